@@ -1,0 +1,3 @@
+"""A profiler for compilers."""
+
+__version__ = "0.1.0"

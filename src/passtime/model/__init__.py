@@ -1,0 +1,1 @@
+"""A profile and its parts, merging, and the profile file."""

@@ -1,0 +1,69 @@
+"""The names and tree shapes that all the processes of a profile share."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from passtime.model.tree import Tree
+
+
+class Pass(NamedTuple):
+    tool: str
+    name: str
+
+
+@dataclass
+class Names:
+    """Passes and subjects, each known by its label (its index here), and how they nest."""
+
+    passes: list[Pass] = field(default_factory=list)
+    tasks: dict[int, int] = field(default_factory=dict)
+    """From the label of a task or a subtask to the label of the task."""
+    wrappers: set[int] = field(default_factory=set)
+    """Passes that only run other passes. Reports for people hide them by default."""
+    calls: Tree = field(default_factory=Tree)
+
+    subject_kinds: list[str] = field(default_factory=list)
+    subject_names: list[str] = field(default_factory=list)
+    nesting: Tree = field(default_factory=Tree)
+    """The subjects of all kinds. The nesting of one kind is this tree without the nodes of the others."""
+
+    @cached_property
+    def _pass_labels(self) -> dict[Pass, int]:
+        return {key: label for label, key in enumerate(self.passes)}
+
+    @cached_property
+    def _subject_labels(self) -> dict[tuple[str, str], int]:
+        return {
+            key: label for label, key in enumerate(zip(self.subject_kinds, self.subject_names, strict=True))
+        }
+
+    def pass_label(self, tool: str, name: str) -> int:
+        key = Pass(tool, name)
+        label = self._pass_labels.setdefault(key, len(self.passes))
+        if label == len(self.passes):
+            self.passes.append(key)
+        return label
+
+    def subject_label(self, kind: str, name: str) -> int:
+        label = self._subject_labels.setdefault((kind, name), len(self.subject_names))
+        if label == len(self.subject_names):
+            self.subject_kinds.append(kind)
+            self.subject_names.append(name)
+        return label
+
+    def set_task(self, label: int, task: int) -> None:
+        """Make a pass a subtask of `task`, or a task if the two are the same."""
+        self.tasks.setdefault(task, task)
+        # Where inputs disagree, the choice must not depend on the order in which they are merged.
+        self.tasks[label] = min(task, self.tasks.get(label, task), key=self.passes.__getitem__)
+
+    def enter_pass(self, node: int, label: int) -> int:
+        return self.calls.enter(node, label, self._is_in_task)
+
+    def enter_subject(self, node: int, label: int) -> int:
+        return self.nesting.enter(node, label, self.subject_kinds.__getitem__)
+
+    def _is_in_task(self, label: int) -> Hashable:
+        return label in self.tasks

@@ -1,0 +1,76 @@
+"""One process of a profile, and the run that it belongs to."""
+
+from msgspec import Struct, field
+
+from passtime.model.tables import Spans, Stated, Tags, Times
+
+
+class Source(Struct, frozen=True, order=True):
+    """What the times of a process mean."""
+
+    name: str
+    clock: str
+    """`wall` for elapsed time, `cpu` for processor time, or `sampled` for the ticks of a sampler."""
+    resolution_ns: int
+    nested: bool
+    """Whether the source tells which pass ran inside which."""
+
+
+class Host(Struct, frozen=True):
+    name: str
+    system: str
+    cpus: int
+
+
+class Run(Struct, frozen=True, omit_defaults=True):
+    """Processes whose start and end are on one clock. Only runs that passtime recorded have an id."""
+
+    id: str | None = None
+    command: tuple[str, ...] = ()
+    host: Host | None = None
+    status: int | None = None
+
+
+class Process(Struct, kw_only=True, omit_defaults=True):
+    """All that is known of one process. What is not known is None."""
+
+    program: str
+    file: str | None = None
+    """What the process compiled: the `file` subject of all its work."""
+    source: Source | None = None
+    """None for a process that has no timers, whose one row is its CPU time."""
+
+    id: str | None = None
+    """Unique among all profiles. Only processes that passtime recorded have one."""
+    parent_id: str | None = None
+    pid: int | None = None
+    parent: int | None = None
+    run: int | None = None
+    """An index into the profile's runs. Processes without one share the Unix epoch as their clock."""
+    start_ns: int | None = None
+    end_ns: int | None = None
+    status: int | None = None
+    """The exit status, or -N after signal N."""
+
+    cpu_ns: int | None = None
+    peak_bytes: int | None = None
+    unattributed_ns: int | None = None
+    waiting_ns: int | None = None
+    timer_cost_ns: int | None = None
+
+    calls: Times = field(default_factory=Times)
+    subjects: Times = field(default_factory=Times)
+    """Over the subject tree. Headers appear here but not in `tags`, because they cross passes."""
+    tags: Tags = field(default_factory=Tags)
+    stated: Stated = field(default_factory=Stated)
+    spans: Spans | None = None
+    counters: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def passes_ns(self) -> int:
+        return sum(self.calls.flat_ns)
+
+    @property
+    def work_ns(self) -> int | None:
+        return None if self.unattributed_ns is None else self.passes_ns + self.unattributed_ns

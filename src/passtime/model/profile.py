@@ -1,0 +1,89 @@
+"""A profile: processes, and the names that they share."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from passtime.model import file
+from passtime.model.doubts import doubts
+from passtime.model.names import Names
+from passtime.model.process import Process, Run, Source
+from passtime.output import replacing
+
+
+@dataclass(repr=False, eq=False)
+class Profile:
+    """Where a compile's time went.
+
+    `save` and the properties are public; the fields are not. A figure that is unknown for any one process
+    is None for the whole.
+    """
+
+    names: Names = field(default_factory=Names)
+    processes: list[Process] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    versions: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs of a tool and a version of it."""
+    notices: set[str] = field(default_factory=set)
+    """The warnings that belong to no one process."""
+
+    def __repr__(self) -> str:
+        return f"<Profile of {len(self.processes)} processes and {len(self.names.passes)} passes>"
+
+    @property
+    def wall_ns(self) -> int | None:
+        """The latest end less the earliest start, or None unless all processes are of one run."""
+        starts = [p.start_ns for p in self.processes if p.start_ns is not None]
+        ends = [p.end_ns for p in self.processes if p.end_ns is not None]
+        if len({p.run for p in self.processes}) != 1 or not len(starts) == len(ends) == len(self.processes):
+            return None
+        return max(ends) - min(starts)
+
+    @property
+    def work_ns(self) -> int | None:
+        """Flat times plus unattributed time, over all threads and processes."""
+        return _total(p.work_ns for p in self.processes)
+
+    @property
+    def unattributed_ns(self) -> int | None:
+        return _total(p.unattributed_ns for p in self.processes)
+
+    @property
+    def cpu_ns(self) -> int | None:
+        return _total(p.cpu_ns for p in self.processes)
+
+    @property
+    def waiting_ns(self) -> int | None:
+        """Time that passes spent waiting for other threads and processes. It is not part of work."""
+        return _total(p.waiting_ns for p in self.processes)
+
+    @property
+    def counters(self) -> dict[str, int]:
+        totals: Counter[str] = Counter()
+        for process in self.processes:
+            totals.update(process.counters)
+        return dict(sorted(totals.items()))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Everything that makes a figure doubtful."""
+        return [*sorted(self.notices), *doubts(self.processes)]
+
+    def sources(self) -> list[Source]:
+        return sorted({p.source for p in self.processes if p.source})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the profile file. An existing file is replaced whole or not at all."""
+        header = file.Header.of(self.names, self.runs, self.versions, self.notices, len(self.processes))
+        with replacing(path) as stream:
+            file.write(stream, header, self.processes)
+
+
+def _total(parts: Iterable[int | None]) -> int | None:
+    total = 0
+    for part in parts:
+        if part is None:
+            return None
+        total += part
+    return total

@@ -1,0 +1,69 @@
+"""Checks that a profile from outside keeps the model's invariants, so that no later step need doubt them."""
+
+from collections.abc import Iterable, Sequence
+from operator import ge
+
+from msgspec import Struct, structs
+
+from passtime.model.file import FormatError
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.model.tables import UNKNOWN
+from passtime.model.tree import ROOT, Tree
+
+_MAY_BE_UNKNOWN = {"count", "excess_count", "allocated_bytes"}
+
+
+def check(profile: Profile) -> None:
+    """Raise FormatError if an index points nowhere, columns differ in length, or a time is negative."""
+    names = profile.names
+    _require(len(set(names.passes)) == len(names.passes), "a pass is listed twice")
+    _require(len(names.subject_kinds) == len(names.subject_names), "a subject has no kind")
+    _within([*names.tasks, *names.tasks.values(), *names.wrappers], len(names.passes))
+    _check_tree(names.calls, len(names.passes))
+    _check_tree(names.nesting, len(names.subject_names))
+    for process in profile.processes:
+        _check_process(process, profile)
+
+
+def _check_tree(tree: Tree, labels: int) -> None:
+    _require(len(tree.parents) == len(tree.labels), "columns differ in length")
+    _within(tree.labels, labels)
+    _within(tree.parents, len(tree), lowest=ROOT)
+    _require(not any(map(ge, tree.parents, range(len(tree)))), "a node comes before its parent")
+
+
+def _check_process(process: Process, profile: Profile) -> None:
+    calls, subjects = len(profile.names.calls), len(profile.names.nesting)
+    _check_table(process.calls, node=calls)
+    _check_table(process.subjects, node=subjects)
+    _check_table(process.tags, node=calls, subject_node=subjects)
+    _check_table(process.stated, label=len(profile.names.passes))
+    if process.spans:
+        _check_table(process.spans, node=calls, subject_node=subjects, optional=["subject_node"])
+    if process.run is not None:
+        _within([process.run], len(profile.runs))
+    times = (process.cpu_ns, process.unattributed_ns, process.waiting_ns, process.timer_cost_ns)
+    _require(all(time is None or time >= 0 for time in times), "a time is negative")
+    if process.start_ns is not None and process.end_ns is not None:
+        _require(process.start_ns <= process.end_ns, "a process ends before it starts")
+
+
+def _check_table(table: Struct, optional: Iterable[str] = (), **sizes: int) -> None:
+    columns = {name: column for name, column in structs.asdict(table).items() if column is not None}
+    _require(len({len(column) for column in columns.values()}) == 1, "columns differ in length")
+    for name, column in columns.items():
+        lowest = UNKNOWN if name in _MAY_BE_UNKNOWN or name in optional else 0
+        if name in sizes:
+            _within(column, sizes[name], lowest)
+        else:
+            _require(min(column, default=0) >= lowest, "a figure is negative")
+
+
+def _within(values: Sequence[int], size: int, lowest: int = 0) -> None:
+    _require(not values or (min(values) >= lowest and max(values) < size), "an index points nowhere")
+
+
+def _require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise FormatError(f"the profile is damaged ({fault})")

@@ -1,0 +1,88 @@
+"""A process's figures, stored by column so that a large build takes a few bytes a row."""
+
+from array import array
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+if TYPE_CHECKING:
+    Column = array[int]
+else:
+    Column = array
+
+UNKNOWN = -1
+"""Stands for null in a column of counts or bytes."""
+
+
+def indices(values: Iterable[int] = ()) -> Column:
+    return array("i", values)
+
+
+def amounts(values: Iterable[int] = ()) -> Column:
+    return array("q", values)
+
+
+class Times(Struct):
+    """Flat time and entries for each node of a tree that the process reached."""
+
+    node: Column = field(default_factory=indices)
+    flat_ns: Column = field(default_factory=amounts)
+    count: Column = field(default_factory=amounts)
+    allocated_bytes: Column | None = None
+
+
+class Tags(Struct):
+    """The share of a call node's flat time and entries that fell under a node of the subject tree."""
+
+    node: Column = field(default_factory=indices)
+    subject_node: Column = field(default_factory=indices)
+    flat_ns: Column = field(default_factory=amounts)
+    count: Column = field(default_factory=amounts)
+
+
+class Stated(Struct):
+    """Totals that the compiler gave without their place in the tree.
+
+    The `excess` columns hold what each total has beyond the pass's spans in the same process, so the
+    larger of the two, summed over processes, is the tree's cumulative figure plus the sum of the excess.
+    """
+
+    label: Column = field(default_factory=indices)
+    total_ns: Column = field(default_factory=amounts)
+    count: Column = field(default_factory=amounts)
+    excess_ns: Column = field(default_factory=amounts)
+    excess_count: Column = field(default_factory=amounts)
+
+
+class Spans(Struct):
+    """Single regions, for a timeline. Times count from the start of the process."""
+
+    thread: Column = field(default_factory=indices)
+    node: Column = field(default_factory=indices)
+    subject_node: Column = field(default_factory=indices)
+    start_ns: Column = field(default_factory=amounts)
+    duration_ns: Column = field(default_factory=amounts)
+
+
+def add_up(size: int, columns: Iterable[tuple[Column, Column]]) -> list[int]:
+    """Sum pairs of an index column and a value column into a list of `size` totals."""
+    totals = [0] * size
+    for keys, values in columns:
+        for key, value in zip(keys, values, strict=True):
+            totals[key] += value
+    return totals
+
+
+def add_up_known(size: int, columns: Iterable[tuple[Column, Column | None]]) -> list[int | None]:
+    """Like `add_up`, but a total is None if any part of it is UNKNOWN or lies in an absent column."""
+    known: list[tuple[Column, Column]] = []
+    unknown: set[int] = set()
+    for keys, values in columns:
+        if values is None:
+            unknown.update(keys)
+            continue
+        known.append((keys, values))
+        if UNKNOWN in values:
+            unknown.update(key for key, value in zip(keys, values, strict=True) if value == UNKNOWN)
+    return [None if key in unknown else total for key, total in enumerate(add_up(size, known))]

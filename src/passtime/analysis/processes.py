@@ -1,0 +1,49 @@
+"""The processes view."""
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from passtime.analysis.calls import plus
+from passtime.analysis.selection import Selection
+
+
+class ProcessRow(Struct, frozen=True):
+    """The start and the end count from the earliest start in the process's run."""
+
+    pid: int | None
+    parent: int | None
+    program: str
+    file: str | None
+    start_ns: int | None
+    end_ns: int | None
+    work_ns: int | None
+    cpu_ns: int | None
+    peak_bytes: int | None
+    status: int | None
+
+
+def process_rows(selection: Selection) -> list[ProcessRow]:
+    """The costliest first. Under a selection, `work_ns` is the selected time, and never zero."""
+    processes = selection.profile.processes
+    origins: dict[int | None, int] = {}
+    for p in processes:
+        for moment in (p.start_ns, p.end_ns):
+            if moment is not None:
+                origins[p.run] = min(moment, origins.get(p.run, moment))
+    rows = []
+    for p in processes:
+        work = plus(selection.passes_ns(p), selection.unattributed_ns(p))
+        if work != 0 or not selection.query.selects:
+            start, end = (plus(moment, -origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
+            rows.append(
+                ProcessRow(
+                    p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status
+                )
+            )
+    return sorted(rows, key=_costliest_first)
+
+
+def _costliest_first(row: ProcessRow) -> tuple[object, ...]:
+    # Every field takes part, so that the order in which profiles were merged never shows.
+    ties = ((value is None, value) for value in astuple(row))
+    return (-(row.work_ns or 0), -(row.cpu_ns or 0), *ties)

@@ -1,0 +1,31 @@
+"""What a user asks of a report."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+View = Literal["flat", "tree", "tasks", "processes"]
+Order = Literal["flat", "cumulative", "count", "allocation"]
+
+
+class Query(Struct, frozen=True, kw_only=True):
+    """Renaming comes first, so the other patterns match the names that the report shows."""
+
+    view: View | None = None
+    by: str | None = None
+    callers: str | None = None
+
+    rename: tuple[tuple[str, str], ...] = ()
+    focus: tuple[str, ...] = ()
+    subjects: tuple[tuple[str, str], ...] = ()
+    """Pairs of a kind and a pattern. Only the time spent on these subjects is reported."""
+    hide: tuple[str, ...] = ()
+    hide_wrappers: bool = False
+
+    order: Order = "flat"
+    wall_ns: int | None = None
+
+    @property
+    def selects(self) -> bool:
+        """Whether the report is about a part of the work only."""
+        return bool(self.focus or self.subjects)

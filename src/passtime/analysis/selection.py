@@ -1,0 +1,129 @@
+"""A query's patterns resolved against one profile: what passes are called, and which time is reported."""
+
+from collections.abc import Container, Iterable
+from itertools import compress
+
+from passtime.analysis.patterns import NoMatchError, match_names, match_passes
+from passtime.analysis.query import Query
+from passtime.errors import PasstimeError
+from passtime.model.names import Names
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.model.tables import Times, amounts, indices
+from passtime.model.tree import ROOT, Tree
+
+FILE = "file"
+
+
+class Selection:
+    """A pattern that chooses what to show must match. One that only tidies the report gets a warning."""
+
+    def __init__(self, profile: Profile, query: Query) -> None:
+        self.profile = profile
+        self.query = query
+        self.warnings: list[str] = []
+
+        self.names = Names()
+        """The passes and tasks after renaming."""
+        self.labels = self._rename()
+        """From a label of the profile to a label of `names`."""
+        self.focused = self._passes(query.focus)
+        self.called = self._passes([] if query.callers is None else [query.callers])
+        self.hidden_wrappers = self._wrappers() - self.focused - self.called if query.hide_wrappers else set()
+        self.hidden = self.hidden_wrappers.union(*(self._lenient(self.names, glob) for glob in query.hide))
+
+        focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
+        self.in_focus = _inside(profile.names.calls, focused)
+        """For each node of the profile's call tree."""
+        self._files: set[str] = set()
+        self.in_subjects = self._choose_subjects() if query.subjects else None
+        """For each node of the profile's subject tree, or None if the query names no subject."""
+
+    def takes_whole(self, process: Process) -> bool:
+        """Whether all of the process's work is on the chosen subjects."""
+        return self.in_subjects is None or process.file in self._files
+
+    def calls(self, process: Process) -> Times:
+        """The process's time on the chosen subjects, in focus or not. A node can have several rows."""
+        if self.in_subjects is None or self.takes_whole(process):
+            return process.calls
+        tags = process.tags
+        kept = [self.in_subjects[node] for node in tags.subject_node]
+        return filtered(Times(tags.node, tags.flat_ns, tags.count), kept)
+
+    def unattributed_ns(self, process: Process) -> int | None:
+        return process.unattributed_ns if self.takes_whole(process) and not self.query.focus else 0
+
+    def passes_ns(self, process: Process) -> int:
+        calls = self.calls(process)
+        if not self.query.focus:
+            return sum(calls.flat_ns)
+        return sum(compress(calls.flat_ns, map(self.in_focus.__getitem__, calls.node)))
+
+    def _rename(self) -> list[int]:
+        old = self.profile.names
+        renamed: dict[int, str] = {}
+        for pattern, name in self.query.rename:
+            for label in self._lenient(old, pattern):
+                renamed.setdefault(label, name)
+        labels = [
+            self.names.pass_label(tool, renamed.get(label, name))
+            for label, (tool, name) in enumerate(old.passes)
+        ]
+        for label, task in old.tasks.items():
+            self.names.set_task(labels[label], labels[task])
+        return labels
+
+    def _wrappers(self) -> set[int]:
+        wrappers = self.profile.names.wrappers
+        return set(self.labels) - {new for old, new in enumerate(self.labels) if old not in wrappers}
+
+    def _passes(self, patterns: Iterable[str]) -> set[int]:
+        return {label for pattern in patterns for label in match_passes(self.names.passes, pattern)}
+
+    def _lenient(self, names: Names, pattern: str) -> set[int]:
+        try:
+            return match_passes(names.passes, pattern)
+        except NoMatchError as error:
+            self.warnings.append(str(error))
+            return set()
+
+    def _choose_subjects(self) -> list[bool]:
+        chosen = {
+            (kind, name)
+            for kind, pattern in self.query.subjects
+            for name in match_names(subject_names(self.profile, kind), pattern, kind)
+        }
+        self._files = {name for kind, name in chosen if kind == FILE}
+        names = self.profile.names
+        keys = zip(names.subject_kinds, names.subject_names, strict=True)
+        return _inside(names.nesting, {label for label, key in enumerate(keys) if key in chosen})
+
+
+def subject_names(profile: Profile, kind: str) -> set[str]:
+    """The names of the subjects of one kind. There is at least one."""
+    names = profile.names
+    files = {process.file for process in profile.processes if process.file is not None}
+    found = set(compress(names.subject_names, map(kind.__eq__, names.subject_kinds)))
+    if kind == FILE:
+        found |= files
+    if found:
+        return found
+    kinds = sorted({*names.subject_kinds, *([FILE] if files else [])})
+    remedy = f"Its kinds are: {', '.join(kinds)}." if kinds else "Give a timer one with `subject=`."
+    raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {remedy}")
+
+
+def filtered(times: Times, kept: list[bool]) -> Times:
+    return Times(
+        indices(compress(times.node, kept)),
+        amounts(compress(times.flat_ns, kept)),
+        amounts(compress(times.count, kept)),
+    )
+
+
+def _inside(tree: Tree, labels: Container[int]) -> list[bool]:
+    inside: list[bool] = []
+    for parent, label in zip(tree.parents, tree.labels, strict=True):
+        inside.append(label in labels or (parent != ROOT and inside[parent]))
+    return inside

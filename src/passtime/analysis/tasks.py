@@ -1,0 +1,52 @@
+"""The tasks view. Time goes to the innermost task or subtask that is open.
+
+Parse          ==========     task time 7, of which 3 are in its subtask
+Parse > types    ===
+Resolve              ===      task time 3: entered from Parse, but a task of its own
+"""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct
+
+from passtime.analysis.calls import Calls
+from passtime.analysis.selection import Selection
+from passtime.model.tree import ROOT
+
+
+class SubtaskRow(Struct, frozen=True):
+    name: str
+    task_ns: int
+
+
+class TaskRow(Struct, frozen=True):
+    tool: str
+    name: str
+    task_ns: int
+    """Includes the subtasks' time."""
+    subtasks: list[SubtaskRow]
+
+
+def task_rows(selection: Selection, calls: Calls) -> list[TaskRow]:
+    names = selection.names
+    owners: list[int | None] = []
+    times: Counter[int] = Counter()
+    for parent, label, flat in zip(calls.tree.parents, calls.tree.labels, calls.flat_ns, strict=True):
+        owner = label if label in names.tasks else None if parent == ROOT else owners[parent]
+        owners.append(owner)
+        if owner is not None:
+            times[owner] += flat
+    members: defaultdict[int, list[int]] = defaultdict(list)
+    for label in times:
+        members[names.tasks[label]].append(label)
+    rows = []
+    for task, labels in members.items():
+        tool, name = names.passes[task]
+        subtasks = [
+            SubtaskRow(names.passes[label].name.removeprefix(f"{name} > "), times[label])
+            for label in labels
+            if label != task
+        ]
+        subtasks.sort(key=lambda row: (-row.task_ns, row.name))
+        rows.append(TaskRow(tool, name, sum(times[label] for label in labels), subtasks))
+    return sorted(rows, key=lambda row: (-row.task_ns, row.tool, row.name))

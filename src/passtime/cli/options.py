@@ -1,0 +1,37 @@
+"""Arguments and options that several commands take."""
+
+import re
+from decimal import Decimal
+
+import click
+
+_NS_PER = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9, "h": 3600 * 10**9}
+_AMOUNT = r"\d+(?:\.\d*)?|\.\d+"
+_TERM = rf"({_AMOUNT}) ?({'|'.join(_NS_PER)}) ?"
+
+inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+strict = click.option("--strict", is_flag=True, help="Fail on a file in a folder that cannot be read.")
+
+
+def duration_ns(text: str) -> int:
+    """Nanoseconds from `10.1s`, `250ms` or `1m30s`. A bare number is in seconds."""
+    spelled = f"{text}s" if re.fullmatch(_AMOUNT, text) else text
+    ns = int(sum(Decimal(amount) * _NS_PER[unit] for amount, unit in re.findall(_TERM, spelled)))
+    if not re.fullmatch(f"(?:{_TERM})+", spelled) or not 0 < ns < 2**63:
+        raise ValueError(f"{text!r} is not a duration such as 10.1s, 250ms or 1m30s.")
+    return ns
+
+
+def renaming(text: str) -> tuple[str, str]:
+    """`OLD=NEW`, split at the last `=` because OLD may be a name such as `operator=`."""
+    old, _, new = text.rpartition("=")
+    if not old or not new or not new.isprintable():
+        raise ValueError(f"{text!r} is not of the form OLD=NEW.")
+    return old, new
+
+
+def subject_pattern(text: str) -> tuple[str, str]:
+    kind, _, pattern = text.partition("=")
+    if not kind or not pattern:
+        raise ValueError(f"{text!r} is not of the form KIND=GLOB, such as function=main.")
+    return kind, pattern

@@ -1,0 +1,99 @@
+"""`passtime report`."""
+
+from typing import Any, TextIO, get_args
+
+import click
+
+from passtime.analysis.budget import Budget, budget
+from passtime.analysis.query import Order, Query, View
+from passtime.cli import options
+from passtime.cli.emit import emit, emit_data, terminal_for, warn
+from passtime.model.profile import Profile
+from passtime.readers.inputs import load
+from passtime.reports import csv, json, markdown, text
+from passtime.reports.budget_page import page
+from passtime.reports.budget_tables import tables
+from passtime.reports.terminal import Terminal
+
+_FOR_PEOPLE = ("text", "markdown")
+
+
+def show_default(profile: Profile, stream: TextIO) -> None:
+    """Print what `passtime report` prints when it is given no options."""
+    stream.write(text.render(page(budget(profile, Query(hide_wrappers=True)), None), Terminal.of(stream)))
+    stream.flush()
+
+
+@click.command("report")
+@options.inputs
+@click.option("--view", type=click.Choice(get_args(View)), help="The table to show.  [default: flat]")
+@click.option("--by", metavar="KIND", help="Show time by subject: function, file, module and so on.")
+@click.option("--callers", metavar="PASS", help="Show which passes a pass is entered from.")
+@click.option("--focus", metavar="PASS", multiple=True, help="Keep only the time inside a pass.")
+@click.option(
+    "--subject",
+    "subjects",
+    metavar="KIND=GLOB",
+    type=options.subject_pattern,
+    multiple=True,
+    help="Keep only the time spent on a subject.",
+)
+@click.option("--hide", metavar="PASS", multiple=True, help="Give a pass's flat time to its caller.")
+@click.option(
+    "--rename",
+    metavar="OLD=NEW",
+    type=options.renaming,
+    multiple=True,
+    help="Rename passes. Those that get the same name become one.",
+)
+@click.option("--show-wrappers", is_flag=True, help="Show the passes that only run other passes.")
+@click.option("--sort", "order", type=click.Choice(get_args(Order)), default="flat", help="[default: flat]")
+@click.option("--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything.")
+@click.option(
+    "--wall",
+    "wall_ns",
+    metavar="DURATION",
+    type=options.duration_ns,
+    help="The wall time, for a source that lacks it: 10.1s, 1m30s.",
+)
+@options.strict
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "csv", "markdown"]),
+    default="text",
+    help="[default: text]",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
+def command(
+    inputs: tuple[str, ...],
+    show_wrappers: bool,
+    top: int | None,
+    strict: bool,
+    form: str,
+    output: str | None,
+    **asked: Any,
+) -> None:
+    """Show where the time went.
+
+    An INPUT is a profile file, a folder to search, or - for standard input. A PASS is a name, tool:name,
+    or a glob of either. --focus, --subject, --hide and --rename can be repeated.
+    """
+    query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
+    if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
+        raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
+    _write(budget(load(inputs, strict=strict), query), form, top, output)
+
+
+def _write(result: Budget, form: str, top: int | None, output: str | None) -> None:
+    match form:
+        case "json":
+            emit_data(json.render(json.budget_fields(result, top or None), result.warnings), output)
+        case "csv":
+            warn(result.warnings)
+            emit_data(csv.render(next(tables(result, top or None))), output)
+        case "markdown":
+            emit(markdown.render(page(result, top)), output)
+        case _:
+            terminal = terminal_for(output)
+            emit(text.render(page(result, top), terminal), output, terminal.encoding)

@@ -1,0 +1,89 @@
+"""A budget for people: the headline, the tables, and the notes that say how to read them."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from passtime.analysis.budget import Budget
+from passtime.reports.budget_tables import STATED_MARK, Whole, tables
+from passtime.reports.page import Page
+from passtime.reports.words import counted, duration, percent, shortened
+
+SCREEN_ROWS = 12
+"""With the headline, the rest and every note, this many passes fill 24 lines."""
+VIEW_ROWS = 30
+
+_LINE = 80
+_MOST_WARNINGS = 10
+_CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
+
+
+def page(budget: Budget, top: int | None) -> Page:
+    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
+    query = budget.query
+    plain = query.view in (None, "flat") and query.by is None and query.callers is None
+    rows = (SCREEN_ROWS if plain else VIEW_ROWS) if top is None else top or None
+    shown = list(tables(budget, rows))
+    notes = list(_notes(budget, everything=top == 0))
+    if any(getattr(row, "flat_ns", 0) is None for table in shown for row in table.rows):
+        notes.insert(
+            0, f"{STATED_MARK} A stated total, ranked by its cumulative time. It may overlap other rows."
+        )
+    warnings = budget.warnings
+    if top != 0 and len(warnings) > _MOST_WARNINGS:
+        more = counted(len(warnings) - _MOST_WARNINGS // 2, "more warning")
+        warnings = [*warnings[: _MOST_WARNINGS // 2], f"{more}. `passtime report --top 0` shows them all."]
+    return Page(_title(budget.commands), list(_figures(budget)), shown, notes, warnings)
+
+
+def _title(commands: Sequence[Sequence[str]]) -> str | None:
+    distinct = {shlex.join(command) for command in commands}
+    if len(distinct) != 1:
+        return f"{len(commands):,} runs" if commands else None
+    return distinct.pop() + (f" ({len(commands):,} runs)" if len(commands) > 1 else "")
+
+
+def _figures(budget: Budget) -> Iterator[tuple[str, str]]:
+    for label, ns in (("wall", budget.wall_ns), ("work", budget.work_ns), ("CPU", budget.cpu_ns)):
+        yield label, "unknown" if ns is None else duration(ns)
+    if budget.waiting_ns:
+        yield "waiting", duration(budget.waiting_ns)
+    yield "processes", f"{budget.process_count:,}"
+
+
+def _notes(budget: Budget, everything: bool) -> Iterator[str]:
+    query, whole = budget.query, Whole.of(budget)
+    if budget.selected_ns is not None:
+        parts = [f"inside {' or '.join(query.focus)}"] if query.focus else []
+        parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
+        yield f"Selected: {_with_share(budget.selected_ns, budget)} {', '.join(parts)}."
+    elif whole.name == "passes":
+        yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
+    if budget.hidden_wrappers:
+        yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; --show-wrappers brings them back."
+    if budget.counters:
+        items = [f"{name} {count:,}" for name, count in budget.counters.items()]
+        yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]
+    clocks = [
+        f"{_CLOCKS.get(source.clock, source.clock)} to {duration(source.resolution_ns)} ({source.name})"
+        for source in budget.sources
+    ]
+    if clocks:
+        yield f"Clock: {', '.join(clocks)}." if everything else _listed("Clock", clocks)
+    if budget.timer_cost_ns:
+        yield f"The timers themselves cost about {_with_share(budget.timer_cost_ns, budget)}."
+
+
+def _with_share(ns: int, budget: Budget) -> str:
+    return duration(ns) + (f" ({percent(ns / budget.work_ns)} of work)" if budget.work_ns else "")
+
+
+def _listed(label: str, items: Sequence[str]) -> str:
+    """As many of the items as fit on a line, and the number of the others."""
+    line = ""
+    for count in range(1, len(items) + 1):
+        more = f", and {len(items) - count:,} more (--top 0)" if count < len(items) else ""
+        start, end = f"{label}: {', '.join(items[:count])}", f"{more}."
+        if count > 1 and len(start + end) > _LINE:
+            break
+        line = shortened(start, _LINE - len(end)) + end
+    return line

@@ -1,0 +1,22 @@
+"""One table as CSV, with the keys and the exact figures of the JSON. An unknown figure is an empty cell."""
+
+import csv
+import io
+
+from passtime.reports.page import Cell, Table
+
+_GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")
+"""What makes a spreadsheet run a cell as a formula, and the guard itself, so that it can be undone."""
+
+
+def render(table: Table) -> str:
+    columns = [column for column in table.columns if column.in_csv]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(column.key for column in columns)
+    writer.writerows([_guarded(column.cell(row)) for column in columns] for row in table.rows)
+    return text.getvalue()
+
+
+def _guarded(cell: Cell) -> Cell:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_GUARDED) else cell

@@ -1,0 +1,70 @@
+"""What a command has to show, apart from any format. The text, Markdown and CSV formats render it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+Cell = str | int | float | None
+
+
+class Unit(Enum):
+    NAME = auto()
+    """Text that tells the rows apart. It is shortened to fit, and never dropped."""
+    TEXT = auto()
+    NUMBER = auto()
+    """An integer that is no amount, such as a pid."""
+    COUNT = auto()
+    TIME = auto()
+    BYTES = auto()
+    SHARE = auto()
+    """A fraction of a whole, which the column's title must name."""
+    BAR = auto()
+    """An amount, drawn in proportion to the largest of its column."""
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    """The heading in CSV, and the attribute of a row that holds the cell unless `value` is given."""
+    title: str | None
+    """The heading for people, or None for a column that only CSV has."""
+    unit: Unit
+    value: Callable[[Any], Cell] | None = None
+    in_csv: bool = True
+    spare: int = 0
+    """Where room is short, the columns with the highest number go first. Those with 0 stay."""
+
+    def cell(self, row: object) -> Cell:
+        cell: Cell = getattr(row, self.key) if self.value is None else self.value(row)
+        return cell
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[object]
+    rest: Sequence[Mapping[str, Cell]] = ()
+    """Rows that sum up what the others leave out, by column key. They are for people only."""
+    depths: Sequence[int] = ()
+    """For a tree, how far to indent each row's name."""
+    empty: str = "Nothing to show."
+
+    def for_people(self) -> list[tuple[Column, list[Cell]]]:
+        """The titled columns that know anything, each with the cells of the rows and then of the rest."""
+        filled = [
+            (column, [*map(column.cell, self.rows), *(row.get(column.key, "") for row in self.rest)])
+            for column in self.columns
+            if column.title is not None
+        ]
+        return [(column, cells) for column, cells in filled if any(c not in (None, "") for c in cells)]
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str | None
+    figures: Sequence[tuple[str, str]]
+    """The headline, as pairs of a label and a value."""
+    tables: Sequence[Table]
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()

@@ -1,0 +1,37 @@
+"""One module per compiler that is hosted in Python. Each loads only when its compiler is imported.
+
+An adapter has `attach(patches)`, which may raise: the compiler then runs untimed and the profile says why.
+"""
+
+import sys
+
+from passtime.recorder import native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from passtime.recorder.patches import Patches
+
+ADAPTERS = {"numba": "numba", "Cython": "cython"}
+"""From a compiler's package to its adapter here."""
+
+VERSION, UNTRIED = "version", "untried"
+"""The scopes of the notes about a compiler's version."""
+
+
+def install(patches: "Patches") -> None:
+    for package, adapter in ADAPTERS.items():
+
+        def load(_module: "Any", patches: "Patches", name: str = f"{__name__}.{adapter}") -> None:
+            __import__(name)
+            sys.modules[name].attach(patches)
+
+        patches.after_import(package, load)
+
+
+def note_version(tool: str, version: str, tried: tuple[str, ...]) -> None:
+    """`tried` holds releases as `major.minor`. With any other, a run without its passes gets a warning."""
+    native.note(VERSION, f"{tool} {version}")
+    if ".".join(version.split(".")[:2]) not in tried:
+        native.note(UNTRIED, f"{tool} {version}")

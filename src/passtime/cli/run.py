@@ -1,0 +1,73 @@
+"""`passtime run`."""
+
+import os
+import sys
+
+import click
+
+from passtime.cli.report import show_default
+from passtime.errors import PasstimeError
+from passtime.launch.command import LaunchError
+from passtime.launch.profiling import profile_command
+from passtime.recorder.rules import Rule
+from passtime.reports.words import harmless
+
+
+def _check_rules(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[str, ...]:
+    for text in texts:
+        try:
+            Rule(text)
+        except ValueError:
+            raise click.BadParameter(f"{text!r} is not of the form MODULE:QUALNAME[=NAME].") from None
+    return texts
+
+
+def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:
+    """A long build should not end in finding that its profile has nowhere to go."""
+    folder = os.path.dirname(os.path.realpath(path))
+    if not os.path.exists(path) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise click.BadParameter(f"{path} cannot be written: its folder is missing or read-only.")
+    return path
+
+
+@click.command("run", context_settings={"allow_interspersed_args": False})
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, writable=True),
+    default="profile.passtime",
+    show_default=True,
+    callback=_check_output,
+    help="Where to save the profile.",
+)
+@click.option(
+    "--timer",
+    "timers",
+    metavar="MODULE:QUALNAME[=NAME]",
+    multiple=True,
+    callback=_check_rules,
+    help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
+)
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
+def command(output: str, timers: tuple[str, ...], words: tuple[str, ...]) -> None:
+    """Profile a command and all its children.
+
+    Saves the profile, prints the report on stderr, and exits with the command's status.
+    """
+    try:
+        profile = profile_command(words, timers)
+    except LaunchError as error:
+        click.echo(f"passtime: error: {harmless(str(error))}", err=True)
+        sys.exit(error.status)
+    status = profile.runs[0].status or 0
+    try:
+        profile.save(output)
+        closing = f"Saved {output}. For other views, see `passtime report --help`."
+    except PasstimeError as error:
+        closing = f"passtime: error: {error}"
+    show_default(profile, sys.stderr)
+    click.echo(harmless(closing), err=True)
+    sys.exit(status if status >= 0 else 128 - status)

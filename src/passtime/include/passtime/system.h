@@ -1,0 +1,58 @@
+/* What the recorder asks of the compiler and the operating system. */
+#ifndef PASSTIME_SYSTEM_H
+#define PASSTIME_SYSTEM_H
+
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PT_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PT_COLD __attribute__((noinline, cold, unused))
+#define PT_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define PT_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+
+static inline int64_t pt_clock_ns(clockid_t clock) {
+    struct timespec time = {0, 0};
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static inline int64_t pt_monotonic_ns(void) { return pt_clock_ns(CLOCK_MONOTONIC); }
+
+/* Reads the start of a small file. `text` is empty if that fails. */
+static inline void pt_read_text(const char *path, char *text, size_t size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (file >= 0) close(file);
+}
+
+/* When the kernel made a process, in its own units, from its `stat` file under /proc; or 0. Together with
+ * the pid this identifies the process, also across exec and when pids are reused. */
+static inline int64_t pt_birth(const char *stat_path) {
+    char text[1024];
+    pt_read_text(stat_path, text, sizeof text);
+    const char *field = strrchr(text, ')');
+    for (int skipped = 0; field && skipped < 20; skipped++) field = strchr(field + 1, ' ');
+    return field ? strtoll(field, NULL, 10) : 0;
+}
+
+/* The peak memory of this program image, or 0. `ru_maxrss` starts from the parent's peak instead. */
+static inline int64_t pt_peak_bytes(void) {
+    char text[4096];
+    pt_read_text("/proc/self/status", text, sizeof text);
+    const char *line = strstr(text, "VmHWM:");
+    return line ? strtoll(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+/* Whether a file may grow to `size`. Writing past the limit raises SIGXFSZ, which kills. */
+static inline int pt_may_grow_to(int64_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= (rlim_t)size;
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""Starts a command, attaches to its processes, and collects what they record."""

@@ -1,0 +1,44 @@
+"""What Linux tells about other processes. Elsewhere the answers are None."""
+
+import os
+import time
+from pathlib import Path
+
+
+def _stat(pid: int) -> list[bytes]:
+    """The fields after the program's name, which may hold anything."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return []
+
+
+def birth(pid: int) -> int | None:
+    """As `pt_birth` in include/passtime/system.h."""
+    fields = _stat(pid)
+    return int(fields[19]) if fields else None
+
+
+def is_alive(pid: int, born: int) -> bool:
+    fields = _stat(pid)
+    return bool(fields) and fields[0] != b"Z" and int(fields[19]) == born
+
+
+def cpu_ns(pid: int) -> int | None:
+    """A process's own CPU time, which can be read until it is reaped."""
+    try:
+        return time.clock_gettime_ns(~pid << 3 | 2)  # the clock that clock_getcpuclockid gives
+    except OSError:
+        return None
+
+
+def original_environment() -> dict[str, str]:
+    """Our environment as we were given it: in the C locale, Python sets LC_CTYPE as it starts."""
+    environment = dict(os.environ)
+    if environment.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8") and os.path.exists("/proc/self/environ"):
+        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
+        given = dict(os.fsdecode(entry).partition("=")[::2] for entry in entries)
+        del environment["LC_CTYPE"]
+        if "LC_CTYPE" in given:
+            environment["LC_CTYPE"] = given["LC_CTYPE"]
+    return environment

@@ -1,0 +1,171 @@
+"""From spool files to the processes of a profile."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from passtime.adapters import VERSION
+from passtime.model.lineage import Lineage, new_run, printable
+from passtime.model.names import Names
+from passtime.model.process import Process, Source
+from passtime.model.profile import Profile
+from passtime.model.tally import Tally
+from passtime.model.tree import ROOT
+from passtime.readers.spool import Spool, SpoolError, parse
+from passtime.recorder import COUNTER, NOTE, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
+from passtime.recorder.program import WORKER
+
+SOURCE = Source("passtime timers", "wall", resolution_ns=1, nested=True)
+
+_WARNINGS = {
+    "warning": "{}",
+    "out of order": (
+        "The pass {!r} ended before one that began inside it, so the times of both are doubtful. "
+        "Does a `with` block span a yield, an await or a switch of greenlets?"
+    ),
+    "unnamed subject": "A subject of the pass {!r} is left out, because str() failed on it.",
+}
+"""By the scope of the note that stands for each."""
+
+
+def parse_all(files: Iterable[bytes], profile: Profile) -> list[Spool]:
+    """In the order in which they began. A file that cannot be used becomes a notice."""
+    spools = []
+    faults: Counter[str] = Counter()
+    for data in files:
+        try:
+            spools.append(parse(data))
+        except SpoolError as error:
+            faults[str(error)] += 1
+    for fault, count in faults.items():
+        more = f" ({count:,} processes)" if count > 1 else ""
+        profile.notices.add(f"The passes of a process are missing: {fault}{more}")
+    return sorted(spools, key=lambda spool: spool.start_ns)
+
+
+def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Profile:
+    """What this process and its new descendants recorded between two copies of a spool folder."""
+    profile = Profile(runs=[new_run(sys.argv)])
+    start = parse(before[own])
+    first = parse(after[own]).since(start)
+    first.ended = True
+    # The thread that took the copy is charged up to the end, so what it still has open is no matter.
+    first.threads = [thread for thread in first.threads if thread.last_ns < first.end_ns]
+    spools, family = [first], {first.pid}
+    for spool in parse_all((data for path, data in after.items() if path != own), profile):
+        if spool.parent in family and spool.start_ns >= start.end_ns:
+            spools.append(spool)
+            family.add(spool.pid)
+    lineage = Lineage(profile)
+    add_spools(spools, lineage)
+    lineage.finish()
+    return profile
+
+
+def add_spools(spools: Sequence[Spool], lineage: Lineage) -> None:
+    """Give each process its figures. One that went through exec, or has two recorders, has several files."""
+    by_process: dict[tuple[int, int], list[Spool]] = {}
+    for spool in spools:
+        by_process.setdefault((spool.pid, spool.birth), []).append(spool)
+    for (pid, birth), own in by_process.items():
+        process = lineage.process(pid, birth, own[0].parent, own[0].start_ns)
+        tally = Tally(lineage.profile.names)
+        process.source, process.waiting_ns, process.timer_cost_ns = SOURCE, 0, 0
+        for spool in own:
+            process.program = _program(spool, lineage.parent_of(process))
+            lineage.profile.versions.update(_versions(spool))
+            _add_usage(spool, process)
+            _add_cells(spool, tally, process)
+            process.warnings += _warnings(spool, process.program, lineage.is_running(process))
+        tally.fill(process)
+
+
+def _program(spool: Spool, parent: Process | None) -> str:
+    program = printable(next(spool.notes("program"), "python"))
+    return parent.program if program == WORKER and parent else program
+
+
+def _versions(spool: Spool) -> Iterator[tuple[str, str]]:
+    for text in spool.notes(VERSION):
+        tool, _, version = text.partition(" ")
+        yield tool, version
+
+
+def _add_usage(spool: Spool, process: Process) -> None:
+    process.end_ns = max(process.end_ns or 0, spool.end_ns)
+    process.cpu_ns = max(process.cpu_ns or 0, spool.cpu_ns)
+    if spool.ended and spool.peak_bytes:
+        process.peak_bytes = max(process.peak_bytes or 0, spool.peak_bytes)
+    for name in spool.names:
+        if name.role == COUNTER:
+            process.counters[name.text] = process.counters.get(name.text, 0) + name.value
+
+
+def _add_cells(spool: Spool, tally: Tally, process: Process) -> None:
+    cells = [cell for cell in spool.cells if cell.node != ROOT and (cell.flat_ns or cell.entries)]
+    moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
+    waiting = entries = 0
+    for cell in cells:
+        if moved[cell.node] == ROOT:
+            continue
+        entries += cell.entries
+        if spool.names[spool.nodes[cell.node].name].role == WAIT:
+            waiting += cell.flat_ns
+            continue
+        tally.add(moved[cell.node], cell.flat_ns, cell.entries, subject_node=moved[cell.subject_node])
+        if cell.subject_entries:
+            tally.add_subject(moved[cell.subject_node], 0, cell.subject_entries)
+    process.waiting_ns = (process.waiting_ns or 0) + waiting
+    process.timer_cost_ns = (process.timer_cost_ns or 0) + entries * spool.region_cost_ns
+
+
+def _graft(spool: Spool, used: set[int], names: Names, program: str) -> dict[int, int]:
+    """Where each used node goes in the profile's trees. A wait goes where its parent does."""
+    for node in range(len(spool.nodes) - 1, -1, -1):
+        if node in used:
+            used.add(spool.nodes[node].parent)
+    moved = {ROOT: ROOT}
+    for node in sorted(used - {ROOT}):
+        parent, name = moved[spool.nodes[node].parent], spool.names[spool.nodes[node].name]
+        if name.role == WAIT:
+            moved[node] = parent
+        elif name.role == SUBJECT:
+            moved[node] = names.nesting.child(parent, names.subject_label(name.scope, name.text))
+        else:
+            label = names.pass_label(name.scope or program, name.text)
+            if name.role in (TASK, SUBTASK):
+                task = spool.names[name.task] if name.role == SUBTASK else name
+                names.set_task(label, names.pass_label(task.scope or program, task.text))
+            moved[node] = names.calls.child(parent, label)
+    return moved
+
+
+def _warnings(spool: Spool, program: str, is_running: bool) -> Iterator[str]:
+    for name in spool.names:
+        if name.role == NOTE and name.value and name.scope in _WARNINGS:
+            yield _WARNINGS[name.scope].format(name.text)
+    if spool.error:
+        yield (
+            f"{program} stopped recording ({os.strerror(spool.error)}), so the rest of its time is "
+            "unattributed. Set TMPDIR to a folder with more room."
+        )
+        return
+    for thread in spool.threads:
+        opened = _open_passes(spool, thread.node)
+        if not opened:
+            continue
+        fate = "exited" if spool.ended else "was still running" if is_running else "died"
+        outer = f" (in {' > '.join(reversed(opened[1:]))})" if opened[1:] else ""
+        yield f"{program} {fate} in the pass {opened[0]!r}{outer}, which is charged up to its last event."
+
+
+def _open_passes(spool: Spool, node: int) -> list[str]:
+    """Innermost first, and without Python's own rows: a worker that is ended while idle loses nothing."""
+    opened = []
+    while node != ROOT:
+        name = spool.names[spool.nodes[node].name]
+        if name.scope != RUNTIME_TOOL:
+            opened.append(name.text)
+        node = spool.nodes[node].parent
+    return opened

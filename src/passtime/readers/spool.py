@@ -1,0 +1,131 @@
+"""The file in which one process records. include/passtime/spool.h has its layout."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from passtime.recorder import NOTE
+
+_MAGIC = b"PTSPOOL1"
+_HEADER = struct.Struct("=8s11q")
+_RECORD = struct.Struct("=II")
+_NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD = range(1, 5)
+_NAME = struct.Struct("=qiiii")
+_NODE = struct.Struct("=ii")
+_CELL = struct.Struct("=iiqqq")
+_THREAD = struct.Struct("=qq")
+
+
+class SpoolError(ValueError):
+    """The process could not record, or something has written over its file."""
+
+
+class Name(NamedTuple):
+    role: int
+    scope: str
+    text: str
+    task: int
+    value: int
+
+
+class Node(NamedTuple):
+    parent: int
+    name: int
+
+
+class Cell(NamedTuple):
+    node: int
+    subject_node: int
+    flat_ns: int
+    entries: int
+    subject_entries: int
+
+
+class Thread(NamedTuple):
+    last_ns: int
+    node: int
+
+
+@dataclass
+class Spool:
+    pid: int
+    birth: int
+    parent: int
+    start_ns: int
+    end_ns: int
+    cpu_ns: int
+    peak_bytes: int
+    region_cost_ns: int
+    ended: int
+    error: int
+    names: list[Name] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    threads: list[Thread] = field(default_factory=list)
+
+    def notes(self, scope: str) -> Iterator[str]:
+        return (name.text for name in self.names if name.role == NOTE and name.scope == scope)
+
+    def since(self, earlier: "Spool") -> "Spool":
+        """What has been recorded since an earlier copy of the same file."""
+        names = [
+            new._replace(value=new.value - old.value)
+            for new, old in zip(self.names, earlier.names, strict=False)
+        ]
+        cells = [
+            Cell(*new[:2], *(a - b for a, b in zip(new[2:], old[2:], strict=True)))
+            for new, old in zip(self.cells, earlier.cells, strict=False)
+        ]
+        return replace(
+            self,
+            start_ns=earlier.end_ns,
+            cpu_ns=max(self.cpu_ns - earlier.cpu_ns, 0),
+            names=names + self.names[len(names) :],
+            cells=cells + self.cells[len(cells) :],
+        )
+
+
+def parse(data: bytes) -> Spool:
+    if len(data) < _HEADER.size or not data.startswith(_MAGIC):
+        raise SpoolError("it could not write its file. Is the temporary folder full?")
+    _, used, *header = _HEADER.unpack_from(data)
+    spool = Spool(*header)
+    # A process that is still running can have grown its file while it was being read.
+    offset, end = _HEADER.size, min(used, len(data))
+    try:
+        while offset < end:
+            kind, size = _RECORD.unpack_from(data, offset)
+            _require(size >= _RECORD.size)
+            _add_record(spool, kind, data[offset + _RECORD.size : offset + size])
+            offset += size
+    except struct.error:
+        _require(False)
+    spool.threads = [thread for thread in spool.threads if -1 <= thread.node < len(spool.nodes)]
+    spool.end_ns = max([spool.start_ns, spool.end_ns, *(thread.last_ns for thread in spool.threads)])
+    return spool
+
+
+def _add_record(spool: Spool, kind: int, body: bytes) -> None:
+    if kind == _CELL_RECORD:
+        cell = Cell(*_CELL.unpack(body))
+        _require(min(cell[2:]) >= 0 and min(cell[:2]) >= -1 and max(cell[:2]) < len(spool.nodes))
+        spool.cells.append(cell)
+    elif kind == _NODE_RECORD:
+        node = Node(*_NODE.unpack(body))
+        _require(-1 <= node.parent < len(spool.nodes) and 0 <= node.name < len(spool.names))
+        spool.nodes.append(node)
+    elif kind == _NAME_RECORD:
+        value, role, task, scope_size, text_size = _NAME.unpack_from(body)
+        _require(-1 <= task < len(spool.names))
+        scope, text = body[_NAME.size :][:scope_size], body[_NAME.size + scope_size :][:text_size]
+        spool.names.append(
+            Name(role, scope.decode(errors="replace"), text.decode(errors="replace"), task, value)
+        )
+    elif kind == _THREAD_RECORD:
+        spool.threads.append(Thread(*_THREAD.unpack(body)))
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise SpoolError("its file is damaged.")

@@ -1,0 +1,50 @@
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, Self
+
+class Timer:
+    """Times a pass for the length of a `with` block. Reusable, re-entrant and thread-safe."""
+
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+    def _on(self, subject: object, kind: str, /) -> Timer: ...
+
+class Hook:
+    """Calls `function` inside `timer`, then `after` with its result and arguments. It adds no frame."""
+
+    def __init__(
+        self, function: object, timer: Timer | None, after: Callable[[Any, Any], None] | None, /
+    ) -> None: ...
+
+def timer(name: str, subject: object = None, *, kind: str = "function", tool: str | None = None) -> Timer:
+    """A context manager that charges its block to the pass `name`, and to `subject` if one is given."""
+
+def count(name: str, amount: int = 1) -> None:
+    """Add a whole number to a counter. Reports sum it over threads and processes."""
+
+def make_timer(name: str, tool: str | None, role: int, task: Timer | None, /) -> Timer:
+    """The one timer for these arguments."""
+
+def note(scope: str, text: str, /) -> None:
+    """Leave a warning or a fact for the reader of the spool."""
+
+def start(folder: bytes, program: str, check: Callable[[FrameType, str], None], /) -> None:
+    """Record into `folder`. `check` is given the frames in which a region may have been suspended."""
+
+def stop() -> None: ...
+def is_on() -> bool: ...
+def flush(final: bool, /) -> None:
+    """Bring the file up to date for this thread. `final` says that the process is about to end."""
+
+def spool_path() -> str | None:
+    """This process's file, which it keeps if the recording has failed since."""
+
+def set_region_cost(ns: int, /) -> None: ...
+def resume(saved: bytes, /) -> int:
+    """Open the regions that `suspend` returned, without counting them. Returns the depth before that."""
+
+def suspend(depth: int, /) -> bytes:
+    """Close the regions beyond `depth`, and return them."""
+
+def on_collection(phase: str, info: dict[str, int], /) -> None:
+    """For `gc.callbacks`."""

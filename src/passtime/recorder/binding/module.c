@@ -1,0 +1,177 @@
+/* The timer core as a Python module, in the stable ABI. _native.pyi documents each function. */
+#define MODULE "passtime.recorder._native"
+
+#include "hook.h"
+#include "timer.h"
+
+static PyObject *timers_by_name, *default_kind;
+static pt_name *garbage_collection;
+
+/* Puts arguments into `values` in the order of `names`. The first `positional` may be given by position. */
+static int parse(const char *function, const char *const *names, Py_ssize_t positional, PyObject **values,
+                 PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    if (count > positional) {
+        PyErr_Format(PyExc_TypeError, "%s() takes at most %zd positional arguments", function, positional);
+        return -1;
+    }
+    for (Py_ssize_t index = 0; index < count; index++) values[index] = args[index];
+    for (Py_ssize_t given = 0; keywords && given < PyTuple_Size(keywords); given++) {
+        PyObject *keyword = PyTuple_GetItem(keywords, given);
+        Py_ssize_t index = count;
+        while (names[index] && PyUnicode_CompareWithASCIIString(keyword, names[index])) index++;
+        if (!names[index]) {
+            PyErr_Format(PyExc_TypeError, "%s() got an unexpected or repeated argument %R", function, keyword);
+            return -1;
+        }
+        values[index] = args[count + given];
+    }
+    if (values[0] && PyUnicode_Check(values[0])) return 0;
+    PyErr_Format(PyExc_TypeError, "%s() needs a name, which is a str", function);
+    return -1;
+}
+
+static PyObject *shared_timer(PyObject *name, PyObject *tool) {
+    int is_plain = tool == Py_None && PyUnicode_CheckExact(name);
+    PyObject *timer = is_plain ? PyDict_GetItem(timers_by_name, name) : NULL;
+    if (timer) return Py_NewRef(timer);
+    PyObject *arguments = Py_BuildValue("OOiO", name, tool, PT_PASS, Py_None);
+    timer = arguments ? make_timer(NULL, arguments) : NULL;
+    Py_XDECREF(arguments);
+    if (timer && is_plain && PyDict_SetItem(timers_by_name, name, timer) < 0) Py_CLEAR(timer);
+    return timer;
+}
+
+static PyObject *timer(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    static const char *const names[] = {"name", "subject", "kind", "tool", NULL};
+    if (PT_LIKELY(count == 1 && !keywords && PyUnicode_CheckExact(args[0]))) return shared_timer(args[0], Py_None);
+    PyObject *values[] = {NULL, Py_None, default_kind, Py_None};
+    if (parse("timer", names, 2, values, args, count, keywords) < 0) return NULL;
+    PyObject *shared = shared_timer(values[0], values[3]);
+    PyObject *result = shared ? timer_with_subject(shared, values[1], values[2]) : NULL;
+    Py_XDECREF(shared);
+    return result;
+}
+
+static PyObject *count(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t given, PyObject *keywords) {
+    static const char *const names[] = {"name", "amount", NULL};
+    PyObject *values[] = {NULL, NULL};
+    if (parse("count", names, 2, values, args, given, keywords) < 0) return NULL;
+    long long amount = values[1] ? PyLong_AsLongLong(values[1]) : 1;
+    if (amount == -1 && PyErr_Occurred()) return NULL;
+    if (pt_is_on()) {
+        pt_name *name = intern(PT_COUNTER, Py_None, values[0], NULL);
+        if (!name) return NULL;
+        pt_count(name, amount);
+    }
+    Py_RETURN_NONE;
+}
+
+static PyObject *note(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *scope, *text;
+    pt_name *name = PyArg_ParseTuple(args, "UU", &scope, &text) ? intern(PT_NOTE, scope, text, NULL) : NULL;
+    if (!name) return NULL;
+    pt_count(name, 1);
+    Py_RETURN_NONE;
+}
+
+static PyObject *start(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *folder, *program, *check, *owner;
+    pt_text text;
+    if (!PyArg_ParseTuple(args, "SUO", &folder, &program, &check) || text_of(program, &text, &owner) < 0) return NULL;
+    if (!suspension_check) suspension_check = Py_NewRef(check);
+    pt_start(PyBytes_AsString(folder), text);
+    Py_XDECREF(owner);
+    Py_RETURN_NONE;
+}
+
+static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    pt_stop();
+    Py_RETURN_NONE;
+}
+
+static PyObject *flush(PyObject *Py_UNUSED(module), PyObject *final) {
+    pt_flush(final == Py_True ? PT_FINAL : PT_THOROUGH);
+    Py_RETURN_NONE;
+}
+
+static PyObject *is_on(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return PyBool_FromLong(pt_is_on());
+}
+
+static PyObject *spool_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return pt_own_header() ? PyUnicode_DecodeFSDefault(pt_process.spool.path) : Py_NewRef(Py_None);
+}
+
+static PyObject *set_region_cost(PyObject *Py_UNUSED(module), PyObject *number) {
+    long long ns = PyLong_AsLongLong(number);
+    if (ns == -1 && PyErr_Occurred()) return NULL;
+    pt_set_region_cost(ns);
+    Py_RETURN_NONE;
+}
+
+/* Suspended regions travel through Python as bytes. Their pointers stay valid, as names are never freed. */
+static PyObject *resume(PyObject *Py_UNUSED(module), PyObject *saved) {
+    char *bytes;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(saved, &bytes, &size) < 0) return NULL;
+    pt_thread *thread = pt_current();
+    size_t depth = thread ? thread->depth : 0;
+    for (size_t index = 0; thread && index < (size_t)size / sizeof(pt_region); index++) {
+        pt_region region;
+        memcpy(&region, bytes + index * sizeof region, sizeof region);
+        pt_push(thread, region, 0);
+    }
+    return PyLong_FromSize_t(depth);
+}
+
+static PyObject *suspend(PyObject *Py_UNUSED(module), PyObject *number) {
+    size_t depth = PyLong_AsSize_t(number);
+    if (PyErr_Occurred()) return NULL;
+    pt_thread *thread = pt_current();
+    size_t length = thread && thread->depth > depth ? thread->depth - depth : 0;
+    PyObject *saved = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(length * sizeof(pt_region)));
+    if (!saved || !length) return saved;
+    for (size_t index = 0; index < length; index++)
+        memcpy(PyBytes_AsString(saved) + index * sizeof(pt_region), &thread->frames[depth + index].region,
+               sizeof(pt_region));
+    pt_pop_to(thread, depth);
+    return saved;
+}
+
+static PyObject *on_collection(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t given) {
+    if (given && PyUnicode_Check(args[0]) && PyUnicode_CompareWithASCIIString(args[0], "start") == 0)
+        pt_enter(garbage_collection, NULL);
+    else
+        pt_exit(garbage_collection);
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef functions[] = {
+    {"timer", FAST(timer), METH_FASTCALL | METH_KEYWORDS,
+     "timer(name, subject=None, *, kind='function', tool=None)\n--\n\n"
+     "A context manager that charges its block to the pass `name`, and to `subject` if one is given."},
+    {"count", FAST(count), METH_FASTCALL | METH_KEYWORDS,
+     "count(name, amount=1)\n--\n\nAdd a whole number to a counter. Reports sum it over threads and processes."},
+    {"make_timer", make_timer, METH_VARARGS, NULL},
+    {"note", note, METH_VARARGS, NULL},
+    {"start", start, METH_VARARGS, NULL},
+    {"stop", stop, METH_NOARGS, NULL},
+    {"flush", flush, METH_O, NULL},
+    {"is_on", is_on, METH_NOARGS, NULL},
+    {"spool_path", spool_path, METH_NOARGS, NULL},
+    {"set_region_cost", set_region_cost, METH_O, NULL},
+    {"resume", resume, METH_O, NULL},
+    {"suspend", suspend, METH_O, NULL},
+    {"on_collection", FAST(on_collection), METH_FASTCALL, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = MODULE, .m_size = -1, .m_methods = functions};
+    PyObject *module = PyModule_Create(&definition);
+    garbage_collection = pt_intern(PT_PASS, pt_text_of("python"), pt_text_of("garbage collection"), NULL);
+    if (module && (!(timers_by_name = PyDict_New()) || !(default_kind = PyUnicode_InternFromString("function")) ||
+                   add_timer_types(module) < 0 || add_hook_type(module) < 0))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,95 @@
+"""Hooks in Python itself, for the time that is not a pass's own and for the ways in which a process ends."""
+
+import gc
+import os
+import sys
+import time
+
+from passtime.recorder import PASS, RUNTIME_TOOL, WAIT, native
+from passtime.recorder.stepping import follow_asyncio
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from passtime.recorder.patches import Patches
+
+_WAITS = {
+    "threading": ["Condition.wait", "Thread.join"],
+    "subprocess": ["Popen.wait", "Popen.communicate"],
+    "selectors": ["SelectSelector.select", "_PollLikeSelector.select", "EpollSelector.select"],
+    "multiprocessing.connection": ["Connection._recv"],
+}
+"""Futures, pools, queues and events all wait in one of these."""
+
+_WAITING = native.make_timer("waiting", RUNTIME_TOOL, WAIT, None)
+
+
+def install(patches: "Patches") -> None:
+    gc.callbacks.append(native.on_collection)
+    patches.on_undo(_stop_timing_collections)
+    imports = native.make_timer("imports", RUNTIME_TOOL, PASS, None)
+    patches.hook(sys.modules["_frozen_importlib"], "_find_and_load", imports)
+    for module in _WAITS:
+        patches.after_import(module, _mark_waits)
+    patches.after_import("asyncio.events", follow_asyncio)
+    for name in ("system", "wait", "waitpid", "wait3", "wait4", "waitid"):
+        _replace_in_os(patches, name, lambda function: native.Hook(function, _WAITING, None))
+    for name in ("_exit", "execv", "execve"):
+        _replace_in_os(patches, name, _Farewell)
+    _measure_region_cost()
+
+
+def _stop_timing_collections() -> None:
+    gc.callbacks[:] = [callback for callback in gc.callbacks if callback is not native.on_collection]
+
+
+def _mark_waits(module: "Any", patches: "Patches") -> None:
+    for path in _WAITS.get(module.__name__, ()):
+        owner, method = path.split(".")
+        if hasattr(module, owner):
+            patches.hook(getattr(module, owner), method, _WAITING)
+
+
+def _replace_in_os(patches: "Patches", name: str, make: "Callable[[Any], object]") -> None:
+    """Pickle finds these functions under `posix`, and insists that they are the same there."""
+    if hasattr(os, name):
+        new = make(getattr(os, name))
+        for module in (os, sys.modules["posix"]):
+            patches.replace(module, name, new)
+
+
+class _Farewell:
+    """Stands in for a function that ends the program without running exit handlers."""
+
+    def __init__(self, function: "Callable[..., object]") -> None:
+        self.__wrapped__ = function
+        self.__name__ = self.__qualname__ = function.__name__
+        self.__module__ = function.__module__
+
+    def __call__(self, *args: object, **kwargs: object) -> object:
+        native.flush(True)
+        try:
+            return self.__wrapped__(*args, **kwargs)
+        finally:
+            native.flush(False)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+def _measure_region_cost() -> None:
+    """Waits outside any pass appear in no report, which makes this timer safe to try out."""
+    timer, rounds = _WAITING, []
+    for _ in range(5):
+        start = time.perf_counter_ns()
+        for _ in range(100):
+            with timer:
+                pass
+        rounds.append(time.perf_counter_ns() - start)
+    native.set_region_cost(min(rounds) // 100)
+
+
+# So that a child which runs no pass is still a process of the profile.
+os.register_at_fork(after_in_child=lambda: native.flush(False))

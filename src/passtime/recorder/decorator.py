@@ -9,9 +9,7 @@ if TYPE_CHECKING:
 
     F = TypeVar("F", bound=Callable[..., Any])
 else:
-
-    def overload(function):
-        return function
+    overload = staticmethod  # any decorator will do, since the last definition replaces the others
 
 
 @overload

@@ -41,9 +41,26 @@ static PyObject *shared_timer(PyObject *name, PyObject *tool) {
     return timer;
 }
 
+/* A name is nearly always a constant, so its address finds its timer faster than a dict does. The cache
+ * holds on to each name, or another could be given that address. */
+static inline PyObject *recent_timer(PyObject *name) {
+    static struct {
+        PyObject *name, *timer;
+    } cache[256];
+    size_t index = (size_t)((uintptr_t)name * UINT64_C(0x9E3779B97F4A7C15) >> 56);
+    if (!PT_LIKELY(cache[index].name == name)) {
+        PyObject *timer = shared_timer(name, Py_None);
+        if (!timer) return NULL;
+        Py_XDECREF(cache[index].name);
+        cache[index].name = Py_NewRef(name);
+        return cache[index].timer = timer;
+    }
+    return Py_NewRef(cache[index].timer);
+}
+
 static PyObject *timer(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
     static const char *const names[] = {"name", "subject", "kind", "tool", NULL};
-    if (PT_LIKELY(count == 1 && !keywords && PyUnicode_CheckExact(args[0]))) return shared_timer(args[0], Py_None);
+    if (PT_LIKELY(count == 1 && !keywords && PyUnicode_CheckExact(args[0]))) return recent_timer(args[0]);
     PyObject *values[] = {NULL, Py_None, default_kind, Py_None};
     if (parse("timer", names, 2, values, args, count, keywords) < 0) return NULL;
     PyObject *shared = shared_timer(values[0], values[3]);

@@ -1,0 +1,98 @@
+"""Runs passtime as its users do, and reads what it reports."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PASSTIME = [sys.executable, "-m", "passtime"]
+MS = 1_000_000
+
+SPIN = """
+import time
+def spin(ms):
+    end = time.monotonic() + ms / 1000
+    while time.monotonic() < end:
+        pass
+"""
+
+
+def need(program):
+    return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text))
+    return path
+
+
+def passtime(*arguments, env=None, **options):
+    command = [*PASSTIME, *map(str, arguments)]
+    environment = os.environ | (env or {})
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, env=environment, **options)
+
+
+def report(*arguments):
+    result = passtime("report", *arguments, "--format", "json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
+
+
+def adds_up(data):
+    return sum(row["flat_ns"] or 0 for row in data["passes"]) + data["unattributed_ns"] == data["work_ns"]
+
+
+@dataclass
+class Ran:
+    status: int
+    stdout: str
+    stderr: str
+    path: Path
+
+    @cached_property
+    def json(self):
+        data = report(self.path, "--view", "processes")
+        assert adds_up(data)
+        return data
+
+    @property
+    def passes(self):
+        return by_name(self.json["passes"])
+
+    @property
+    def counts(self):
+        return {row["name"]: row["count"] for row in self.json["passes"] if row["tool"] != "python"}
+
+    @property
+    def warnings(self):
+        """Without the one that a busy test machine causes."""
+        return [text for text in self.json["warnings"] if "times the CPU time" not in text]
+
+    def subjects(self, kind):
+        return by_name(report(self.path, "--by", kind)["subjects"])
+
+
+def run(*command, flags=(), **options):
+    """`passtime run` in the working directory."""
+    result = passtime("run", *flags, "--", *command, **options)
+    return Ran(result.returncode, result.stdout, result.stderr, Path("profile.passtime").absolute())
+
+
+def run_script(source, *arguments, **options):
+    """Profile `source` as the program `mycc`. It may call `spin(ms)`."""
+    Path("mycc.py").write_text(SPIN + textwrap.dedent(source))
+    return run(sys.executable, "mycc.py", *arguments, **options)

@@ -48,7 +48,7 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
             label = tree.labels[moved[node]]
             subject = sums.setdefault(names.subject_names[label], _Sums())
             subject.flat_ns += flat[node]
-            # A subject's own entries count, but in a focus so do the passes' entries below it.
+            # Entries of other kinds' subjects are left out, but a focus counts entries of passes.
             if selection.focused or names.nesting.labels[node] == label:
                 subject.count = plus(subject.count, counts[node])
     for label, ns in tree.cumulative(own_flat).items():
@@ -58,7 +58,8 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
         for process, table in zip(profile.processes, tables, strict=True):
             _add_compiled_file(sums, selection, process, table, tree, moved)
 
-    rows = [SubjectRow(kind, name, s.flat_ns, s.cumulative_ns, s.count) for name, s in sums.items()]
+    # A subject that has time but no entries was entered inside the focus, which no table counts.
+    rows = [SubjectRow(kind, name, s.flat_ns, s.cumulative_ns, s.count or None) for name, s in sums.items()]
     return _sorted(rows, selection)
 
 

@@ -47,7 +47,13 @@ def show_default(profile: Profile, stream: TextIO) -> None:
     help="Rename passes. Those that get the same name become one.",
 )
 @click.option("--show-wrappers", is_flag=True, help="Show the passes that only run other passes.")
-@click.option("--sort", "order", type=click.Choice(get_args(Order)), default="flat", help="[default: flat]")
+@click.option(
+    "--sort",
+    "order",
+    type=click.Choice(get_args(Order)),
+    default="flat",
+    help="The order of passes and subjects.  [default: flat]",
+)
 @click.option("--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything.")
 @click.option(
     "--wall",
@@ -62,7 +68,7 @@ def show_default(profile: Profile, stream: TextIO) -> None:
     "form",
     type=click.Choice(["text", "json", "csv", "markdown"]),
     default="text",
-    help="[default: text]",
+    help="JSON and CSV hold every row.  [default: text]",
 )
 @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
 def command(

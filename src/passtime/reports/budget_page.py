@@ -59,7 +59,7 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
     elif whole.name == "passes":
         yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
     if budget.hidden_wrappers:
-        yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; --show-wrappers brings them back."
+        yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; see --show-wrappers."
     if budget.counters:
         items = [f"{name} {count:,}" for name, count in budget.counters.items()]
         yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]

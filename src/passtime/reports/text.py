@@ -135,7 +135,9 @@ def _fit(strips: list[_Strip], room: int) -> None:
 
 
 def _aligned(strip: _Strip, line: int) -> str:
+    text = strip.texts[line]
     if strip.column.unit not in (Unit.NAME, Unit.TEXT, Unit.BAR):
-        return strip.texts[line].rjust(strip.width)
-    indent = strip.indents.get(line, "")[_LEAST_NAME // 2 - strip.width :]
-    return indent + fitted(strip.texts[line], strip.width - len(indent))
+        return text.rjust(strip.width)
+    most_indent = strip.width - min(len(text), _LEAST_NAME // 2)
+    indent = strip.indents.get(line, "")[-most_indent:]
+    return indent + fitted(text, strip.width - len(indent))

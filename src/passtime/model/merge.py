@@ -13,11 +13,14 @@ from passtime.model.tree import ROOT
 COUNTED_ONCE = "The same recorded process was given more than once. It is counted once."
 
 
-def merge(profiles: Iterable[Profile]) -> Profile:
-    """Combine profiles, which are left as they are. They are taken one at a time, to save memory."""
-    merged = Profile()
-    seen: set[str] = set()
-    run_ids: dict[str, int] = {}
+def merge(profiles: Iterable[Profile], *, into: Profile | None = None) -> Profile:
+    """Combine profiles, which are left as they are. They are taken one at a time, to save memory.
+
+    `into` is one more, which becomes the result. That saves copying a large one.
+    """
+    merged = Profile() if into is None else into
+    seen = {process.id for process in merged.processes if process.id is not None}
+    run_ids = {run.id: index for index, run in enumerate(merged.runs) if run.id is not None}
     for profile in profiles:
         merged.versions |= profile.versions
         merged.notices |= profile.notices

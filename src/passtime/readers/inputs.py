@@ -1,70 +1,151 @@
 """From the inputs that a user names (files, folders, `-`) to one profile."""
 
-import io
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import BinaryIO
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from passtime.errors import InputError
-from passtime.model.file import FormatError
+from passtime.model.lineage import printable
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
-from passtime.readers import profile_file
+from passtime.readers import progress, traces
+from passtime.readers.files import HOW_TO_MAKE_TIMING, DecodingError, File, NoTimingError
+from passtime.readers.registry import readers
 
-_HEAD_BYTES = 4096
-_HOW_TO_MAKE_ONE = "Make a profile with `passtime run -- COMMAND`."
-
-
-class _UnrecognisedError(InputError):
-    """An error for a named file, but no matter for one found in a folder."""
+_LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr"}
 
 
 def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False) -> Profile:
     """Read and merge all inputs. A bad file found in a folder is a warning, unless `strict` is set."""
-    return merge(profile for name in inputs for profile in _read_input(os.fspath(name), strict))
-
-
-def _read_input(name: str, strict: bool) -> Iterator[Profile]:
-    if not os.path.isdir(name):
-        yield _read_file(name)
-        return
-    found, faults = 0, []
-    for path in sorted(path for path in Path(name).rglob("*") if path.is_file()):
-        try:
-            yield _read_file(str(path))
-            found += 1
-        except _UnrecognisedError:
-            pass
-        except InputError as error:
-            if strict:
-                raise
-            faults.append(error)
-    if not found:
-        raise faults[0] if faults else InputError(f"{name}: no timing in this folder. {_HOW_TO_MAKE_ONE}")
-    # A file name that is not UTF-8 must be escaped before JSON or a profile file can hold it.
-    yield Profile(notices={f"Skipped {fault}".encode(errors="backslashreplace").decode() for fault in faults})
-
-
-def _opened(name: str) -> AbstractContextManager[BinaryIO]:
-    if name != "-":
-        return open(name, "rb")
-    if sys.stdin is None:
-        raise InputError("-: standard input is closed.")
-    return nullcontext(sys.stdin.buffer)
-
-
-def _read_file(name: str) -> Profile:
+    named = [_Input(name, os.path.isdir(name), strict) for name in map(os.fspath, inputs)]
+    pool = ThreadPoolExecutor(_cores())
     try:
-        with _opened(name) as stream:
-            # A build folder is full of large files that are none of our business.
-            head = stream.read(_HEAD_BYTES)
-            if not profile_file.recognises(head):
-                raise _UnrecognisedError(f"{name}: no timing in this file. {_HOW_TO_MAKE_ONE}")
-            return profile_file.read(io.BytesIO(head + stream.read()))
-    except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror}).") from error
-    except FormatError as error:
-        raise InputError(f"{name}: {error}") from error
+        folding = _Folding(pool)
+        others = merge(profile for one in named for profile in _read_input(one, folding))
+        profile = folding.finish()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    # The traces' names are by far the most, so they are the ones that stay in place.
+    profile = merge([others], into=profile) if profile.processes else others
+    for one in named:
+        profile.notices.update(one.conclude())
+    return profile
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class _Input:
+    """One name that the user gave, and how reading it went."""
+
+    name: str
+    is_folder: bool
+    strict: bool
+    found: bool = False
+    faults: list[InputError] = field(default_factory=list)
+
+    def files(self) -> Iterator[File]:
+        if not self.is_folder:
+            yield File(self.name)
+            return
+        for folder, folders, names in os.walk(self.name, onerror=self._unlisted):
+            folders.sort()
+            paths = (os.path.join(folder, name) for name in sorted(names))
+            yield from map(File, filter(os.path.isfile, paths))
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Around the reading of one file."""
+        try:
+            yield
+        except InputError as error:
+            if self.is_folder and isinstance(error, NoTimingError):
+                return
+            if self.strict or not self.is_folder:
+                raise
+            self.faults.append(error)
+
+    def conclude(self) -> list[str]:
+        """The warnings. A folder that gave nothing is an error."""
+        if self.found:
+            return [printable(f"Skipped {fault}") for fault in self.faults]
+        if self.faults:
+            raise self.faults[0]
+        raise InputError(f"{self.name}: no timing in this folder. {HOW_TO_MAKE_TIMING}")
+
+    def _unlisted(self, error: OSError) -> None:
+        with self.attempt():
+            raise InputError(f"{error.filename}: cannot be read ({error.strerror}).")
+
+
+class _Folding:
+    """Traces, which are read on all cores while the search goes on."""
+
+    def __init__(self, pool: Executor) -> None:
+        self._pool = pool
+        self._batch = traces.TraceBatch()
+        self._jobs: dict[Future[range], tuple[_Input, int]] = {}
+
+    def begin(self, file: File, origin: _Input) -> None:
+        self._jobs[self._pool.submit(self._batch.add_file, file)] = origin, file.size
+
+    def finish(self) -> Profile:
+        """The processes are in the order of the files, whichever thread was first."""
+        progress.wait_for({job: size for job, (_, size) in self._jobs.items()})
+        order: list[int] = []
+        for job, (origin, _) in self._jobs.items():
+            with origin.attempt():
+                order += job.result()
+                origin.found = True
+        profile = self._batch.finish()
+        profile.processes = [profile.processes[index] for index in order]
+        return profile
+
+
+def _read_input(origin: _Input, folding: _Folding) -> Iterator[Profile]:
+    for file in origin.files():
+        with origin.attempt():
+            head = _head(file, origin)
+            if traces.recognises(head):
+                folding.begin(file, origin)
+            elif profiles := _read_file(file, head, origin):
+                origin.found = True
+                yield from profiles
+            elif not origin.is_folder and traces.may_hold_events(head):
+                folding.begin(file, origin)
+            else:
+                raise NoTimingError(file.name)
+
+
+def _head(file: File, origin: _Input) -> bytes:
+    try:
+        return file.head()
+    except DecodingError:
+        # A broken archive in a folder is none of our business, unless it is named as a trace would be.
+        if origin.is_folder and not file.name.endswith((".json.gz", ".time-trace.gz", ".mm_profdata.gz")):
+            return b""
+        raise
+
+
+def _read_file(file: File, head: bytes, origin: _Input) -> list[Profile]:
+    for reader in readers(in_logs=False):
+        if reader.recognises(head):
+            with file.open() as stream:
+                profile = reader.read(stream, file.name)
+            return [] if profile is None else [profile]
+    if not head or b"\0" in head:
+        return []
+    is_log = (
+        not origin.is_folder or os.path.splitext(file.name.removesuffix(".gz"))[1].lower() in _LOG_SUFFIXES
+    )
+    profiles = []
+    # One log can hold the reports of several compilers.
+    for reader in readers(in_logs=True):
+        if is_log or reader.recognises(head):
+            with file.open() as stream:
+                profiles.append(reader.read(stream, file.name))
+    return [profile for profile in profiles if profile and profile.processes]

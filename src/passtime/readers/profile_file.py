@@ -2,6 +2,7 @@
 
 from typing import BinaryIO
 
+from passtime.errors import InputError
 from passtime.model import file, soundness
 from passtime.model.profile import Profile
 
@@ -10,12 +11,13 @@ def recognises(head: bytes) -> bool:
     return head.startswith(file.MAGIC)
 
 
-def read(stream: BinaryIO) -> Profile:
-    header, processes = file.read(stream)
+def read(stream: BinaryIO, name: str) -> Profile:
     try:
-        names = header.names()
+        header, processes = file.read(stream)
+        profile = Profile(header.names(), processes, header.runs, set(header.versions), set(header.notices))
+        soundness.check(profile)
     except OverflowError as error:
-        raise file.FormatError("the profile is damaged (an index points nowhere)") from error
-    profile = Profile(names, processes, header.runs, set(header.versions), set(header.notices))
-    soundness.check(profile)
+        raise InputError(f"{name}: the profile is damaged (an index points nowhere)") from error
+    except file.FormatError as error:
+        raise InputError(f"{name}: {error}") from error
     return profile

@@ -1,0 +1,29 @@
+"""Parses and folds traces without the GIL. A bad file raises ValueError, with a reason for the user.
+
+Tables may be shared between threads, and a reader or a fold may not. Columns are the bytes of arrays.
+"""
+
+from typing import NewType, TypeAlias
+
+Tables = NewType("Tables", object)
+Reader = NewType("Reader", object)
+Fold = NewType("Fold", object)
+
+_Columns: TypeAlias = tuple[bytes, ...]
+_Scoped: TypeAlias = tuple[bytes, list[str]]
+_Tree: TypeAlias = tuple[bytes, bytes]
+
+def new_tables() -> Tables: ...
+def chrome_reader(by_pid: bool, /) -> Reader: ...
+def rustc_reader() -> Reader: ...
+def feed(reader: Reader, data: bytes, /) -> None: ...
+def close(
+    reader: Reader, /
+) -> list[tuple[Fold, str, str, str, str, str, int | None, int, int, int, list[str]]]:
+    """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once."""
+
+def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns, _Columns, _Columns]:
+    """Add a process's names to the tables, and return its calls, subjects, tags and stated totals."""
+
+def take_names(tables: Tables, /) -> tuple[_Scoped, _Scoped, _Scoped, bytes, _Tree, _Tree]:
+    """Empty the tables: tools, passes by tool, subjects by kind, wrappers, the call tree and the nesting."""

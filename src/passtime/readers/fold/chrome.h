@@ -1,0 +1,237 @@
+// From Chrome trace events, as LLVM and others write them, to traces.
+#pragma once
+
+#include <deque>
+
+#include "llvm.h"
+#include "pieces.h"
+
+namespace passtime {
+
+// The events of one process.
+class ChromeProcess {
+  public:
+    Trace trace;
+
+    void add(const Event &event) {
+        switch (event.phase) {
+            case 'X': return add_complete(event);
+            case 'B':
+            case 'E': return add_mark(event);
+            case 'b':
+            case 'e':
+            case 'S': return add_asynchronous(event);
+            case 'M':
+                if (event.name == "process_name") trace.program = event.detail;
+        }
+    }
+
+    bool has_times() const { return !trace.threads.empty() || !trace.totals.empty(); }
+
+    Trace finish() {
+        for (size_t index = 0; index < threads_.size(); index++) pair(threads_[index].marks, trace.threads[index]);
+        trace.unnamed_ns = std::max<int64_t>(unnamed_total_ns_ - unnamed_spans_ns_, 0) * (unnamed_missing_ > 0);
+        for (int32_t module : modules_) {
+            // LLVM 14 gives a module pass the module's name where later versions say `[module]`.
+            int32_t mistaken = trace.subject(FUNCTION, trace.subjects[module].text);
+            trace.is_void[mistaken] = true;
+            // clang has one module, and that is its file.
+            if (trace.tool != "clang") continue;
+            trace.is_void[module] = true;
+            if (trace.file.empty()) trace.file = trace.subjects[module].text;
+        }
+        return std::move(trace);
+    }
+
+  private:
+    struct Mark {
+        Span span;
+        bool begins;
+    };
+
+    struct Unpaired {
+        std::vector<Mark> marks;
+        Spans headers;
+    };
+
+    void add_complete(const Event &event) {
+        if (event.ts == ABSENT || event.dur < 0) return leave_out();
+        if (event.ts == 0 && event.count >= 0 && llvm::starts_with(event.name, "Total ")) return add_total(event);
+        Span span = span_of(event, in_range(event.ts + event.dur));
+        place(span, trace.threads[thread_of(event)]);
+    }
+
+    void add_total(const Event &event) {
+        Text name = event.name.substr(6);
+        llvm::Detail detail = llvm::detail_of(name);
+        if (detail == llvm::Detail::PASS) {
+            // It is not split by pass. The loop passes run inside the others.
+            if (name != "RunPass") return;
+            unnamed_total_ns_ = event.dur;
+            unnamed_missing_ += in_range(event.count);
+            in_range(unnamed_missing_);
+        } else if (detail != llvm::Detail::HEADER) {
+            trace.totals.push_back({pass(name), event.dur, in_range(event.count)});
+        }
+    }
+
+    void add_mark(const Event &event) {
+        if (event.ts == ABSENT) return leave_out();
+        bool begins = event.phase == 'B';
+        Span span = begins ? span_of(event, event.ts) : Span{event.ts, event.ts, NONE, NONE, false};
+        size_t thread = thread_of(event);
+        threads_[thread].marks.push_back({span, begins});
+    }
+
+    // Since version 19 clang writes a header as a `b` and an `e`, all with one id, so only their order pairs them.
+    void add_asynchronous(const Event &event) {
+        if (event.name != "Source") {
+            trace.warnings.insert("Asynchronous events belong to no thread, so they are left out.");
+            return;
+        }
+        if (event.ts == ABSENT) return leave_out();
+        size_t thread = thread_of(event);
+        Spans &begun = threads_[thread].headers;
+        if (event.phase != 'e') return begun.push_back(span_of(event, event.ts));
+        if (begun.empty() || event.ts < begun.back().start) return leave_out();
+        begun.back().end = event.ts;
+        place(begun.back(), trace.threads[thread]);
+        begun.pop_back();
+    }
+
+    void leave_out() { trace.warnings.insert("Events without a valid start or duration are left out."); }
+
+    static void place(const Span &span, Thread &thread) {
+        (span.pass == NONE ? thread.headers : thread.passes).push_back(span);
+    }
+
+    Span span_of(const Event &event, int64_t end) {
+        Span span{event.ts, end, pass(event.name), NONE, false};
+        Text detail = event.detail;
+        if (detail.empty()) return span;
+        switch (details_[span.pass]) {
+            case llvm::Detail::UNUSED: break;
+            case llvm::Detail::HEADER:
+                span.pass = NONE;
+                span.subject = trace.subject(HEADER, detail);
+                break;
+            case llvm::Detail::TEMPLATE: span.subject = trace.subject(TEMPLATE, detail); break;
+            case llvm::Detail::IR_UNIT: detail = llvm::function_of(detail); [[fallthrough]];
+            case llvm::Detail::FUNCTION:
+                if (!detail.empty()) span.subject = trace.subject(FUNCTION, detail);
+                break;
+            case llvm::Detail::MODULE: modules_.insert(span.subject = trace.subject(MODULE, detail)); break;
+            case llvm::Detail::IR_MODULE:
+                if (detail != "[module]" && llvm::starts_with(event.name, "ModuleTo"))
+                    modules_.insert(trace.subject(MODULE, detail));
+                break;
+            case llvm::Detail::PASS:
+                if (event.name == "RunPass") {
+                    unnamed_spans_ns_ = in_range(unnamed_spans_ns_ + in_range(end - event.ts));
+                    unnamed_missing_--;
+                }
+                span.pass = pass(detail);
+        }
+        return span;
+    }
+
+    int32_t pass(Text name) {
+        int32_t label = trace.pass(name.empty() ? "<unknown>" : name);
+        if (size_t(label) == details_.size()) {
+            details_.push_back(llvm::detail_of(name));
+            trace.traits[label] = llvm::traits_of(name);
+            if (trace.tool.empty()) trace.tool = llvm::tool_of(name);
+        }
+        return label;
+    }
+
+    size_t thread_of(const Event &event) {
+        if (threads_.empty() || event.tid != tid_ || event.pid != pid_) {
+            pid_ = event.pid;
+            tid_ = event.tid;
+            thread_ = thread_ids_.label(0, pid_ + ' ' + tid_);
+            threads_.resize(thread_ids_.size());
+            trace.threads.resize(thread_ids_.size());
+        }
+        return thread_;
+    }
+
+    // An `E` ends the latest `B` of its thread, by time and not by place in the file.
+    void pair(std::vector<Mark> &marks, Thread &thread) {
+        std::stable_sort(marks.begin(), marks.end(), [](auto &a, auto &b) { return a.span.start < b.span.start; });
+        Spans open;
+        auto end_innermost = [&](int64_t end) {
+            open.back().end = end;
+            place(open.back(), thread);
+            open.pop_back();
+        };
+        for (const Mark &mark : marks) {
+            if (mark.begins)
+                open.push_back(mark.span);
+            else if (open.empty())
+                trace.warnings.insert("Spans that end but never began are left out.");
+            else
+                end_innermost(mark.span.start);
+        }
+        if (open.empty()) return;
+        trace.warnings.insert("Spans that never end are charged up to their thread's last event.");
+        int64_t last = marks.back().span.start;
+        for (const Span &span : thread.passes) last = std::max(last, span.end);
+        while (!open.empty()) end_innermost(last);
+    }
+
+    std::vector<llvm::Detail> details_;  // by pass
+    std::set<int32_t> modules_;
+    std::vector<Unpaired> threads_;
+    Names thread_ids_;
+    std::string pid_, tid_;  // of `thread_`, which is the latest event's
+    size_t thread_ = 0;
+    int64_t unnamed_total_ns_ = 0, unnamed_spans_ns_ = 0, unnamed_missing_ = 0;  // of `RunPass`
+};
+
+class ChromeReader : public Reader {
+  public:
+    explicit ChromeReader(bool by_pid) : by_pid_(by_pid), pieces_([this](auto &piece) { take(piece); }) {}
+
+    void feed(Text bytes) override { pieces_.feed(bytes); }
+
+    std::vector<Trace> close() override {
+        bool is_whole = pieces_.close();
+        std::vector<Trace> traces;
+        for (ChromeProcess &process : processes_) {
+            if (!process.has_times()) continue;
+            Trace &trace = traces.emplace_back(process.finish());
+            trace.epoch_ns = epoch_ns_;
+            if (!is_whole) trace.warnings.insert("The trace is cut off. It is used up to its last whole event.");
+        }
+        if (has_events_ && traces.empty()) throw Fault("the trace has no timed events.");
+        return traces;
+    }
+
+  private:
+    void take(const EventParser &piece) {
+        has_events_ |= piece.has_events;
+        if (piece.epoch_ns) epoch_ns_ = piece.epoch_ns;
+        if ((count_ += piece.events.size()) > MAX_SPANS) refuse(MAX_SPANS, "events");
+        for (const Event &event : piece.events)
+            if (event.phase) process_of(event).add(event);
+    }
+
+    ChromeProcess &process_of(const Event &event) {
+        if (latest_ && (!by_pid_ || event.pid == latest_->trace.pid)) return *latest_;
+        size_t index = pids_.label(0, event.pid);
+        if (index == MAX_PROCESSES) refuse(MAX_PROCESSES, "processes");
+        if (index == processes_.size()) processes_.emplace_back().trace.pid = event.pid;
+        return *(latest_ = &processes_[index]);
+    }
+
+    bool by_pid_, has_events_ = false;
+    Pieces pieces_;
+    Names pids_;
+    std::deque<ChromeProcess> processes_;
+    ChromeProcess *latest_ = nullptr;
+    std::optional<int64_t> epoch_ns_;
+    size_t count_ = 0;
+};
+
+}  // namespace passtime

@@ -1,0 +1,153 @@
+// From one process's spans to the rows of model/tables.py, over trees of the process's own.
+#pragma once
+
+#include "nesting.h"
+#include "tree.h"
+
+namespace passtime {
+
+struct Rows {
+    std::vector<int64_t> flat_ns, count;
+
+    void add(size_t row, int64_t ns, int64_t entries) {
+        if (row >= count.size()) {
+            flat_ns.resize(row + 1);
+            count.resize(row + 1);
+        }
+        flat_ns[row] += ns;
+        count[row] += entries;
+    }
+};
+
+struct Stated {
+    std::vector<int32_t> label;
+    std::vector<int64_t> total_ns, count, excess_ns, excess_count;
+};
+
+class Fold {
+  public:
+    Trace trace;
+    Tree calls, nesting;
+    Rows call_rows, subject_rows, tag_rows;  // by node of `calls`, by node of `nesting`, by number in `tags`
+    Pairs tags;
+    Stated stated;
+    int64_t start = MAX_NS, end = -MAX_NS;
+    int64_t hidden_ns = 0;  // in spans that were too short to be written
+
+    explicit Fold(Trace whole)
+        : trace(std::move(whole)), passes_(trace.passes.size()), open_subjects_(trace.subjects.size()) {
+        for (Thread &thread : trace.threads) {
+            if (put_in_order(thread.passes))
+                trace.warnings.insert("Some spans of one thread overlap without nesting. "
+                                      "The one that began later is taken to be the inner.");
+            put_in_order(thread.headers);
+            walk(thread.passes);
+            walk(thread.headers);
+            thread = Thread();
+        }
+        if (start > end) start = end = 0;
+        add_totals();
+    }
+
+  private:
+    struct Frame {
+        Span span;
+        int64_t flat_ns;
+        int32_t node, subject_node;
+        int32_t entered;  // the subject that this span made the innermost, or NONE
+        bool keeps_subject;
+    };
+
+    struct PassSums {
+        int64_t cumulative_ns = 0, count = 0;
+        int32_t open = 0;
+    };
+
+    // Backwards, so that every span comes before those inside it.
+    void walk(const Spans &spans) {
+        for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
+            while (!stack_.empty() && !contains(stack_.back().span, *span)) leave();
+            enter(*span);
+        }
+        while (!stack_.empty()) leave();
+    }
+
+    void enter(const Span &span) {
+        int64_t duration = span.end - span.start;
+        Frame frame{span, duration, ROOT, ROOT, NONE, false};
+        if (stack_.empty()) {
+            start = std::min(start, span.start);
+            end = std::max(end, span.end);
+            outermost_ns_ = in_range(outermost_ns_ + in_range(duration));
+        } else {
+            if (stack_.size() == MAX_DEPTH) refuse(MAX_DEPTH, "spans inside one another");
+            Frame &outer = stack_.back();
+            outer.flat_ns -= duration;
+            frame.node = outer.node;
+            frame.subject_node = outer.subject_node;
+            frame.keeps_subject = outer.keeps_subject;
+        }
+        if (span.subject != NONE && !frame.keeps_subject && !trace.is_void[span.subject]) enter_subject(frame);
+        if (span.pass != NONE) {
+            PassSums &sums = passes_[span.pass];
+            frame.node = calls.enter(frame.node, span.pass, sums.open, trace.passes);
+            frame.keeps_subject |= trace.traits[span.pass].keeps_subject;
+            if (!sums.open++) sums.cumulative_ns += duration;
+            sums.count += !span.is_remainder;
+        }
+        stack_.push_back(frame);
+    }
+
+    void enter_subject(Frame &frame) {
+        int32_t subject = frame.span.subject;
+        bool is_innermost = frame.subject_node != ROOT && nesting.labels()[frame.subject_node] == subject;
+        // A header that includes itself is included again, but a function is not begun anew by each pass.
+        if (is_innermost && frame.span.pass != NONE) return;
+        frame.subject_node = nesting.enter(frame.subject_node, subject, open_subjects_[subject]++, trace.subjects);
+        frame.entered = subject;
+    }
+
+    void leave() {
+        const Frame &frame = stack_.back();
+        int64_t entries = !frame.span.is_remainder;
+        if (frame.span.pass != NONE) {
+            passes_[frame.span.pass].open--;
+            call_rows.add(frame.node, frame.flat_ns, entries);
+            if (frame.subject_node != ROOT)
+                tag_rows.add(tags.number(frame.node, frame.subject_node), frame.flat_ns, entries);
+        }
+        if (frame.entered != NONE) open_subjects_[frame.entered]--;
+        if (frame.subject_node != ROOT)
+            subject_rows.add(frame.subject_node, frame.flat_ns, frame.entered != NONE ? entries : 0);
+        stack_.pop_back();
+    }
+
+    void add_totals() {
+        Rows sums;
+        std::vector<char> is_stated(passes_.size());
+        for (const Total &total : trace.totals) {
+            sums.add(total.pass, total.ns, total.count);
+            in_range(std::max(sums.flat_ns[total.pass], sums.count[total.pass]));
+            is_stated[total.pass] = true;
+        }
+        for (size_t pass = 0; pass < sums.count.size(); pass++) {
+            if (!is_stated[pass]) continue;
+            stated.label.push_back(pass);
+            stated.total_ns.push_back(sums.flat_ns[pass]);
+            stated.count.push_back(sums.count[pass]);
+            stated.excess_ns.push_back(std::max<int64_t>(sums.flat_ns[pass] - passes_[pass].cumulative_ns, 0));
+            stated.excess_count.push_back(std::max<int64_t>(sums.count[pass] - passes_[pass].count, 0));
+            // Where no span is missing, an excess is only rounding.
+            if (stated.excess_count.back() && !trace.traits[pass].is_wrapper)
+                hidden_ns = in_range(hidden_ns + stated.excess_ns.back());
+        }
+        hidden_ns += trace.unnamed_ns;
+    }
+
+    std::vector<Frame> stack_;
+    std::vector<PassSums> passes_;
+    std::vector<int32_t> open_subjects_;
+    int64_t outermost_ns_ = 0;  // bounds every sum of times, so none can overflow
+};
+
+}  // namespace passtime

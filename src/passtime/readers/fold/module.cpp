@@ -1,0 +1,122 @@
+// passtime.readers._fold. Its stub, _fold.pyi, says what each function does.
+#include "python.h"
+// Python's header must come first.
+#include "chrome.h"
+#include "rustc.h"
+#include "tables.h"
+
+namespace passtime {
+namespace {
+
+using namespace python;
+
+Owned new_tables(PyObject *) { return capsule(std::make_unique<Tables>()); }
+
+Owned chrome_reader(PyObject *arguments) {
+    int by_pid;
+    unpack(arguments, "p", &by_pid);
+    return capsule<Reader>(std::make_unique<ChromeReader>(by_pid));
+}
+
+Owned rustc_reader(PyObject *) { return capsule<Reader>(std::make_unique<RustcReader>()); }
+
+Owned feed(PyObject *arguments) {
+    PyObject *held;
+    const char *bytes;
+    Py_ssize_t size;
+    unpack(arguments, "Oy#", &held, &bytes, &size);
+    Reader &reader = inside<Reader>(held);
+    without_gil([&] { reader.feed(Text(bytes, size)); });
+    return none();
+}
+
+Owned describe(std::unique_ptr<Fold> fold) {
+    const Fold &own = *fold;
+    const Trace &trace = own.trace;
+    Owned warnings = list();
+    for (const std::string &warning : trace.warnings) append(warnings, text(warning));
+    return tuple(capsule(std::move(fold)), text(trace.pid), text(trace.tool), text(trace.program), text(trace.file),
+                 text(trace.metadata), trace.epoch_ns ? integer(*trace.epoch_ns) : none(), integer(own.start),
+                 integer(own.end), integer(own.hidden_ns), std::move(warnings));
+}
+
+Owned close(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    Reader &reader = inside<Reader>(held);
+    std::vector<std::unique_ptr<Fold>> folds;
+    without_gil([&] {
+        for (Trace &trace : reader.close()) folds.push_back(std::make_unique<Fold>(std::move(trace)));
+    });
+    Owned described = list();
+    for (auto &fold : folds) append(described, describe(std::move(fold)));
+    return described;
+}
+
+std::vector<int32_t> mapped(std::vector<int32_t> nodes, const std::vector<int32_t> &targets) {
+    for (int32_t &node : nodes) node = targets[node];
+    return nodes;
+}
+
+Owned graft(PyObject *arguments) {
+    PyObject *held_tables, *held_fold;
+    const char *tool;
+    Py_ssize_t size;
+    unpack(arguments, "OOs#", &held_tables, &held_fold, &tool, &size);
+    Tables &tables = inside<Tables>(held_tables);
+    const Fold &fold = inside<Fold>(held_fold);
+    Placement placed = without_gil([&] { return tables.graft(fold, Text(tool, size)); });
+    const Stated &stated = fold.stated;
+    return tuple(
+        tuple(column(placed.calls), column(fold.call_rows.flat_ns), column(fold.call_rows.count)),
+        tuple(column(placed.nesting), column(fold.subject_rows.flat_ns), column(fold.subject_rows.count)),
+        tuple(column(mapped(fold.tags.first, placed.calls)), column(mapped(fold.tags.second, placed.nesting)),
+              column(fold.tag_rows.flat_ns), column(fold.tag_rows.count)),
+        tuple(column(placed.stated), column(stated.total_ns), column(stated.count), column(stated.excess_ns),
+              column(stated.excess_count)));
+}
+
+Owned drain(Names &names) {
+    Owned texts = list();
+    std::vector<int32_t> scopes;
+    names.drain([&](const Name &name) {
+        append(texts, text(name.text));
+        scopes.push_back(name.scope);
+    });
+    return tuple(column(scopes), std::move(texts));
+}
+
+Owned drain(Tree &tree) {
+    Tree whole = std::exchange(tree, Tree());
+    return tuple(column(whole.parents()), column(whole.labels()));
+}
+
+Owned take_names(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    Tables &tables = inside<Tables>(held);
+    std::lock_guard<std::mutex> locked(tables.lock);
+    std::vector<int32_t> wrappers(tables.wrappers.begin(), tables.wrappers.end());
+    tables.wrappers.clear();
+    Owned calls = drain(tables.calls), nesting = drain(tables.nesting);
+    return tuple(drain(tables.tools), drain(tables.passes), drain(tables.subjects), column(wrappers),
+                 std::move(calls), std::move(nesting));
+}
+
+PyMethodDef FUNCTIONS[] = {
+    {"new_tables", guarded<new_tables>, METH_NOARGS, nullptr},
+    {"chrome_reader", guarded<chrome_reader>, METH_VARARGS, nullptr},
+    {"rustc_reader", guarded<rustc_reader>, METH_NOARGS, nullptr},
+    {"feed", guarded<feed>, METH_VARARGS, nullptr},
+    {"close", guarded<close>, METH_VARARGS, nullptr},
+    {"graft", guarded<graft>, METH_VARARGS, nullptr},
+    {"take_names", guarded<take_names>, METH_VARARGS, nullptr},
+    {},
+};
+
+PyModuleDef DEFINITION = {PyModuleDef_HEAD_INIT, "_fold", nullptr, 0, FUNCTIONS, nullptr, nullptr, nullptr, nullptr};
+
+}  // namespace
+}  // namespace passtime
+
+PyMODINIT_FUNC PyInit__fold() { return PyModule_Create(&passtime::DEFINITION); }

@@ -1,0 +1,159 @@
+// Hash tables that number their keys from 0, in order of arrival. The standard library's allocate a node per
+// key, and the fold looks up three keys per span.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "fault.h"
+
+namespace passtime {
+
+using Text = std::string_view;
+constexpr int32_t NONE = -1;
+
+inline uint64_t mix(uint64_t a, uint64_t b) {
+    __uint128_t product = __uint128_t(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
+    return uint64_t(product) ^ uint64_t(product >> 64);
+}
+
+template <typename Number>
+inline Number load(const char *bytes) {
+    Number number;
+    std::memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+inline uint32_t hash_of(Text text) {
+    const char *at = text.data(), *end = at + text.size();
+    uint64_t hash = text.size();
+    if (text.size() >= 16) {
+        for (; end - at > 16; at += 16) hash = mix(load<uint64_t>(at), load<uint64_t>(at + 8) ^ hash);
+        return mix(load<uint64_t>(end - 16), load<uint64_t>(end - 8) ^ hash);
+    }
+    if (text.size() >= 8) return mix(load<uint64_t>(at) + hash, load<uint64_t>(end - 8));
+    for (; at != end; at++) hash = hash << 8 | uint8_t(*at);
+    return mix(hash, 0);
+}
+
+// From a hash to a number, by linear probing. The caller keeps the keys.
+class Slots {
+  public:
+    // The number for which `matches` holds. If there is none, it is the next unused one.
+    template <typename Matches>
+    int32_t number(uint32_t hash, Matches matches) {
+        if (size_t(count_) * 2 >= slots_.size()) grow();
+        size_t mask = slots_.size() - 1;
+        for (size_t at = hash & mask;; at = (at + 1) & mask) {
+            Slot &slot = slots_[at];
+            if (slot.number == NONE) return (slot = {hash, count_++}).number;
+            if (slot.hash == hash && matches(slot.number)) return slot.number;
+        }
+    }
+
+  private:
+    struct Slot {
+        uint32_t hash = 0;
+        int32_t number = NONE;
+    };
+
+    void grow() {
+        if (size_t(count_) > MAX_LABELS) refuse(MAX_LABELS, "names or nodes");
+        std::vector<Slot> larger(std::max<size_t>(16, slots_.size() * (slots_.size() < 65536 ? 4 : 2)));
+        size_t mask = larger.size() - 1;
+        for (Slot slot : slots_) {
+            if (slot.number == NONE) continue;
+            size_t at = slot.hash & mask;
+            while (larger[at].number != NONE) at = (at + 1) & mask;
+            larger[at] = slot;
+        }
+        slots_.swap(larger);
+    }
+
+    std::vector<Slot> slots_;
+    int32_t count_ = 0;
+};
+
+// Numbers pairs of integers.
+class Pairs {
+  public:
+    std::vector<int32_t> first, second;
+
+    size_t size() const { return first.size(); }
+
+    int32_t number(int32_t a, int32_t b) {
+        auto matches = [&](int32_t other) { return first[other] == a && second[other] == b; };
+        int32_t found = slots_.number(mix(uint64_t(uint32_t(a)) << 32 | uint32_t(b), 0), matches);
+        if (size_t(found) == size()) {
+            first.push_back(a);
+            second.push_back(b);
+        }
+        return found;
+    }
+
+  private:
+    Slots slots_;
+};
+
+struct Name {
+    Text text;
+    int32_t scope;  // the tool of a pass, or the kind of a subject
+    uint32_t hash;  // of the text alone, so that it holds in any scope
+};
+
+// Numbers names, and owns a copy of each.
+class Names {
+  public:
+    size_t size() const { return names_.size(); }
+    const Name &operator[](size_t label) const { return names_[label]; }
+
+    int32_t label(int32_t scope, Text text) { return label({text, scope, hash_of(text)}); }
+
+    int32_t label(Name name) {
+        auto matches = [&](int32_t other) {
+            return names_[other].scope == name.scope && names_[other].text == name.text;
+        };
+        int32_t found = slots_.number(name.hash + uint32_t(name.scope) * 0x9E3779B1, matches);
+        if (size_t(found) == size()) names_.push_back({copy(name.text), name.scope, name.hash});
+        return found;
+    }
+
+    // Hand over every name in order, freeing the text on the way so that it is never held twice.
+    template <typename Take>
+    void drain(Take take) {
+        Names all = std::move(*this);
+        *this = Names();
+        all.slots_ = Slots();
+        size_t block = 0;
+        for (const Name &name : all.names_) {
+            bool begins_block = block + 1 < all.blocks_.size() && name.text.data() == all.blocks_[block + 1].get();
+            if (begins_block) all.blocks_[block++].reset();
+            take(name);
+        }
+    }
+
+  private:
+    Text copy(Text text) {
+        if (text.empty()) return "";
+        if (text.size() > room_) {
+            room_ = std::max(text.size(), size_t{1024} << std::min<size_t>(blocks_.size(), 10));
+            blocks_.emplace_back(new char[room_]);
+            free_ = blocks_.back().get();
+        }
+        Text copied(static_cast<char *>(std::memcpy(free_, text.data(), text.size())), text.size());
+        free_ += text.size();
+        room_ -= text.size();
+        return copied;
+    }
+
+    Slots slots_;
+    std::vector<Name> names_;
+    std::vector<std::unique_ptr<char[]>> blocks_;
+    char *free_ = nullptr;
+    size_t room_ = 0;
+};
+
+}  // namespace passtime

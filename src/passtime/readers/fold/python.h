@@ -1,0 +1,92 @@
+// Between C++ and Python's stable interface: ownership, the GIL, errors and values.
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <typeinfo>
+#include <utility>
+
+#include "numbering.h"
+
+namespace passtime::python {
+
+// Thrown once Python's error is set.
+struct Raised {};
+
+struct Release {
+    void operator()(PyObject *object) const { Py_DECREF(object); }
+};
+using Owned = std::unique_ptr<PyObject, Release>;
+
+inline Owned owned(PyObject *object) {
+    if (!object) throw Raised();
+    return Owned(object);
+}
+
+// Runs `work` while other threads have the GIL.
+template <typename Work>
+auto without_gil(Work work) {
+    struct Away {
+        PyThreadState *state = PyEval_SaveThread();
+        ~Away() { PyEval_RestoreThread(state); }
+    } away;
+    return work();
+}
+
+// A module's function, with exceptions turned into Python's.
+template <Owned (*function)(PyObject *)>
+PyObject *guarded(PyObject *, PyObject *arguments) {
+    try {
+        return function(arguments).release();
+    } catch (const Raised &) {
+    } catch (const Fault &fault) {
+        PyErr_SetString(PyExc_ValueError, fault.what());
+    } catch (const std::bad_alloc &) {
+        PyErr_NoMemory();
+    }
+    return nullptr;
+}
+
+template <typename... Targets>
+void unpack(PyObject *arguments, const char *format, Targets *...targets) {
+    if (!PyArg_ParseTuple(arguments, format, targets...)) throw Raised();
+}
+
+template <typename Held>
+Held &inside(PyObject *capsule) {
+    void *held = PyCapsule_GetPointer(capsule, typeid(Held).name());
+    if (!held) throw Raised();
+    return *static_cast<Held *>(held);
+}
+
+template <typename Held>
+Owned capsule(std::unique_ptr<Held> held) {
+    Owned made = owned(PyCapsule_New(held.get(), typeid(Held).name(), [](PyObject *self) { delete &inside<Held>(self); }));
+    held.release();
+    return made;
+}
+
+inline Owned none() { return Owned(Py_NewRef(Py_None)); }
+inline Owned integer(int64_t number) { return owned(PyLong_FromLongLong(number)); }
+inline Owned text(Text utf8) { return owned(PyUnicode_DecodeUTF8(utf8.data(), utf8.size(), "replace")); }
+
+// The bytes of an `array`.
+template <typename Number>
+Owned column(const std::vector<Number> &numbers) {
+    auto bytes = reinterpret_cast<const char *>(numbers.data());
+    return owned(PyBytes_FromStringAndSize(bytes, numbers.size() * sizeof(Number)));
+}
+
+template <typename... Items>
+Owned tuple(Items... items) {
+    return owned(PyTuple_Pack(sizeof...(items), items.get()...));
+}
+
+inline Owned list() { return owned(PyList_New(0)); }
+
+inline void append(const Owned &list, Owned item) {
+    if (PyList_Append(list.get(), item.get())) throw Raised();
+}
+
+}  // namespace passtime::python

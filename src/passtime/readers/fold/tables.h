@@ -1,0 +1,45 @@
+// The names and trees that all the processes of a batch share. It is `Names` in model/names.py.
+#pragma once
+
+#include <mutex>
+
+#include "fold.h"
+
+namespace passtime {
+
+// Where the nodes and labels of one fold are in the tables.
+struct Placement {
+    std::vector<int32_t> calls, nesting, stated;
+};
+
+// Files are parsed and folded on their own, so the lock is held only once for each distinct name and node.
+struct Tables {
+    std::mutex lock;
+    Names tools, passes, subjects;
+    std::set<int32_t> wrappers;
+    Tree calls, nesting;
+
+    Placement graft(const Fold &fold, Text tool) {
+        const Trace &trace = fold.trace;
+        std::vector<int32_t> pass_labels(trace.passes.size(), NONE), subject_labels(trace.subjects.size(), NONE);
+        std::lock_guard<std::mutex> held(lock);
+        int32_t scope = tools.label(0, tool);
+
+        auto pass = [&](int32_t old) {
+            if (pass_labels[old] == NONE) {
+                pass_labels[old] = passes.label({trace.passes[old].text, scope, trace.passes[old].hash});
+                if (trace.traits[old].is_wrapper) wrappers.insert(pass_labels[old]);
+            }
+            return pass_labels[old];
+        };
+        auto subject = [&](int32_t old) {
+            if (subject_labels[old] == NONE) subject_labels[old] = subjects.label(trace.subjects[old]);
+            return subject_labels[old];
+        };
+        Placement placement{calls.graft(fold.calls, pass), nesting.graft(fold.nesting, subject), {}};
+        for (int32_t label : fold.stated.label) placement.stated.push_back(pass(label));
+        return placement;
+    }
+};
+
+}  // namespace passtime

@@ -1,0 +1,89 @@
+"""What a folded trace says about its process, apart from the times of its passes."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from passtime.model.lineage import printable
+from passtime.model.process import Process, Source
+
+if TYPE_CHECKING:
+    from passtime.readers._fold import Fold
+
+LLVM = Source("LLVM time trace", "wall", resolution_ns=1000, nested=True)
+CHROME = Source("Chrome trace", "wall", resolution_ns=1000, nested=True)
+RUSTC = Source("rustc self-profile", "wall", resolution_ns=1, nested=True)
+
+_LATEST_NS = 1 << 62
+
+
+class Folded(NamedTuple):
+    """A text is empty if the file does not tell it."""
+
+    fold: "Fold"
+    pid: str
+    tool: str
+    program: str
+    file: str
+    metadata: str
+    epoch_ns: int | None
+    start_ns: int
+    end_ns: int
+    hidden_ns: int
+    """The time in spans that were too short to be written."""
+    warnings: list[str]
+
+
+class _Counter(msgspec.Struct):
+    name: str = "wall-time"
+
+
+class _RustcMetadata(msgspec.Struct):
+    start_time: int | None = None
+    process_id: int | None = None
+    cmd: str = ""
+    counter: _Counter = msgspec.field(default_factory=_Counter)
+
+
+def with_metadata(folded: Folded) -> Folded:
+    """Fill in what a self-profile's metadata tells. Raises ValueError if its figures are not times."""
+    try:
+        metadata = msgspec.json.decode(folded.metadata or "{}", type=_RustcMetadata)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError("the self-profile is damaged (its metadata cannot be read).") from error
+    if metadata.counter.name != "wall-time":
+        raise ValueError(
+            f"the self-profile counts {metadata.counter.name!r}, not time. Leave out -Z self-profile-counter."
+        )
+    return folded._replace(
+        pid=str(metadata.process_id),
+        file=next((word for word in metadata.cmd.split() if word.endswith(".rs")), ""),
+        epoch_ns=metadata.start_time if 0 <= (metadata.start_time or 0) < _LATEST_NS else None,
+    )
+
+
+def process_of(folded: Folded, name: str, tool: str | None) -> Process:
+    """A process without its tables. Its program is the tool of its passes."""
+    if folded.tool == "rustc":
+        source = RUSTC
+    else:
+        source = LLVM if folded.tool or folded.epoch_ns is not None else CHROME
+    program = re.sub(r"(-[\d.]+)?(\.exe)?$", "", folded.program) if source is LLVM else folded.program
+    pid = folded.pid.strip('"')
+    return Process(
+        program=printable(tool or folded.tool or program or "trace"),
+        file=folded.file or _file_of(name),
+        source=source,
+        pid=int(pid) if re.fullmatch("[0-9]{1,18}", pid) else None,
+        start_ns=(folded.epoch_ns or 0) + folded.start_ns,
+        end_ns=(folded.epoch_ns or 0) + folded.end_ns,
+        unattributed_ns=0,
+        warnings=folded.warnings,
+    )
+
+
+def _file_of(name: str) -> str | None:
+    """Compilers name a trace after their output: main.cpp.json, app.time-trace."""
+    stem = re.sub(r"(\.json|\.time-trace|(-\d+)?\.mm_profdata)?(\.gz)?$", "", name, count=1)
+    return None if name == "-" else printable(stem or name)

@@ -1,0 +1,148 @@
+"""Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
+
+import re
+import threading
+from collections.abc import Sequence
+from typing import BinaryIO
+
+from passtime.errors import InputError
+from passtime.model.names import Names, Pass
+from passtime.model.process import Process, Run
+from passtime.model.profile import Profile
+from passtime.model.tables import Column, Stated, Tags, Times, amounts, indices
+from passtime.model.tree import Tree
+from passtime.readers.files import HEAD_BYTES, File, NoTimingError
+from passtime.readers.folded import Folded, process_of, with_metadata
+
+try:
+    from passtime.readers import _fold
+except ImportError as error:
+    _ABSENCE: str | None = str(error)
+else:
+    _ABSENCE = None
+
+SUBJECT_KINDS = ("header", "template", "function", "module")
+"""In the order of `Kind` in fold/trace.h."""
+
+_PART_BYTES = 64 << 10
+_RUSTC_MAGIC = b"MMPD"
+_CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
+_NEGLIGIBLE_SHARE = 0.001
+
+
+def recognises(head: bytes) -> bool:
+    return head.startswith(_RUSTC_MAGIC) or _CHROME.match(head) is not None
+
+
+def may_hold_events(head: bytes) -> bool:
+    """Whether this is a JSON object that is too long to judge by its head."""
+    return len(head) >= HEAD_BYTES and re.match(rb'\s*\{\s*"', head) is not None
+
+
+class TraceBatch:
+    """Folds each file as it is added, so memory follows the distinct names and rows, not the files' size.
+
+    Any number of threads may add at once, and they run in parallel. A file that raises InputError leaves
+    the batch as it was.
+    """
+
+    def __init__(self) -> None:
+        self._tables = None if _ABSENCE else _fold.new_tables()
+        self._lock = threading.Lock()
+        self._profile = Profile()
+        self._hidden_ns = 0
+
+    def add(self, path: str, tool: str | None = None) -> int:
+        """Add a file as one process, whatever pids it has, and return the index of that process."""
+        return self.add_file(File(path), tool, by_pid=False)[0]
+
+    def add_file(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
+        """Add a file, and return the indices of its processes."""
+        if self._tables is None:
+            raise InputError(
+                f"{file.name}: passtime was installed without its reader of traces ({_ABSENCE}). "
+                "Install a C++17 compiler, and then passtime again."
+            )
+        try:
+            with file.open() as stream:
+                folds = _read(stream, by_pid)
+        except ValueError as error:
+            raise InputError(f"{file.name}: {error}") from error
+        except MemoryError as error:
+            raise InputError(f"{file.name}: there is not enough memory to read it.") from error
+        if not folds:
+            raise NoTimingError(file.name)
+        processes = [process_of(folded, file.name, tool) for folded in folds]
+        for folded, process in zip(folds, processes, strict=True):
+            _fill(process, *_fold.graft(self._tables, folded.fold, process.program))
+        with self._lock:
+            if folds[0].epoch_ns is None:
+                for process in processes:
+                    process.run = len(self._profile.runs)
+                self._profile.runs.append(Run())
+            self._hidden_ns += sum(folded.hidden_ns for folded in folds)
+            self._profile.processes += processes
+            return range(len(self._profile.processes) - len(processes), len(self._profile.processes))
+
+    def finish(self) -> Profile:
+        """Hand over all that was added, and leave the batch empty. No `add` may be under way."""
+        profile, self._profile = self._profile, Profile()
+        hidden_ns, self._hidden_ns = self._hidden_ns, 0
+        if self._tables is not None:
+            profile.names = _take_names(self._tables)
+        if hidden_ns and hidden_ns > _NEGLIGIBLE_SHARE * (work_ns := profile.work_ns or 0):
+            profile.notices.add(_coarseness(hidden_ns, work_ns))
+        return profile
+
+
+def _read(stream: BinaryIO, by_pid: bool) -> list[Folded]:
+    part = stream.read(_PART_BYTES)
+    is_rustc = part.startswith(_RUSTC_MAGIC)
+    if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
+        return []
+    reader = _fold.rustc_reader() if is_rustc else _fold.chrome_reader(by_pid)
+    while part:
+        _fold.feed(reader, part)
+        part = stream.read(_PART_BYTES)
+    folds = [Folded(*fields) for fields in _fold.close(reader)]
+    return [with_metadata(folded) for folded in folds] if is_rustc else folds
+
+
+def _fill(
+    process: Process,
+    calls: Sequence[bytes],
+    subjects: Sequence[bytes],
+    tags: Sequence[bytes],
+    stated: Sequence[bytes],
+) -> None:
+    process.calls = Times(*_columns(calls, keys=1))
+    process.subjects = Times(*_columns(subjects, keys=1))
+    process.tags = Tags(*_columns(tags, keys=2))
+    process.stated = Stated(*_columns(stated, keys=1))
+
+
+def _columns(table: Sequence[bytes], keys: int) -> list[Column]:
+    """An array that is made from bytes takes them as its memory, not as its items."""
+    return [*map(indices, table[:keys]), *map(amounts, table[keys:])]
+
+
+def _take_names(tables: "_fold.Tables") -> Names:
+    (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = _fold.take_names(tables)
+    return Names(
+        passes=[Pass(tools[owner], name) for owner, name in zip(indices(owners), passes, strict=True)],
+        wrappers=set(indices(wrappers)),
+        calls=Tree(*calls),
+        subject_kinds=[SUBJECT_KINDS[kind] for kind in indices(kinds)],
+        subject_names=subjects,
+        nesting=Tree(*nesting),
+    )
+
+
+def _coarseness(hidden_ns: int, work_ns: int) -> str:
+    amount = f"{hidden_ns / 1e9:,.2f} s" if hidden_ns >= 1e9 else f"{hidden_ns / 1e6:.3g} ms"
+    share = f" ({min(hidden_ns / work_ns, 1):.1%} of the traces' work)" if work_ns else ""
+    return (
+        f"The granularity of the traces hides about {amount}{share} in spans too short to be written. "
+        "That time is in the flat time of their callers, and cumulative times use the stated totals. "
+        "For true flat times, compile with -ftime-trace-granularity=0."
+    )

@@ -44,6 +44,8 @@ def count_both(name: str, command: list[str], folder: Path) -> None:
         tool = ["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={out}"]
         usage_of(["env", "PYTHONHASHSEED=0", *prefix, *tool, *command], folder)
         counts.append(int(re.findall(r"^summary: (\d+)", out.read_text(), re.MULTILINE)[0]))
+    if not passtime.load(folder / "profile.passtime").versions:
+        raise SystemExit("passtime did not attach under Valgrind")
     print(f"{name}: {counts[0]:,} instructions, times {counts[1] / counts[0]:.4f} under run")
 
 

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+pytest.register_assert_rewrite("support")
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):

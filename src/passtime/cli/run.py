@@ -2,13 +2,14 @@
 
 import os
 import sys
+from contextlib import suppress
 
 import click
 
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
-from passtime.launch.profiling import profile_command
+from passtime.launch.profiling import Settings, profile_command
 from passtime.recorder.rules import Rule
 from passtime.reports.words import harmless
 
@@ -51,14 +52,25 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     callback=_check_rules,
     help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
 )
+@click.option(
+    "--granularity",
+    metavar="MICROSECONDS",
+    type=click.IntRange(0, 10**9),
+    default=0,
+    show_default=True,
+    help="Have clang and lld drop shorter spans. That is cheaper, but only 0 gives true flat times.",
+)
+@click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
-def command(output: str, timers: tuple[str, ...], words: tuple[str, ...]) -> None:
+def command(
+    output: str, timers: tuple[str, ...], granularity: int, no_preload: bool, words: tuple[str, ...]
+) -> None:
     """Profile a command and all its children.
 
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
     try:
-        profile = profile_command(words, timers)
+        profile = profile_command(words, Settings(timers, granularity, preload=not no_preload))
     except LaunchError as error:
         click.echo(f"passtime: error: {harmless(str(error))}", err=True)
         sys.exit(error.status)
@@ -68,6 +80,8 @@ def command(output: str, timers: tuple[str, ...], words: tuple[str, ...]) -> Non
         closing = f"Saved {output}. For other views, see `passtime report --help`."
     except PasstimeError as error:
         closing = f"passtime: error: {error}"
-    show_default(profile, sys.stderr)
-    click.echo(harmless(closing), err=True)
+    if sys.stderr is not None:
+        with suppress(OSError):  # a closed or full stderr must not change the status
+            show_default(profile, sys.stderr)
+            click.echo(harmless(closing), err=True)
     sys.exit(status if status >= 0 else 128 - status)

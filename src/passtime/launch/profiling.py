@@ -4,79 +4,100 @@ import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
 from passtime.launch.advice import advise
 from passtime.launch.command import Outcome, execute
+from passtime.launch.gaps import gaps
+from passtime.launch.preloading import Preloading, obstacle
 from passtime.model.lineage import Lineage, new_run, printable
-from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.readers.recorded import add_spools, parse_all
 from passtime.recorder import children, native
 
 OTHERS = "other processes"
-"""The row for CPU time that the command's descendants used without our seeing them."""
+"""Without the preload library, the row for the CPU time of descendants that are not Python."""
 
 _EXIT_SHARE, _EXIT_NS = 0.05, 5_000_000
 """A process uses CPU time after its last record, to exit. That explains this share, and so much for each."""
 
 
-def profile_command(command: Sequence[str], timers: Sequence[str] = ()) -> Profile:
+@dataclass(frozen=True)
+class Settings:
+    timers: Sequence[str] = ()
+    granularity_us: int = 0
+    preload: bool = True
+
+
+def profile_command(command: Sequence[str], settings: Settings) -> Profile:
     """Run the command, whatever becomes of the profiling. Its status is in the profile's one run."""
     if not hasattr(native, "start"):
         raise PasstimeError("`run` needs passtime's native module, which did not compile on this platform.")
-    profile, environment = Profile(), procfs.original_environment()
+    profile, environment = Profile(runs=[new_run(command)]), procfs.original_environment()
+    lineage = Lineage(profile, procfs.is_alive)
+    spool, preloading = None, None
     with ExitStack() as cleanup:
-        spool = None
         try:
             folder = tempfile.TemporaryDirectory(prefix="passtime-", ignore_cleanup_errors=True)
             spool = Path(cleanup.enter_context(folder)).absolute()
-            environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(timers)}
+            environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(settings.timers)}
             environment = children.attached(environment, {})
+            if reason := obstacle(command[0]) if settings.preload else "--no-preload was given":
+                profile.notices.add(f"Only Python processes were followed: {reason}.")
+            else:
+                preloading = Preloading(spool, lineage)
+                environment = preloading.attached(environment, settings.granularity_us)
         except OSError as error:
             profile.notices.add(f"Nothing was recorded: {error.strerror}. Set TMPDIR to a folder with room.")
-        outcome = execute(command, environment)
-        profile.runs.append(new_run(command, outcome.status))
-        lineage = Lineage(profile, procfs.is_alive)
-        root = _add_root(lineage, command, outcome)
-        if spool:
-            _collect(spool, lineage, timers)
-    _add_unseen(lineage, root, outcome)
-    lineage.finish()
-    if outcome.status:
-        how = (
-            f"failed with status {outcome.status}"
-            if outcome.status > 0
-            else f"died of signal {-outcome.status}"
-        )
+        with ExitStack() as following:
+            if preloading:
+                preloading.start()
+                following.callback(preloading.stop)
+            outcome = execute(command, environment)
+        try:
+            _collect(spool, preloading, lineage, outcome, settings)
+        except Exception as error:  # the command's status must reach whoever ran it, come what may
+            profile = Profile(
+                runs=profile.runs, notices={f"passtime could not collect the profile: {error!r}"}
+            )
+    profile.runs[0] = replace(profile.runs[0], status=outcome.status)
+    if status := outcome.status:
+        how = f"failed with status {status}" if status > 0 else f"died of signal {-status}"
         profile.notices.add(f"The command {how}, so this may be only part of its work.")
     return profile
 
 
-def _add_root(lineage: Lineage, command: Sequence[str], outcome: Outcome) -> Process:
-    root = lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns)
-    root.program = printable(os.path.basename(command[0]))
-    root.end_ns, root.status, root.cpu_ns = outcome.end_ns, outcome.status, outcome.own_cpu_ns
-    return root
-
-
-def _collect(folder: Path, lineage: Lineage, timers: Sequence[str]) -> None:
+def _collect(
+    spool: Path | None, preloading: Preloading | None, lineage: Lineage, outcome: Outcome, settings: Settings
+) -> None:
     profile = lineage.profile
-    if not folder.is_dir():
+    program = os.path.basename(profile.runs[0].command[0])
+    if preloading:
+        preloading.finish(program, outcome)
+    else:
+        root = lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns)
+        root.program, root.status = printable(program), outcome.status
+        root.end_ns, root.cpu_ns = outcome.end_ns, outcome.own_cpu_ns
+    if spool and spool.is_dir():
+        spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
+        add_spools(spools, lineage)
+        notes = (path.read_text(errors="replace") for path in spool.glob("*.warning"))
+        profile.notices.update(filter(None, notes), advise(profile, spools, settings.timers))
+        profile.notices.update(gaps(preloading.family.members) if preloading else ())
+    elif spool:
         profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
-        return
-    spools = parse_all((path.read_bytes() for path in folder.glob("*.calls")), profile)
-    add_spools(spools, lineage)
-    profile.notices.update(
-        filter(None, (path.read_text(errors="replace") for path in folder.glob("*.warning")))
-    )
-    profile.notices.update(advise(profile, spools, timers))
+    if not preloading:
+        _add_unseen(lineage, outcome)
+    lineage.finish()
 
 
-def _add_unseen(lineage: Lineage, root: Process, outcome: Outcome) -> None:
-    processes = lineage.profile.processes
+def _add_unseen(lineage: Lineage, outcome: Outcome) -> None:
+    root, processes = lineage.profile.processes[0], lineage.profile.processes
     unseen_ns = outcome.cpu_ns - sum(process.cpu_ns or 0 for process in processes)
     if unseen_ns > _EXIT_SHARE * outcome.cpu_ns + _EXIT_NS * len(processes):
         others = lineage.process(0, 0, root.pid, outcome.start_ns)

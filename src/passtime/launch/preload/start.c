@@ -1,1 +1,72 @@
-int passtime_preloaded;
+/* The start and the end of each process, as the process itself sees them. */
+#include "compiler.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+
+event_kind next_fork = FORKED;
+void (*before_exit)(void);
+
+static pid_t own_pid; /* differs from getpid() in the child of vfork, which shares our memory */
+
+/* MemorySanitizer would take what uninstrumented code hands to libc for uninitialised. */
+extern void __msan_init(void) __attribute__((weak));
+
+static void log_exit(int status, void *unused) {
+    (void)unused;
+    if (!spool[0] || getpid() != own_pid) return;
+    own_pid = 0;
+    if (before_exit) before_exit();
+    struct rusage children;
+    event facts = own_event();
+    facts.total_ns = facts.cpu_ns + (getrusage(RUSAGE_CHILDREN, &children) == 0 ? usage_ns(&children) : 0);
+    facts.peak_bytes = pt_peak_bytes();
+    facts.value = status & 0xFF;
+    log_event(EXITED, facts, NULL);
+}
+
+static void log_fork(void) {
+    before_exit = NULL;
+    own_pid = next_fork ? getpid() : 0;
+    if (next_fork && spool[0]) log_event(next_fork, own_event(), NULL);
+    next_fork = FORKED;
+}
+
+__attribute__((constructor)) static void attach(int argc, char **argv) {
+    const char *folder = getenv("PASSTIME_SPOOL"), *path = (const char *)getauxval(AT_EXECFN);
+    if (!folder || strlen(folder) >= sizeof spool / 2) return;
+    strcpy(spool, folder);
+    if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
+    /* A process that has outlived its run finds no log, and is left alone. */
+    if (!log_event(STARTED, own_event(), TEXTS(base_name(path))) || __msan_init) {
+        spool[0] = '\0';
+        return;
+    }
+    own_pid = getpid();
+    remember_settings();
+    on_exit(log_exit, NULL);
+    pthread_atfork(NULL, NULL, log_fork);
+}
+
+NEXT(_exit)
+
+EXPORT void _exit(int status) {
+    log_exit(status, NULL);
+    next__exit()(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) { _exit(status); }
+
+/* Standing in for `main` lets a compiler get more arguments without being loaded a second time, which for
+ * clang takes longer than compiling a small file. */
+int __libc_start_main(main_function, int, char **, void (*)(void), void (*)(void), void (*)(void), void *);
+NEXT(__libc_start_main)
+
+EXPORT int __libc_start_main(main_function main, int argc, char **argv, void (*init)(void), void (*fini)(void),
+                             void (*loader_fini)(void), void *stack_end) {
+    int saved = errno;
+    if (spool[0] && argc > 1) main = main_for(main, argv[0]);
+    errno = saved;
+    return next___libc_start_main()(main, argc, argv, init, fini, loader_fini, stack_end);
+}

@@ -1,0 +1,78 @@
+/* Tells which compiler a process is, if any. */
+#include "compiler.h"
+
+#include <sys/statvfs.h>
+
+/* Below this a trace could fill the disk, and so break the build. */
+#define MIN_FREE_BYTES (256 << 20)
+
+static void prepare_cache(compile *job) {
+    if (HAS(job, "-c")) log_compiling(job, "", NULL);
+}
+
+/* By the name of the executable itself: a link that is called `clang` may lead to ccache. */
+static const struct {
+    const char *tool;
+    void (*prepare)(compile *);
+    const char *names[10];
+} known[] = {
+    {"clang", prepare_clang, {"clang", "clang++", "clang-[0-9]*", "clang++-[0-9]*"}},
+    {"gcc", prepare_gcc, {"cc1", "cc1plus", "cc1obj", "cc1objplus", "lto1", "f951", "d21", "go1"}},
+    {"lld", prepare_lld, {"lld", "lld-[0-9]*", "ld.lld", "rust-lld"}},
+    {"rustc", prepare_rustc, {"rustc"}},
+    {"cache", prepare_cache, {"ccache", "sccache"}},
+};
+
+static compile this_compile;
+static void (*prepare)(compile *);
+
+static int compiler_main(int argc, char **argv, char **envp) {
+    (void)argc, (void)envp;
+    int saved = errno;
+    this_compile.argv = argv;
+    this_compile.words = expand_response_files(argv + 1);
+    if (this_compile.words[0]) prepare(&this_compile);
+    errno = saved;
+    return this_compile.main(count_words(this_compile.argv), this_compile.argv, environ);
+}
+
+main_function main_for(main_function main, const char *invoked_as) {
+    static char executable[PATH_MAX];
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) return main;
+    /* LLVM can be built as one program that holds all its tools. */
+    const char *name = base_name(strcmp(base_name(executable), "llvm") ? executable : invoked_as);
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+        if (!matches(name, known[index].names)) continue;
+        this_compile = (compile){.tool = known[index].tool, .executable = executable, .main = main};
+        prepare = known[index].prepare;
+        return compiler_main;
+    }
+    return main;
+}
+
+void log_compiling(const compile *job, const char *version, const char *source) {
+    log_event(COMPILING, own_event(), TEXTS(job->tool, version, getcwd(NULL, 0) ?: "", source ?: ""));
+}
+
+void log_untimed(const compile *job, const char *reason) { log_event(UNTIMED, own_event(), TEXTS(job->tool, reason)); }
+
+void log_timed(const compile *job, const char *path, int64_t speedup, int64_t cost_ns) {
+    event facts = own_event();
+    facts.value = speedup;
+    facts.cpu_ns = cost_ns;
+    log_event(TIMED, facts, TEXTS(job->tool, path));
+}
+
+const char *timing_path(const compile *job) {
+    struct statvfs disk;
+    if (statvfs(spool, &disk) != 0 || disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES ||
+        !pt_may_grow_to(MIN_FREE_BYTES))
+        log_untimed(job, "no room");
+    else if (reads_a_pipe(job->words))
+        log_untimed(job, "pipe");
+    else
+        return format("%s/%d-%lld.timing", spool, getpid(), (long long)pt_monotonic_ns());
+    return NULL;
+}
+
+const char *granularity(void) { return getenv("PASSTIME_GRANULARITY") ?: "0"; }

@@ -1,0 +1,95 @@
+/* The library that `passtime run` preloads into every process of a build.
+ *
+ * It logs how each process starts and ends (start.c, wait.c), stays attached through exec (exec.c), and turns
+ * on the timing of the compilers that it knows (one file each). Whatever fails here, the program must run
+ * as it would have. What runs in every process uses no malloc and no stdio: it can be in a signal handler or
+ * in the child of vfork. Memory that is allocated inside a compiler is never freed.
+ */
+#pragma once
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "passtime/system.h"
+
+#define EXPORT __attribute__((visibility("default")))
+/* Defines `next_<name>()`: the function that ours stands in front of. */
+#define NEXT(name)                                               \
+    static __typeof__(name) *next_##name(void) {                 \
+        static void *found;                                      \
+        if (!found) found = dlsym(RTLD_NEXT, #name);             \
+        return (__typeof__(name) *)found;                        \
+    }                                                            \
+    __attribute__((constructor)) static void find_##name(void) { next_##name(); }
+
+static inline bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* log.c. The reader is launch/events.py. */
+
+typedef enum {
+    STARTED = 1, /* texts: the program */
+    FORKED,
+    TWINNED,     /* the child in which a compiler makes its timed attempt. It counts as its parent. */
+    OPAQUE,      /* texts: a program that cannot load this library */
+    COMPILING,   /* texts: the tool, its version, the working directory, the source file */
+    TIMED,       /* texts: the tool, a finished file or folder of timing; `value`: its clock's speed-up */
+    UNTIMED,     /* texts: the tool, the reason */
+    EXITED,      /* `value`: the exit status */
+    REAPED,      /* logged by the parent; `value`: the wait status */
+} event_kind;
+
+typedef struct {
+    int64_t pid, birth, parent, time_ns;
+    int64_t cpu_ns;   /* its own so far. With TIMED: the cost of its timers. */
+    int64_t total_ns; /* with the children that it has waited for, or -1 */
+    int64_t peak_bytes, value;
+} event;
+
+/* Empty unless this process is attached to a run. */
+extern char spool[PATH_MAX];
+
+event own_event(void);
+/* `texts` ends with NULL, or is NULL. Leaves errno alone. */
+bool log_event(event_kind kind, event facts, const char *const *texts);
+int64_t usage_ns(const struct rusage *usage);
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* start.c */
+
+/* The kind of event for the child of the next fork, or 0 for none. */
+extern event_kind next_fork;
+extern void (*before_exit)(void);
+
+/* wait.c */
+
+/* Waits for a helper of our own, which is not logged. Returns its wait status, or -1. */
+int reap_quietly(pid_t child);
+
+/* exec.c */
+
+void remember_settings(void);
+
+/* elf.c */
+
+typedef enum { LOADS_US, IS_STATIC, IS_FOREIGN } program_kind;
+program_kind inspect_program(const char *path);
+/* Sends the calls that loaded objects make to `symbol` to `replacement`. Returns whether there were any. */
+bool rebind(const char *symbol, void *replacement, bool in_libraries);
+/* The major version in the name of a loaded LLVM library, or 0. */
+int loaded_llvm_version(void);

@@ -1,0 +1,62 @@
+/* rustc, whose self-profile is an unstable option.
+ *
+ * RUSTC_BOOTSTRAP=1 would allow it, but also changes symbol names, diagnostics and what feature probes find.
+ * So only rustc's first look at that variable, which is its check of the command line, is answered with 1. The
+ * compile itself then sees the real environment. It runs without a twin, because cargo reads its stderr while
+ * it runs to start other crates early. A trial with --version shows beforehand whether all this works.
+ */
+#include "compiler.h"
+
+#include <sys/mman.h>
+
+static const compile *this_job;
+static const char *folder;
+
+static char *getenv_allowing_once(const char *name) {
+    static bool has_allowed;
+    if (has_allowed || strcmp(name, "RUSTC_BOOTSTRAP") != 0) return getenv(name);
+    has_allowed = true;
+    return "1";
+}
+
+/* rustc's version, or NULL if it refuses `flag`. */
+static const char *try_flag(const compile *job, const char *flag) {
+    static char answer[128];
+    int file = memfd_create("version", MFD_CLOEXEC);
+    next_fork = 0;
+    pid_t trial = file < 0 ? -1 : fork();
+    next_fork = FORKED;
+    if (trial == 0) {
+        dup2(file, STDOUT_FILENO);
+        dup2(file, STDERR_FILENO);
+        /* An older rustc takes its arguments from the loader and not from `main`. It must not compile here. */
+        for (int index = 1; job->argv[index]; index++) job->argv[index] = "--no-such-option";
+        _exit(job->main(3, (char *[]){job->argv[0], (char *)flag, "--version", NULL}, environ));
+    }
+    bool works = trial > 0 && reap_quietly(trial) == 0 && pread(file, answer, sizeof answer - 1, 0) > 0;
+    close(file);
+    return works && starts_with(answer, "rustc ") ? strtok(answer + strlen("rustc "), " \n") : NULL;
+}
+
+static void log_profile(void) { log_timed(this_job, folder, 1, 0); }
+
+void prepare_rustc(compile *job) {
+    if (HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*") || !source_file(job->words)) return;
+    const char *version = NULL, *flag = NULL;
+    if (HAS(job, "self-profile*", "-Zself-profile*")) {
+        log_untimed(job, "own profile");
+    } else if ((folder = timing_path(job))) {
+        /* With unstable options of the user's own, whether they are allowed is not ours to change. */
+        if (!HAS(job, "-Z*")) rebind("getenv", getenv_allowing_once, true);
+        version = try_flag(job, flag = format("-Zself-profile=%s", folder));
+        if (!version) {
+            rebind("getenv", getenv, true);
+            log_untimed(job, "refused");
+        }
+    }
+    log_compiling(job, version ?: "", source_file(job->words));
+    if (!version) return;
+    this_job = job;
+    before_exit = log_profile;
+    job->argv = insert_arguments(job->argv, 1, TEXTS(flag));
+}

@@ -1,0 +1,95 @@
+"""Reads each compiler's own timing as soon as it is finished, and deletes it, so that the spool stays small."""
+
+import os
+import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from passtime.errors import InputError
+from passtime.launch.events import Event
+from passtime.model.merge import Relabelling
+from passtime.model.names import Names
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.readers import gcc
+from passtime.readers.traces import TraceBatch
+
+_COMPILERS_PER_READER = 16
+"""One thread reads traces faster than this many compilers write them."""
+
+_WAITS = {
+    "rustc": {"run_linker", "codegen_crate", "finish_ongoing_codegen", "join_worker_thread", "LLVM_passes"},
+    "lld": {"LTO"},
+}
+"""Passes whose flat time is spent waiting for a child process or for other threads."""
+
+
+class Timings:
+    def __init__(self) -> None:
+        self._readers = ThreadPoolExecutor(1 + (os.cpu_count() or 1) // _COMPILERS_PER_READER)
+        self._batch = TraceBatch()
+        self._traces: list[tuple[Process, str, Future[int]]] = []
+        self._table_names = Names()
+        self._tables: list[tuple[Process, Process | None]] = []
+
+    def add(self, process: Process, event: Event) -> None:
+        tool, path = event.texts
+        if tool != "gcc":
+            self._traces.append((process, tool, self._readers.submit(self._read_trace, Path(path), tool)))
+            return
+        process.timer_cost_ns = event.cpu_ns if event.value > 1 else None
+        table = None
+        with suppress(OSError, InputError):
+            table = gcc.read_one(Path(path).read_text(errors="replace"), self._table_names, event.value)
+            os.unlink(path)
+        self._tables.append((process, table))
+
+    def _read_trace(self, path: Path, tool: str) -> int:
+        try:
+            return self._batch.add(str(next(path.iterdir(), path) if path.is_dir() else path), tool)
+        finally:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
+
+    def finish(self, profile: Profile) -> None:
+        """Give the processes their passes. `profile` must have no names yet."""
+        self._readers.shutdown()
+        traces = self._batch.finish()
+        profile.names = traces.names
+        profile.notices |= traces.notices
+        for process, tool, index in self._traces:
+            if error := index.exception():
+                cause = str(error).partition(": ")[2] or repr(error)
+                process.warnings.append(f"The passes of a run of {tool} are missing: {cause}")
+            else:
+                _adopt(process, traces.processes[index.result()])
+        _set_waits_aside(profile)
+        relabelling = Relabelling(self._table_names, profile.names)
+        for process, table in self._tables:
+            if table is None:
+                process.warnings.append(
+                    "The passes of a run of gcc are missing: its table could not be read."
+                )
+            else:
+                _adopt(process, relabelling.apply(table))
+
+
+def _adopt(process: Process, timed: Process) -> None:
+    process.source, process.calls, process.stated = timed.source, timed.calls, timed.stated
+    process.subjects, process.tags, process.counters = timed.subjects, timed.tags, timed.counters
+    process.warnings += timed.warnings
+
+
+def _set_waits_aside(profile: Profile) -> None:
+    names = profile.names
+    labels = {label for label, (tool, name) in enumerate(names.passes) if name in _WAITS.get(tool, ())}
+    nodes = {node for node, label in enumerate(names.calls.labels) if label in labels}
+    for process in profile.processes if nodes else ():
+        for table in (process.calls, process.tags):
+            for row in [row for row, node in enumerate(table.node) if node in nodes]:
+                if table is process.calls:
+                    process.waiting_ns = (process.waiting_ns or 0) + table.flat_ns[row]
+                table.flat_ns[row] = 0

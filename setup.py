@@ -40,7 +40,7 @@ fold = Extension(
     depends=glob("src/passtime/readers/fold/*.h"),
     include_dirs=list(simdjson.submodule_search_locations) if simdjson else [],
     define_macros=[("Py_LIMITED_API", "0x030B0000"), ("NDEBUG", None)],
-    extra_compile_args=["-std=c++17", "-O2", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden"],
+    extra_compile_args=["-std=c++17", "-O3", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden"],
     language="c++",
     py_limited_api=True,
     optional=OPTIONAL,

@@ -33,7 +33,10 @@ class Times(Struct):
 
 
 class Tags(Struct):
-    """The share of a call node's flat time and entries that fell under a node of the subject tree."""
+    """The share of a call node's flat time and entries that fell under a node of the subject tree.
+
+    A pair of nodes can have several rows, which add up.
+    """
 
     node: Column = field(default_factory=indices)
     subject_node: Column = field(default_factory=indices)

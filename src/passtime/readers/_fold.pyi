@@ -1,17 +1,19 @@
 """Parses and folds traces without the GIL. A bad file raises ValueError, with a reason for the user.
 
-Tables may be shared between threads, and a reader or a fold may not. Columns are the bytes of arrays.
+Tables may be shared between threads, and a reader or a fold may not.
 """
 
 from typing import NewType, TypeAlias
+
+from passtime.model.tables import Column
 
 Tables = NewType("Tables", object)
 Reader = NewType("Reader", object)
 Fold = NewType("Fold", object)
 
-_Columns: TypeAlias = tuple[bytes, ...]
-_Scoped: TypeAlias = tuple[bytes, list[str]]
-_Tree: TypeAlias = tuple[bytes, bytes]
+_Columns: TypeAlias = tuple[Column, ...]
+_Scoped: TypeAlias = tuple[Column, list[str]]
+_Tree: TypeAlias = tuple[Column, Column]
 
 def new_tables() -> Tables: ...
 def chrome_reader(by_pid: bool, /) -> Reader: ...
@@ -23,7 +25,7 @@ def close(
     """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once."""
 
 def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns, _Columns, _Columns]:
-    """Add a process's names to the tables, and return its calls, subjects, tags and stated totals."""
+    """Add a process's names to the tables, once. Returns its calls, subjects, tags and stated totals."""
 
-def take_names(tables: Tables, /) -> tuple[_Scoped, _Scoped, _Scoped, bytes, _Tree, _Tree]:
+def take_names(tables: Tables, /) -> tuple[_Scoped, _Scoped, _Scoped, Column, _Tree, _Tree]:
     """Empty the tables: tools, passes by tool, subjects by kind, wrappers, the call tree and the nesting."""

@@ -12,14 +12,14 @@ from passtime.model.merge import merge
 from passtime.model.profile import Profile
 from passtime.readers import progress, traces
 from passtime.readers.files import HOW_TO_MAKE_TIMING, DecodingError, File, NoTimingError
-from passtime.readers.registry import readers
+from passtime.readers.registry import Reader, readers
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr"}
 
 
 def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False) -> Profile:
     """Read and merge all inputs. A bad file found in a folder is a warning, unless `strict` is set."""
-    named = [_Input(name, os.path.isdir(name), strict) for name in map(os.fspath, inputs)]
+    named = [_Input(os.fspath(name), os.path.isdir(name), strict) for name in inputs]
     pool = ThreadPoolExecutor(_cores())
     try:
         folding = _Folding(pool)
@@ -115,7 +115,7 @@ def _read_input(origin: _Input, folding: _Folding) -> Iterator[Profile]:
             elif profiles := _read_file(file, head, origin):
                 origin.found = True
                 yield from profiles
-            elif not origin.is_folder and traces.may_hold_events(head):
+            elif not origin.is_folder and traces.has_late_events(file, head):
                 folding.begin(file, origin)
             else:
                 raise NoTimingError(file.name)
@@ -131,21 +131,21 @@ def _head(file: File, origin: _Input) -> bytes:
         raise
 
 
-def _read_file(file: File, head: bytes, origin: _Input) -> list[Profile]:
+def _readers_for(file: File, head: bytes, origin: _Input) -> list[Reader]:
     for reader in readers(in_logs=False):
         if reader.recognises(head):
-            with file.open() as stream:
-                profile = reader.read(stream, file.name)
-            return [] if profile is None else [profile]
+            return [reader]
     if not head or b"\0" in head:
         return []
-    is_log = (
-        not origin.is_folder or os.path.splitext(file.name.removesuffix(".gz"))[1].lower() in _LOG_SUFFIXES
-    )
-    profiles = []
+    suffix = os.path.splitext(file.name.removesuffix(".gz"))[1].lower()
+    is_log = suffix in _LOG_SUFFIXES or not origin.is_folder
     # One log can hold the reports of several compilers.
-    for reader in readers(in_logs=True):
-        if is_log or reader.recognises(head):
-            with file.open() as stream:
-                profiles.append(reader.read(stream, file.name))
+    return [reader for reader in readers(in_logs=True) if is_log or reader.recognises(head)]
+
+
+def _read_file(file: File, head: bytes, origin: _Input) -> list[Profile]:
+    profiles = []
+    for reader in _readers_for(file, head, origin):
+        with file.open() as stream:
+            profiles.append(reader.read(stream, file.name))
     return [profile for profile in profiles if profile and profile.processes]

@@ -11,7 +11,7 @@ def recognises(head: bytes) -> bool:
     return head.startswith(file.MAGIC)
 
 
-def read(stream: BinaryIO, name: str) -> Profile:
+def read(stream: BinaryIO, name: str = "-") -> Profile:
     try:
         header, processes = file.read(stream)
         profile = Profile(header.names(), processes, header.runs, set(header.versions), set(header.notices))

@@ -23,7 +23,11 @@ class Format(NamedTuple):
     """Whether it can sit anywhere in a text file, so that it is also looked for where no head shows it."""
 
 
-FORMATS = (Format("passtime.readers.profile_file"),)
+FORMATS = (
+    Format("passtime.readers.profile_file"),
+    Format("passtime.readers.gcc_sarif"),
+    Format("passtime.readers.gcc", in_logs=True),
+)
 
 
 def readers(*, in_logs: bool) -> Iterator[Reader]:

@@ -2,16 +2,15 @@
 
 import re
 import threading
-from collections.abc import Sequence
 from typing import BinaryIO
 
 from passtime.errors import InputError
 from passtime.model.names import Names, Pass
-from passtime.model.process import Process, Run
+from passtime.model.process import Run
 from passtime.model.profile import Profile
-from passtime.model.tables import Column, Stated, Tags, Times, amounts, indices
+from passtime.model.tables import Stated, Tags, Times
 from passtime.model.tree import Tree
-from passtime.readers.files import HEAD_BYTES, File, NoTimingError
+from passtime.readers.files import File, NoTimingError
 from passtime.readers.folded import Folded, process_of, with_metadata
 
 try:
@@ -24,8 +23,9 @@ else:
 SUBJECT_KINDS = ("header", "template", "function", "module")
 """In the order of `Kind` in fold/trace.h."""
 
-_PART_BYTES = 64 << 10
+_PART_BYTES = 256 << 10
 _RUSTC_MAGIC = b"MMPD"
+_EVENTS_KEY = b'"traceEvents"'
 _CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
 _NEGLIGIBLE_SHARE = 0.001
 
@@ -34,9 +34,15 @@ def recognises(head: bytes) -> bool:
     return head.startswith(_RUSTC_MAGIC) or _CHROME.match(head) is not None
 
 
-def may_hold_events(head: bytes) -> bool:
-    """Whether this is a JSON object that is too long to judge by its head."""
-    return len(head) >= HEAD_BYTES and re.match(rb'\s*\{\s*"', head) is not None
+def has_late_events(file: File, head: bytes) -> bool:
+    """Whether this is a trace whose events come after more metadata than its head holds."""
+    if not head.lstrip().startswith(b"{"):
+        return False
+    with file.open() as stream:
+        seen = b""
+        while _EVENTS_KEY not in seen and (part := stream.read(_PART_BYTES)):
+            seen = seen[-len(_EVENTS_KEY) :] + part
+        return _EVENTS_KEY in seen
 
 
 class TraceBatch:
@@ -67,14 +73,17 @@ class TraceBatch:
             with file.open() as stream:
                 folds = _read(stream, by_pid)
         except ValueError as error:
-            raise InputError(f"{file.name}: {error}") from error
+            # The error may be kept for a warning, and its traceback would keep all that was read.
+            raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
         except MemoryError as error:
             raise InputError(f"{file.name}: there is not enough memory to read it.") from error
         if not folds:
             raise NoTimingError(file.name)
         processes = [process_of(folded, file.name, tool) for folded in folds]
         for folded, process in zip(folds, processes, strict=True):
-            _fill(process, *_fold.graft(self._tables, folded.fold, process.program))
+            calls, subjects, tags, stated = _fold.graft(self._tables, folded.fold, process.program)
+            process.calls, process.subjects = Times(*calls), Times(*subjects)
+            process.tags, process.stated = Tags(*tags), Stated(*stated)
         with self._lock:
             if folds[0].epoch_ns is None:
                 for process in processes:
@@ -108,31 +117,13 @@ def _read(stream: BinaryIO, by_pid: bool) -> list[Folded]:
     return [with_metadata(folded) for folded in folds] if is_rustc else folds
 
 
-def _fill(
-    process: Process,
-    calls: Sequence[bytes],
-    subjects: Sequence[bytes],
-    tags: Sequence[bytes],
-    stated: Sequence[bytes],
-) -> None:
-    process.calls = Times(*_columns(calls, keys=1))
-    process.subjects = Times(*_columns(subjects, keys=1))
-    process.tags = Tags(*_columns(tags, keys=2))
-    process.stated = Stated(*_columns(stated, keys=1))
-
-
-def _columns(table: Sequence[bytes], keys: int) -> list[Column]:
-    """An array that is made from bytes takes them as its memory, not as its items."""
-    return [*map(indices, table[:keys]), *map(amounts, table[keys:])]
-
-
 def _take_names(tables: "_fold.Tables") -> Names:
     (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = _fold.take_names(tables)
     return Names(
-        passes=[Pass(tools[owner], name) for owner, name in zip(indices(owners), passes, strict=True)],
-        wrappers=set(indices(wrappers)),
+        passes=[Pass(tools[owner], name) for owner, name in zip(owners, passes, strict=True)],
+        wrappers=set(wrappers),
         calls=Tree(*calls),
-        subject_kinds=[SUBJECT_KINDS[kind] for kind in indices(kinds)],
+        subject_kinds=[SUBJECT_KINDS[kind] for kind in kinds],
         subject_names=subjects,
         nesting=Tree(*nesting),
     )

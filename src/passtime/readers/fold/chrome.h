@@ -29,8 +29,10 @@ class ChromeProcess {
     bool has_times() const { return !trace.threads.empty() || !trace.totals.empty(); }
 
     Trace finish() {
-        for (size_t index = 0; index < threads_.size(); index++) pair(threads_[index].marks, trace.threads[index]);
-        trace.unnamed_ns = std::max<int64_t>(unnamed_total_ns_ - unnamed_spans_ns_, 0) * (unnamed_missing_ > 0);
+        for (size_t index = 0; index < threads_.size(); index++)
+            pair(threads_[index].marks, trace.threads[index]);
+        trace.unnamed_ns =
+            std::max<int64_t>(unnamed_total_ns_ - unnamed_spans_ns_, 0) * (unnamed_missing_ > 0);
         for (int32_t module : modules_) {
             // LLVM 14 gives a module pass the module's name where later versions say `[module]`.
             int32_t mistaken = trace.subject(FUNCTION, trace.subjects[module].text);
@@ -56,7 +58,8 @@ class ChromeProcess {
 
     void add_complete(const Event &event) {
         if (event.ts == ABSENT || event.dur < 0) return leave_out();
-        if (event.ts == 0 && event.count >= 0 && llvm::starts_with(event.name, "Total ")) return add_total(event);
+        if (event.ts == 0 && event.count >= 0 && llvm::starts_with(event.name, "Total "))
+            return add_total(event);
         Span span = span_of(event, in_range(event.ts + event.dur));
         place(span, trace.threads[thread_of(event)]);
     }
@@ -83,7 +86,8 @@ class ChromeProcess {
         threads_[thread].marks.push_back({span, begins});
     }
 
-    // Since version 19 clang writes a header as a `b` and an `e`, all with one id, so only their order pairs them.
+    // Since version 19 clang writes a header as a `b` and an `e`, all with one id, so only their order pairs
+    // them.
     void add_asynchronous(const Event &event) {
         if (event.name != "Source") {
             trace.warnings.insert("Asynchronous events belong to no thread, so they are left out.");
@@ -146,7 +150,7 @@ class ChromeProcess {
     }
 
     size_t thread_of(const Event &event) {
-        if (threads_.empty() || event.tid != tid_ || event.pid != pid_) {
+        if (threads_.empty() || !same(event.tid, tid_) || !same(event.pid, pid_)) {
             pid_ = event.pid;
             tid_ = event.tid;
             thread_ = thread_ids_.label(0, pid_ + ' ' + tid_);
@@ -158,7 +162,8 @@ class ChromeProcess {
 
     // An `E` ends the latest `B` of its thread, by time and not by place in the file.
     void pair(std::vector<Mark> &marks, Thread &thread) {
-        std::stable_sort(marks.begin(), marks.end(), [](auto &a, auto &b) { return a.span.start < b.span.start; });
+        std::stable_sort(marks.begin(), marks.end(),
+                         [](auto &a, auto &b) { return a.span.start < b.span.start; });
         Spans open;
         auto end_innermost = [&](int64_t end) {
             open.back().end = end;
@@ -202,7 +207,8 @@ class ChromeReader : public Reader {
             if (!process.has_times()) continue;
             Trace &trace = traces.emplace_back(process.finish());
             trace.epoch_ns = epoch_ns_;
-            if (!is_whole) trace.warnings.insert("The trace is cut off. It is used up to its last whole event.");
+            if (!is_whole)
+                trace.warnings.insert("The trace is cut off. It is used up to its last whole event.");
         }
         if (has_events_ && traces.empty()) throw Fault("the trace has no timed events.");
         return traces;
@@ -218,7 +224,7 @@ class ChromeReader : public Reader {
     }
 
     ChromeProcess &process_of(const Event &event) {
-        if (latest_ && (!by_pid_ || event.pid == latest_->trace.pid)) return *latest_;
+        if (latest_ && (!by_pid_ || same(event.pid, latest_->trace.pid))) return *latest_;
         size_t index = pids_.label(0, event.pid);
         if (index == MAX_PROCESSES) refuse(MAX_PROCESSES, "processes");
         if (index == processes_.size()) processes_.emplace_back().trace.pid = event.pid;

@@ -3,6 +3,7 @@
 
 #include <simdjson.h>
 
+#include <charconv>
 #include <cmath>
 #include <optional>
 
@@ -24,7 +25,7 @@ class EventParser {
   public:
     std::vector<Event> events;
     std::optional<int64_t> epoch_ns;
-    bool has_events = false;     // whether there is a list of events, even an empty one
+    bool has_events = false;      // whether there is a list of events, even an empty one
     bool ends_in_events = false;  // whether that list is the last thing in the document
 
     // Returns whether the document is sound. SIMDJSON_PADDING bytes must follow it.
@@ -70,8 +71,9 @@ class EventParser {
     void read_events(simdjson::ondemand::array list) {
         has_events = ends_in_events = true;
         for (simdjson::ondemand::object fields : list) {
-            Event &event = events.emplace_back();
-            for (simdjson::ondemand::field field : fields) read_field(field.key().raw(), field.value(), event);
+            Event &event = events.emplace_back(blank_);
+            for (simdjson::ondemand::field field : fields)
+                read_field(field.key().raw(), field.value(), event);
         }
     }
 
@@ -94,17 +96,20 @@ class EventParser {
                 const char *name = argument.key().raw();
                 if (is(name, "detail\"") || (is(name, "name\"") && may_be_metadata(event)))
                     event.detail = text(argument.value());
-                else if (is(name, "count\"") && argument.value().get_int64().get(event.count))
-                    event.count = ABSENT;
+                else if (is(name, "count\""))
+                    event.count = whole_number(argument.value());
             }
         }
     }
 
-    static bool may_be_metadata(const Event &event) { return event.detail.empty() && (!event.phase || event.phase == 'M'); }
+    static bool may_be_metadata(const Event &event) {
+        return event.detail.empty() && (!event.phase || event.phase == 'M');
+    }
 
     simdjson_really_inline static Text token(Value &value) {
         Text written = value.raw_json_token();
-        while (!written.empty() && uint8_t(written.back()) <= ' ') written.remove_suffix(1);
+        while (simdjson_unlikely(!written.empty() && uint8_t(written.back()) <= ' '))
+            written.remove_suffix(1);
         return written;
     }
 
@@ -119,12 +124,32 @@ class EventParser {
     // From microseconds. Anything but a number is ABSENT.
     simdjson_really_inline static int64_t nanoseconds(Value &value) {
         Text written = token(value);
-        uint64_t whole = 0;
-        size_t digits = 0;
-        for (; digits < written.size() && uint8_t(written[digits] - '0') < 10; digits++)
-            whole = whole * 10 + (written[digits] - '0');
-        if (digits == written.size() && digits && digits < 16) return whole * 1000;
-        return uncommon_nanoseconds(written);
+        // Up to eight digits, padded with zeros to one word, are checked and converted without a branch.
+        if (size_t size = written.size(); !SIMDJSON_IS_BIG_ENDIAN && size - 1 < 8) {
+            uint64_t digits = (load<uint64_t>(written.data()) ^ 0x3030303030303030) << 8 * (8 - size);
+            if (!((digits | (digits + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0)) {
+                digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+                digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+                return ((digits * 10000 + (digits >> 32)) & 0xFFFFFFFF) * 1000;
+            }
+        }
+        return long_nanoseconds(written);
+    }
+
+    // In any spelling that a time may have. A general trace can count anything, so no size is a fault.
+    simdjson_never_inline static int64_t whole_number(Value &value) {
+        Text written = token(value);
+        if (written.size() > 15 || written.find_first_of("eE") != Text::npos) return ABSENT;
+        int64_t thousandths = nanoseconds(value);
+        return thousandths == ABSENT ? ABSENT : thousandths / 1000;
+    }
+
+    simdjson_never_inline static int64_t long_nanoseconds(Text written) {
+        int64_t whole;
+        auto [end, error] = std::from_chars(written.data(), written.data() + written.size(), whole);
+        bool is_integer = error == std::errc() && end == written.data() + written.size();
+        return is_integer && whole >= 0 && whole < MAX_NS / 1000 ? whole * 1000
+                                                                 : uncommon_nanoseconds(written);
     }
 
     // A double cannot hold microseconds since 1970 with a fraction, so the fraction is parsed on its own.
@@ -147,6 +172,7 @@ class EventParser {
     }
 
     simdjson::ondemand::parser parser_;
+    Event blank_;  // copying it is quicker than the `rep stos` with which GCC clears a new event
     bool has_escapes_ = false;
 };
 

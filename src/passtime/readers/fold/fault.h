@@ -29,7 +29,8 @@ inline std::string with_commas(size_t number) {
 }
 
 [[noreturn]] inline void refuse(size_t limit, const char *what) {
-    throw Fault("the trace has more than " + with_commas(limit) + " " + what + ", which is passtime's limit.");
+    throw Fault("the trace has more than " + with_commas(limit) + " " + what +
+                ", which is passtime's limit.");
 }
 
 inline int64_t in_range(int64_t ns) {

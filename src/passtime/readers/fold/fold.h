@@ -2,49 +2,38 @@
 #pragma once
 
 #include "nesting.h"
+#include "rows.h"
 #include "tree.h"
 
 namespace passtime {
-
-struct Rows {
-    std::vector<int64_t> flat_ns, count;
-
-    void add(size_t row, int64_t ns, int64_t entries) {
-        if (row >= count.size()) {
-            flat_ns.resize(row + 1);
-            count.resize(row + 1);
-        }
-        flat_ns[row] += ns;
-        count[row] += entries;
-    }
-};
-
-struct Stated {
-    std::vector<int32_t> label;
-    std::vector<int64_t> total_ns, count, excess_ns, excess_count;
-};
 
 class Fold {
   public:
     Trace trace;
     Tree calls, nesting;
-    Rows call_rows, subject_rows, tag_rows;  // by node of `calls`, by node of `nesting`, by number in `tags`
-    Pairs tags;
+    Rows call_rows, subject_rows;  // by node
+    Tags tags;
     Stated stated;
     int64_t start = MAX_NS, end = -MAX_NS;
     int64_t hidden_ns = 0;  // in spans that were too short to be written
 
     explicit Fold(Trace whole)
-        : trace(std::move(whole)), passes_(trace.passes.size()), open_subjects_(trace.subjects.size()) {
+        : trace(std::move(whole)),
+          tags(trace.span_count()),
+          passes_(trace.passes.size()),
+          open_subjects_(trace.subjects.size()) {
         for (Thread &thread : trace.threads) {
             if (put_in_order(thread.passes))
-                trace.warnings.insert("Some spans of one thread overlap without nesting. "
-                                      "The one that began later is taken to be the inner.");
+                trace.warnings.insert(
+                    "Some spans of one thread overlap without nesting. "
+                    "The one that began later is taken to be the inner.");
             put_in_order(thread.headers);
             walk(thread.passes);
             walk(thread.headers);
             thread = Thread();
         }
+        call_rows.resize(calls.size());
+        subject_rows.resize(nesting.size());
         if (start > end) start = end = 0;
         add_totals();
     }
@@ -87,7 +76,8 @@ class Fold {
             frame.subject_node = outer.subject_node;
             frame.keeps_subject = outer.keeps_subject;
         }
-        if (span.subject != NONE && !frame.keeps_subject && !trace.is_void[span.subject]) enter_subject(frame);
+        if (span.subject != NONE && !frame.keeps_subject && !trace.is_void[span.subject])
+            enter_subject(frame);
         if (span.pass != NONE) {
             PassSums &sums = passes_[span.pass];
             frame.node = calls.enter(frame.node, span.pass, sums.open, trace.passes);
@@ -100,10 +90,11 @@ class Fold {
 
     void enter_subject(Frame &frame) {
         int32_t subject = frame.span.subject;
-        bool is_innermost = frame.subject_node != ROOT && nesting.labels()[frame.subject_node] == subject;
+        bool is_innermost = frame.subject_node != ROOT && nesting.labels[frame.subject_node] == subject;
         // A header that includes itself is included again, but a function is not begun anew by each pass.
         if (is_innermost && frame.span.pass != NONE) return;
-        frame.subject_node = nesting.enter(frame.subject_node, subject, open_subjects_[subject]++, trace.subjects);
+        frame.subject_node =
+            nesting.enter(frame.subject_node, subject, open_subjects_[subject]++, trace.subjects);
         frame.entered = subject;
     }
 
@@ -113,8 +104,7 @@ class Fold {
         if (frame.span.pass != NONE) {
             passes_[frame.span.pass].open--;
             call_rows.add(frame.node, frame.flat_ns, entries);
-            if (frame.subject_node != ROOT)
-                tag_rows.add(tags.number(frame.node, frame.subject_node), frame.flat_ns, entries);
+            if (frame.subject_node != ROOT) tags.add(frame.node, frame.subject_node, frame.flat_ns, entries);
         }
         if (frame.entered != NONE) open_subjects_[frame.entered]--;
         if (frame.subject_node != ROOT)
@@ -124,18 +114,20 @@ class Fold {
 
     void add_totals() {
         Rows sums;
+        sums.resize(passes_.size());
         std::vector<char> is_stated(passes_.size());
         for (const Total &total : trace.totals) {
             sums.add(total.pass, total.ns, total.count);
             in_range(std::max(sums.flat_ns[total.pass], sums.count[total.pass]));
             is_stated[total.pass] = true;
         }
-        for (size_t pass = 0; pass < sums.count.size(); pass++) {
+        for (size_t pass = 0; pass < sums.size(); pass++) {
             if (!is_stated[pass]) continue;
             stated.label.push_back(pass);
             stated.total_ns.push_back(sums.flat_ns[pass]);
             stated.count.push_back(sums.count[pass]);
-            stated.excess_ns.push_back(std::max<int64_t>(sums.flat_ns[pass] - passes_[pass].cumulative_ns, 0));
+            stated.excess_ns.push_back(
+                std::max<int64_t>(sums.flat_ns[pass] - passes_[pass].cumulative_ns, 0));
             stated.excess_count.push_back(std::max<int64_t>(sums.count[pass] - passes_[pass].count, 0));
             // Where no span is missing, an excess is only rounding.
             if (stated.excess_count.back() && !trace.traits[pass].is_wrapper)

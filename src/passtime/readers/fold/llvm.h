@@ -26,7 +26,8 @@ inline Detail detail_of(Text name) {
     if (starts_with(name, "ModuleTo") || ends_with(name, "Module>")) return Detail::IR_MODULE;
     // The optimiser's passes are named after their classes.
     Text type = without_arguments(name);
-    bool is_optimiser = has(type, "Pass") || has(type, "Analysis") || has(type, "Manager") || ends_with(type, "AA");
+    bool is_optimiser =
+        has(type, "Pass") || has(type, "Analysis") || has(type, "Manager") || ends_with(type, "AA");
     return is_optimiser ? Detail::IR_UNIT : Detail::UNUSED;
 }
 
@@ -49,6 +50,8 @@ inline Traits traits_of(Text name) {
     return traits;
 }
 
-inline Text tool_of(Text root) { return root == "ExecuteCompiler" ? "clang" : root == "ExecuteLinker" ? "lld" : ""; }
+inline Text tool_of(Text root) {
+    return root == "ExecuteCompiler" ? "clang" : root == "ExecuteLinker" ? "lld" : "";
+}
 
 }  // namespace passtime::llvm

@@ -35,9 +35,9 @@ Owned describe(std::unique_ptr<Fold> fold) {
     const Trace &trace = own.trace;
     Owned warnings = list();
     for (const std::string &warning : trace.warnings) append(warnings, text(warning));
-    return tuple(capsule(std::move(fold)), text(trace.pid), text(trace.tool), text(trace.program), text(trace.file),
-                 text(trace.metadata), trace.epoch_ns ? integer(*trace.epoch_ns) : none(), integer(own.start),
-                 integer(own.end), integer(own.hidden_ns), std::move(warnings));
+    return tuple(capsule(std::move(fold)), text(trace.pid), text(trace.tool), text(trace.program),
+                 text(trace.file), text(trace.metadata), trace.epoch_ns ? integer(*trace.epoch_ns) : none(),
+                 integer(own.start), integer(own.end), integer(own.hidden_ns), std::move(warnings));
 }
 
 Owned close(PyObject *arguments) {
@@ -53,26 +53,22 @@ Owned close(PyObject *arguments) {
     return described;
 }
 
-std::vector<int32_t> mapped(std::vector<int32_t> nodes, const std::vector<int32_t> &targets) {
-    for (int32_t &node : nodes) node = targets[node];
-    return nodes;
-}
-
 Owned graft(PyObject *arguments) {
     PyObject *held_tables, *held_fold;
     const char *tool;
     Py_ssize_t size;
     unpack(arguments, "OOs#", &held_tables, &held_fold, &tool, &size);
     Tables &tables = inside<Tables>(held_tables);
-    const Fold &fold = inside<Fold>(held_fold);
+    Fold &fold = inside<Fold>(held_fold);
     Placement placed = without_gil([&] { return tables.graft(fold, Text(tool, size)); });
+    const Tags &tags = fold.tags;
     const Stated &stated = fold.stated;
+    Columns column;
     return tuple(
         tuple(column(placed.calls), column(fold.call_rows.flat_ns), column(fold.call_rows.count)),
         tuple(column(placed.nesting), column(fold.subject_rows.flat_ns), column(fold.subject_rows.count)),
-        tuple(column(mapped(fold.tags.first, placed.calls)), column(mapped(fold.tags.second, placed.nesting)),
-              column(fold.tag_rows.flat_ns), column(fold.tag_rows.count)),
-        tuple(column(placed.stated), column(stated.total_ns), column(stated.count), column(stated.excess_ns),
+        tuple(column(tags.node), column(tags.subject_node), column(tags.flat_ns), column(tags.count)),
+        tuple(column(stated.label), column(stated.total_ns), column(stated.count), column(stated.excess_ns),
               column(stated.excess_count)));
 }
 
@@ -83,12 +79,13 @@ Owned drain(Names &names) {
         append(texts, text(name.text));
         scopes.push_back(name.scope);
     });
-    return tuple(column(scopes), std::move(texts));
+    return tuple(Columns()(scopes), std::move(texts));
 }
 
 Owned drain(Tree &tree) {
     Tree whole = std::exchange(tree, Tree());
-    return tuple(column(whole.parents()), column(whole.labels()));
+    Columns column;
+    return tuple(column(whole.parents), column(whole.labels));
 }
 
 Owned take_names(PyObject *arguments) {
@@ -99,8 +96,15 @@ Owned take_names(PyObject *arguments) {
     std::vector<int32_t> wrappers(tables.wrappers.begin(), tables.wrappers.end());
     tables.wrappers.clear();
     Owned calls = drain(tables.calls), nesting = drain(tables.nesting);
-    return tuple(drain(tables.tools), drain(tables.passes), drain(tables.subjects), column(wrappers),
+    return tuple(drain(tables.tools), drain(tables.passes), drain(tables.subjects), Columns()(wrappers),
                  std::move(calls), std::move(nesting));
+}
+
+// glibc hands free memory back to the system after each file, only to fault it in again for the next, until
+// it has seen one large block freed. That cost a fifth of the time.
+void keep_free_memory() {
+    void *volatile block = std::malloc(8 << 20);
+    std::free(block);
 }
 
 PyMethodDef FUNCTIONS[] = {
@@ -114,9 +118,13 @@ PyMethodDef FUNCTIONS[] = {
     {},
 };
 
-PyModuleDef DEFINITION = {PyModuleDef_HEAD_INIT, "_fold", nullptr, 0, FUNCTIONS, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef DEFINITION = {
+    PyModuleDef_HEAD_INIT, "_fold", nullptr, 0, FUNCTIONS, nullptr, nullptr, nullptr, nullptr};
 
 }  // namespace
 }  // namespace passtime
 
-PyMODINIT_FUNC PyInit__fold() { return PyModule_Create(&passtime::DEFINITION); }
+PyMODINIT_FUNC PyInit__fold() {
+    passtime::keep_free_memory();
+    return PyModule_Create(&passtime::DEFINITION);
+}

@@ -42,10 +42,12 @@ inline bool put_in_order(Spans &spans) {
     bool crossed = false;
 
     while (!spans.empty() || !remainders.empty()) {
-        bool resumes = !remainders.empty() && (spans.empty() || !begins_later(remainders.top(), spans.back()));
+        bool resumes =
+            !remainders.empty() && (spans.empty() || !begins_later(remainders.top(), spans.back()));
         Span span = resumes ? remainders.top() : spans.back();
         resumes ? remainders.pop() : spans.pop_back();
-        for (; !open.empty() && open.back().end <= span.start; open.pop_back()) ordered.push_back(open.back());
+        for (; !open.empty() && open.back().end <= span.start; open.pop_back())
+            ordered.push_back(open.back());
         if (!open.empty() && span.end > open.back().end) {
             if (!cuts_left--) throw Fault("most spans overlap without nesting, so they are not passes.");
             int64_t cut = open.back().end;

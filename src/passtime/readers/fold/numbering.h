@@ -27,14 +27,37 @@ inline Number load(const char *bytes) {
     return number;
 }
 
+// As `==`, without a call for the short texts that every event has: its ids and its name.
+inline bool same(Text a, Text b) {
+    size_t size = a.size();
+    if (size != b.size()) return false;
+    auto differ = [&](auto word, size_t at) {
+        return load<decltype(word)>(a.data() + at) ^ load<decltype(word)>(b.data() + at);
+    };
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    if (size > 32 || size < 4) return a == b;
+    if (size < 8) return !(differ(narrow, 0) | differ(narrow, size - 4));
+    size_t last = size - 8;
+    return !(differ(wide, 0) | differ(wide, std::min<size_t>(8, last)) |
+             differ(wide, std::min<size_t>(16, last)) | differ(wide, last));
+}
+
 inline uint32_t hash_of(Text text) {
     const char *at = text.data(), *end = at + text.size();
+    auto word = load<uint64_t>;
     uint64_t hash = text.size();
-    if (text.size() >= 16) {
-        for (; end - at > 16; at += 16) hash = mix(load<uint64_t>(at), load<uint64_t>(at + 8) ^ hash);
-        return mix(load<uint64_t>(end - 16), load<uint64_t>(end - 8) ^ hash);
+    if (text.size() > 32) {
+        // Two chains of products run at once. Templates' names are hundreds of bytes long.
+        uint64_t other = ~hash;
+        for (; end - at > 32; at += 32) {
+            hash = mix(word(at), word(at + 8) ^ hash);
+            other = mix(word(at + 16), word(at + 24) ^ other);
+        }
+        return mix(word(end - 32), word(end - 24) ^ hash) + mix(word(end - 16), word(end - 8) ^ other);
     }
-    if (text.size() >= 8) return mix(load<uint64_t>(at) + hash, load<uint64_t>(end - 8));
+    if (text.size() >= 16) return mix(word(at) + hash, word(at + 8)) + mix(word(end - 8), word(end - 16));
+    if (text.size() >= 8) return mix(word(at) + hash, word(end - 8));
     for (; at != end; at++) hash = hash << 8 | uint8_t(*at);
     return mix(hash, 0);
 }
@@ -60,7 +83,7 @@ class Slots {
         int32_t number = NONE;
     };
 
-    void grow() {
+    __attribute__((noinline)) void grow() {
         if (size_t(count_) > MAX_LABELS) refuse(MAX_LABELS, "names or nodes");
         std::vector<Slot> larger(std::max<size_t>(16, slots_.size() * (slots_.size() < 65536 ? 4 : 2)));
         size_t mask = larger.size() - 1;
@@ -77,25 +100,21 @@ class Slots {
     int32_t count_ = 0;
 };
 
+inline uint64_t joined(int32_t a, int32_t b) { return uint64_t(uint32_t(a)) << 32 | uint32_t(b); }
+
 // Numbers pairs of integers.
 class Pairs {
   public:
-    std::vector<int32_t> first, second;
-
-    size_t size() const { return first.size(); }
-
     int32_t number(int32_t a, int32_t b) {
-        auto matches = [&](int32_t other) { return first[other] == a && second[other] == b; };
-        int32_t found = slots_.number(mix(uint64_t(uint32_t(a)) << 32 | uint32_t(b), 0), matches);
-        if (size_t(found) == size()) {
-            first.push_back(a);
-            second.push_back(b);
-        }
+        uint64_t key = joined(a, b);
+        int32_t found = slots_.number(mix(key, 0), [&](int32_t other) { return keys_[other] == key; });
+        if (size_t(found) == keys_.size()) keys_.push_back(key);
         return found;
     }
 
   private:
     Slots slots_;
+    std::vector<uint64_t> keys_;
 };
 
 struct Name {
@@ -112,12 +131,12 @@ class Names {
 
     int32_t label(int32_t scope, Text text) { return label({text, scope, hash_of(text)}); }
 
-    int32_t label(Name name) {
+    int32_t label(const Name &name) {
         auto matches = [&](int32_t other) {
-            return names_[other].scope == name.scope && names_[other].text == name.text;
+            return names_[other].scope == name.scope && same(names_[other].text, name.text);
         };
         int32_t found = slots_.number(name.hash + uint32_t(name.scope) * 0x9E3779B1, matches);
-        if (size_t(found) == size()) names_.push_back({copy(name.text), name.scope, name.hash});
+        if (size_t(found) == size()) keep(name);
         return found;
     }
 
@@ -129,13 +148,18 @@ class Names {
         all.slots_ = Slots();
         size_t block = 0;
         for (const Name &name : all.names_) {
-            bool begins_block = block + 1 < all.blocks_.size() && name.text.data() == all.blocks_[block + 1].get();
+            bool begins_block =
+                block + 1 < all.blocks_.size() && name.text.data() == all.blocks_[block + 1].get();
             if (begins_block) all.blocks_[block++].reset();
             take(name);
         }
     }
 
   private:
+    __attribute__((noinline)) void keep(Name name) {
+        names_.push_back({copy(name.text), name.scope, name.hash});
+    }
+
     Text copy(Text text) {
         if (text.empty()) return "";
         if (text.size() > room_) {

@@ -1,4 +1,5 @@
-// Parses a trace of any length in pieces that fit the processor's cache, since simdjson takes whole documents.
+// Parses a trace of any length in pieces that fit the processor's cache, since simdjson takes whole
+// documents.
 //
 // The text is cut after an event. One side is closed and the other opened again, so both are documents:
 //
@@ -19,13 +20,7 @@ class Pieces {
     explicit Pieces(std::function<void(const EventParser &)> take) : take_(std::move(take)) {}
 
     void feed(Text bytes) {
-        pending_.append(bytes);
-        fed_ += bytes.size();
-        if (pending_.size() < enough_) return;
-        if (!cut_at(guess()) && !cut_at_last_event(scan())) {
-            if (pending_.size() > MAX_EVENT_BYTES) refuse(MAX_EVENT_BYTES, "bytes in one event");
-            enough_ = std::min(2 * pending_.size(), MAX_EVENT_BYTES + 1);
-        }
+        for (size_t at = 0; at < bytes.size(); at += PIECE_BYTES) add(bytes.substr(at, PIECE_BYTES));
     }
 
     // Returns whether the last event is whole.
@@ -49,6 +44,16 @@ class Pieces {
         int64_t depth = 0;
     };
 
+    void add(Text bytes) {
+        pending_.append(bytes);
+        fed_ += bytes.size();
+        if (pending_.size() < enough_) return;
+        if (!cut_at(guess()) && !cut_at_last_event(scan())) {
+            if (pending_.size() > MAX_EVENT_BYTES) refuse(MAX_EVENT_BYTES, "bytes in one event");
+            enough_ = std::min(2 * pending_.size(), MAX_EVENT_BYTES + 1);
+        }
+    }
+
     bool is_bare() const {
         size_t first = pending_.find_first_not_of(SPACE);
         return first != Text::npos && pending_[first] == '[';
@@ -56,7 +61,8 @@ class Pieces {
 
     // Just after the last `}` that is followed by `,{`, or 0.
     size_t guess() const {
-        for (size_t at = pending_.size(); at && (at = pending_.rfind('}', at - 1)) != Text::npos && at >= opened_;) {
+        for (size_t at = pending_.size();
+             at && (at = pending_.rfind('}', at - 1)) != Text::npos && at >= opened_;) {
             size_t comma = pending_.find_first_not_of(SPACE, at + 1);
             if (comma == Text::npos || pending_[comma] != ',') continue;
             size_t next = pending_.find_first_not_of(SPACE, comma + 1);

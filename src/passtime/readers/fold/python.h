@@ -62,7 +62,8 @@ Held &inside(PyObject *capsule) {
 
 template <typename Held>
 Owned capsule(std::unique_ptr<Held> held) {
-    Owned made = owned(PyCapsule_New(held.get(), typeid(Held).name(), [](PyObject *self) { delete &inside<Held>(self); }));
+    Owned made = owned(
+        PyCapsule_New(held.get(), typeid(Held).name(), [](PyObject *self) { delete &inside<Held>(self); }));
     held.release();
     return made;
 }
@@ -71,12 +72,25 @@ inline Owned none() { return Owned(Py_NewRef(Py_None)); }
 inline Owned integer(int64_t number) { return owned(PyLong_FromLongLong(number)); }
 inline Owned text(Text utf8) { return owned(PyUnicode_DecodeUTF8(utf8.data(), utf8.size(), "replace")); }
 
-// The bytes of an `array`.
-template <typename Number>
-Owned column(const std::vector<Number> &numbers) {
-    auto bytes = reinterpret_cast<const char *>(numbers.data());
-    return owned(PyBytes_FromStringAndSize(bytes, numbers.size() * sizeof(Number)));
-}
+// Makes the columns of model/tables.py.
+class Columns {
+  public:
+    Owned operator()(const std::vector<int32_t> &numbers) const { return make("i", numbers); }
+    Owned operator()(const std::vector<int64_t> &numbers) const { return make("q", numbers); }
+
+  private:
+    template <typename Number>
+    Owned make(const char *typecode, const std::vector<Number> &numbers) const {
+        Owned column = owned(PyObject_CallFunction(array_.get(), "s", typecode));
+        if (numbers.empty()) return column;
+        char *bytes = reinterpret_cast<char *>(const_cast<Number *>(numbers.data()));
+        Owned view = owned(PyMemoryView_FromMemory(bytes, numbers.size() * sizeof(Number), PyBUF_READ));
+        owned(PyObject_CallMethod(column.get(), "frombytes", "O", view.get()));
+        return column;
+    }
+
+    Owned array_ = owned(PyObject_GetAttrString(owned(PyImport_ImportModule("array")).get(), "array"));
+};
 
 template <typename... Items>
 Owned tuple(Items... items) {

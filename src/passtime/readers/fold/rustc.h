@@ -74,7 +74,9 @@ class RustcReader : public Reader {
         return number;
     }
 
-    static Fault damaged(const std::string &how) { return Fault("the self-profile is damaged (" + how + ")."); }
+    static Fault damaged(const std::string &how) {
+        return Fault("the self-profile is damaged (" + how + ").");
+    }
     static Fault no_events() { return Fault("the self-profile has no timed events. Was rustc killed?"); }
 
     static void check_version(uint64_t found) {
@@ -86,7 +88,8 @@ class RustcReader : public Reader {
     Text records(Stream stream, Text magic, size_t size) const {
         Text bytes = streams_[stream];
         if (bytes.empty()) throw Fault("the self-profile has no names. Was rustc killed?");
-        if (bytes.size() < HEADER_BYTES || !llvm::starts_with(bytes, magic) || (bytes.size() - HEADER_BYTES) % size)
+        if (bytes.size() < HEADER_BYTES || !llvm::starts_with(bytes, magic) ||
+            (bytes.size() - HEADER_BYTES) % size)
             throw damaged("its stream " + std::string(magic) + " is not whole");
         return bytes.substr(HEADER_BYTES);
     }

@@ -7,9 +7,9 @@
 
 namespace passtime {
 
-// Where the nodes and labels of one fold are in the tables.
+// Where the nodes of one fold are in the tables.
 struct Placement {
-    std::vector<int32_t> calls, nesting, stated;
+    std::vector<int32_t> calls, nesting;
 };
 
 // Files are parsed and folded on their own, so the lock is held only once for each distinct name and node.
@@ -19,10 +19,12 @@ struct Tables {
     std::set<int32_t> wrappers;
     Tree calls, nesting;
 
-    Placement graft(const Fold &fold, Text tool) {
+    // Afterwards the fold's tags and stated totals refer to these tables.
+    Placement graft(Fold &fold, Text tool) {
         const Trace &trace = fold.trace;
-        std::vector<int32_t> pass_labels(trace.passes.size(), NONE), subject_labels(trace.subjects.size(), NONE);
-        std::lock_guard<std::mutex> held(lock);
+        std::vector<int32_t> pass_labels(trace.passes.size(), NONE),
+            subject_labels(trace.subjects.size(), NONE);
+        std::unique_lock<std::mutex> held(lock);
         int32_t scope = tools.label(0, tool);
 
         auto pass = [&](int32_t old) {
@@ -36,8 +38,12 @@ struct Tables {
             if (subject_labels[old] == NONE) subject_labels[old] = subjects.label(trace.subjects[old]);
             return subject_labels[old];
         };
-        Placement placement{calls.graft(fold.calls, pass), nesting.graft(fold.nesting, subject), {}};
-        for (int32_t label : fold.stated.label) placement.stated.push_back(pass(label));
+        Placement placement{calls.graft(fold.calls, pass), nesting.graft(fold.nesting, subject)};
+        for (int32_t &label : fold.stated.label) label = pass(label);
+        held.unlock();
+
+        for (int32_t &node : fold.tags.node) node = placement.calls[node];
+        for (int32_t &node : fold.tags.subject_node) node = placement.nesting[node];
         return placement;
     }
 };

@@ -13,8 +13,8 @@ enum Kind : int32_t { HEADER, TEMPLATE, FUNCTION, MODULE };
 
 struct Span {
     int64_t start, end;
-    int32_t pass;              // NONE for a header
-    int32_t subject : 31;      // or NONE
+    int32_t pass;               // NONE for a header
+    int32_t subject : 31;       // or NONE
     uint32_t is_remainder : 1;  // of a span that had to be cut in two, so it is no new entry
 };
 
@@ -47,6 +47,12 @@ struct Trace {
     std::optional<int64_t> epoch_ns;
     std::set<std::string> warnings;
 
+    size_t span_count() const {
+        size_t count = 0;
+        for (const Thread &thread : threads) count += thread.passes.size();
+        return count;
+    }
+
     int32_t pass(Text name) {
         int32_t label = passes.label(0, name);
         if (size_t(label) == traits.size()) traits.emplace_back();
@@ -55,7 +61,8 @@ struct Trace {
 
     int32_t subject(Kind kind, Text name) {
         // An optimiser runs hundreds of passes in a row on one function.
-        if (latest_ != NONE && subjects[latest_].scope == kind && subjects[latest_].text == name) return latest_;
+        if (latest_ != NONE && subjects[latest_].scope == kind && same(subjects[latest_].text, name))
+            return latest_;
         latest_ = subjects.label(kind, name);
         if (size_t(latest_) == is_void.size()) is_void.push_back(false);
         return latest_;

@@ -9,14 +9,18 @@ constexpr int32_t ROOT = -1;
 
 class Tree {
   public:
-    size_t size() const { return nodes_.size(); }
-    const std::vector<int32_t> &parents() const { return nodes_.first; }
-    const std::vector<int32_t> &labels() const { return nodes_.second; }
+    std::vector<int32_t> parents, labels;
+
+    size_t size() const { return parents.size(); }
 
     int32_t child(int32_t parent, int32_t label, bool is_repeat = false) {
-        int32_t node = nodes_.number(parent, label);
-        if (size_t(node) == is_repeat_.size()) is_repeat_.push_back(is_repeat);
-        return node;
+        if (size_t(label) >= first_.size()) first_.resize(2 * size_t(label) + 1);
+        Place &first = first_[label];
+        if (first.node == NONE) return (first = {parent, add(parent, label, is_repeat)}).node;
+        if (first.parent == parent) return first.node;
+        size_t other = others_.number(parent, label);
+        if (other == other_nodes_.size()) other_nodes_.push_back(add(parent, label, is_repeat));
+        return other_nodes_[other];
     }
 
     // The node that is innermost once `label` is opened inside `node`. It folds recursion exactly as
@@ -24,12 +28,12 @@ class Tree {
     int32_t enter(int32_t node, int32_t label, bool is_open, const Names &names) {
         if (!is_open) return child(node, label);
         tail_.assign(1, label);
-        for (; is_repeat_[node]; node = parents()[node]) {
-            int32_t repeated = labels()[node];
+        for (; is_repeat_[node]; node = parents[node]) {
+            int32_t repeated = labels[node];
             auto same_group = [&](int32_t later) { return names[later].scope == names[repeated].scope; };
             if (std::none_of(tail_.begin(), tail_.end(), same_group)) tail_.push_back(repeated);
         }
-        if (tail_.size() == 1 && labels()[node] == label) return node;
+        if (tail_.size() == 1 && labels[node] == label) return node;
         for (size_t index = tail_.size(); index--;) node = child(node, tail_[index], true);
         return node;
     }
@@ -39,14 +43,29 @@ class Tree {
     std::vector<int32_t> graft(const Tree &other, Relabel relabel) {
         std::vector<int32_t> moved(other.size());
         for (size_t node = 0; node < other.size(); node++) {
-            int32_t parent = other.parents()[node];
-            moved[node] = child(parent == ROOT ? ROOT : moved[parent], relabel(other.labels()[node]));
+            int32_t parent = other.parents[node];
+            moved[node] = child(parent == ROOT ? ROOT : moved[parent], relabel(other.labels[node]));
         }
         return moved;
     }
 
   private:
-    Pairs nodes_;
+    struct Place {
+        int32_t parent = ROOT, node = NONE;
+    };
+
+    int32_t add(int32_t parent, int32_t label, bool is_repeat) {
+        if (size() == MAX_LABELS) refuse(MAX_LABELS, "nodes");
+        parents.push_back(parent);
+        labels.push_back(label);
+        is_repeat_.push_back(is_repeat);
+        return size() - 1;
+    }
+
+    // Most labels have one node, which is found without hashing.
+    std::vector<Place> first_;
+    Pairs others_;
+    std::vector<int32_t> other_nodes_;
     std::vector<char> is_repeat_;  // whether the node's label is open further out too
     std::vector<int32_t> tail_;    // innermost first
 };

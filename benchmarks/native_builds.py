@@ -46,12 +46,11 @@ def compare(
     compilers = sum(row["work_ns"] for row in data["processes"] if row["file"])
     print(f"{name}: {median(plain):.1f} s of CPU time, times {ratio(profiled, plain)} under run")
     print(f"  passtime's own process: {median(own) / median(plain):.1%} of the plain build")
-    print(
-        f"  passes cover {passes / compilers:.1%} of the compilers' work, {passes / data['work_ns']:.1%} of all"
-    )
-    print(
-        f"  {len(next(iter(digests)))} outputs, {'identical' if len(digests) == 1 else 'DIFFERENT'} in all builds"
-    )
+    writing = sum(row["flat_ns"] for row in data["passes"] if row["tool"] == "passtime")
+    print(f"  passes cover {passes / (compilers - writing):.1%} of the compilers' work,", end=" ")
+    print(f"or {passes / compilers:.1%} if writing the trace counts as part of it")
+    verdict = "identical" if len(digests) == 1 else "DIFFERENT"
+    print(f"  {len(digests.pop())} outputs, {verdict} in all builds")
 
 
 def cost_per_process(folder: Path) -> None:

@@ -122,6 +122,13 @@ def test_the_users_own_trace_is_kept_and_used(cc):
     assert abs(ran.passes["ExecuteCompiler"]["cumulative_ns"] - 1000 * spans[0]["dur"]) < 10_000
 
 
+def test_the_writing_of_a_trace_is_a_row_of_its_own_and_all_fits_in_the_process():
+    write("main.c", PROGRAM)
+    ran = run(need(CLANG), "-O2", "-c", "main.c")
+    assert rows(ran, "passtime")["writing the trace"]["flat_ns"] > 0
+    assert ran.json["work_ns"] <= ran.json["wall_ns"] * 1.05
+
+
 def test_the_users_own_time_report_is_shown_and_used():
     write("main.c", PROGRAM)
     ran = run(need(GCC), "-ftime-report", "-O2", "-c", "main.c")

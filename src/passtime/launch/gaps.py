@@ -16,7 +16,7 @@ _UNTIMED = {
     "failed": "it failed.",
     "broken": "it failed with timing on, and was repeated without.",
 }
-_DEAR_TIMING = 0.05
+_DEAR_TIMING = 0.02
 
 
 def gaps(members: Sequence[Member]) -> Iterator[str]:

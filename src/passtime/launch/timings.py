@@ -1,7 +1,8 @@
-"""Reads each compiler's own timing as soon as it is finished, and deletes it, so that the spool stays small."""
+"""Reads each compiler's own timing as soon as it is finished, and deletes it to keep the spool small."""
 
 import os
 import shutil
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +13,15 @@ from passtime.model.merge import Relabelling
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.tree import ROOT
 from passtime.readers import gcc
 from passtime.readers.traces import TraceBatch
 
 _COMPILERS_PER_READER = 16
 """One thread reads traces faster than this many compilers write them."""
+
+TRACE_WRITING = ("passtime", "writing the trace")
+"""The row for what clang and lld do after their last span. It is the price of profiling, and no pass's."""
 
 _WAITS = {
     "rustc": {"run_linker", "codegen_crate", "finish_ongoing_codegen", "join_worker_thread", "LLVM_passes"},
@@ -29,14 +34,15 @@ class Timings:
     def __init__(self) -> None:
         self._readers = ThreadPoolExecutor(1 + (os.cpu_count() or 1) // _COMPILERS_PER_READER)
         self._batch = TraceBatch()
-        self._traces: list[tuple[Process, str, Future[int]]] = []
+        self._epoch_ns = time.time_ns() - time.monotonic_ns()  # traces go by the calendar
+        self._traces: list[tuple[Process, Event, Future[int]]] = []
         self._table_names = Names()
         self._tables: list[tuple[Process, Process | None]] = []
 
     def add(self, process: Process, event: Event) -> None:
         tool, path = event.texts
         if tool != "gcc":
-            self._traces.append((process, tool, self._readers.submit(self._read_trace, Path(path), tool)))
+            self._traces.append((process, event, self._readers.submit(self._read_trace, Path(path), tool)))
             return
         process.timer_cost_ns = event.cpu_ns if event.value > 1 else None
         table = None
@@ -60,12 +66,16 @@ class Timings:
         traces = self._batch.finish()
         profile.names = traces.names
         profile.notices |= traces.notices
-        for process, tool, index in self._traces:
+        for process, event, index in self._traces:
+            tool = event.texts[0]
             if error := index.exception():
                 cause = str(error).partition(": ")[2] or repr(error)
                 process.warnings.append(f"The passes of a run of {tool} are missing: {cause}")
             else:
-                _adopt(process, traces.processes[index.result()])
+                timed = traces.processes[index.result()]
+                _adopt(process, timed)
+                if tool != "rustc" and timed.end_ns is not None:
+                    _add_trace_writing(process, event.time_ns + self._epoch_ns - timed.end_ns, profile.names)
         _set_waits_aside(profile)
         relabelling = Relabelling(self._table_names, profile.names)
         for process, table in self._tables:
@@ -81,6 +91,14 @@ def _adopt(process: Process, timed: Process) -> None:
     process.source, process.calls, process.stated = timed.source, timed.calls, timed.stated
     process.subjects, process.tags, process.counters = timed.subjects, timed.tags, timed.counters
     process.warnings += timed.warnings
+
+
+def _add_trace_writing(process: Process, elapsed_ns: int, names: Names) -> None:
+    lifetime_ns = (process.end_ns or 0) - (process.start_ns or 0)
+    if 0 < elapsed_ns < lifetime_ns:  # or else the calendar was changed meanwhile
+        process.calls.node.append(names.calls.child(ROOT, names.pass_label(*TRACE_WRITING)))
+        process.calls.flat_ns.append(elapsed_ns)
+        process.calls.count.append(1)
 
 
 def _set_waits_aside(profile: Profile) -> None:

@@ -124,7 +124,9 @@ const char *source_file(char **words) {
 
 /* Such a compile could not be done a second time. Builds use them mostly as probes. */
 bool reads_a_pipe(char **words) {
-    static const char *const pipes[] = {"-", "*/dev/stdin", "*/dev/fd/*", "*/proc/self/fd/*", "-fmodule-mapper=<*", NULL};
+    static const char *const pipes[] = {
+        "-", "*/dev/stdin", "*/dev/fd/*", "*/proc/self/fd/*", "-fmodule-mapper=<*", NULL,
+    };
     struct stat status;
     const char *source = source_file(words);
     for (int index = 0; words[index]; index++)

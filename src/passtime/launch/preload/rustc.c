@@ -41,7 +41,8 @@ static const char *try_flag(const compile *job, const char *flag) {
 static void log_profile(void) { log_timed(this_job, folder, 1, 0); }
 
 void prepare_rustc(compile *job) {
-    if (HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*") || !source_file(job->words)) return;
+    if (HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*")) return;
+    if (!source_file(job->words)) return;
     const char *version = NULL, *flag = NULL;
     if (HAS(job, "self-profile*", "-Zself-profile*")) {
         log_untimed(job, "own profile");

@@ -35,8 +35,7 @@ _ROW_END = re.compile(rf"{_SECONDS}|{_SIZE}(?:{_SHARE}|\s*+$)")
 
 
 def recognises(head: bytes) -> bool:
-    """Whether the file may hold a report, which can be anywhere in a log."""
-    return logs.may_be_log(head)
+    return _COLUMNS.search(head.decode(errors="replace")) is not None
 
 
 def read(stream: BinaryIO, name: str) -> Profile:

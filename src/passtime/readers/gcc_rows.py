@@ -9,7 +9,7 @@ tree PRE                         flat     a second partition, less the rows too 
 
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
 from passtime.model.names import Names
@@ -32,8 +32,8 @@ SCALED = (
 
 _DETAIL = "`- "
 _PHASE = "phase "
-_WRAPPERS = frozenset({"callgraph functions expansion", "callgraph ipa passes"})
-_INCLUSIVE = _WRAPPERS | {"module import", "module export", "module mapper"}
+_PASS_MANAGERS = ("callgraph functions expansion", "callgraph ipa passes")
+_INCLUSIVE = frozenset({*_PASS_MANAGERS, "module import", "module export", "module mapper"})
 """Timers that GCC starts and stops beside its stack of timers, without marking their names."""
 _NEGLIGIBLE_EXCESS = 0.005
 
@@ -139,7 +139,7 @@ def _move_under_callers(rows: Rows, calls: Times, names: Names) -> None:
 
 def _stated(rows: Rows, names: Names) -> Stated:
     labels = indices([names.pass_label(TOOL, name) for name in rows.stated_ns])
-    names.wrappers.update(names.pass_label(TOOL, name) for name in _WRAPPERS if name in rows.stated_ns)
+    names.wrappers.update(compress(labels, (n.startswith((_PHASE, *_PASS_MANAGERS)) for n in rows.stated_ns)))
     totals, counts = amounts(rows.stated_ns.values()), amounts([UNKNOWN]) * len(labels)
     return Stated(labels, totals, counts, excess_ns=totals, excess_count=counts)
 

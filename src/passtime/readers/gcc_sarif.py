@@ -1,6 +1,5 @@
 """GCC's time report inside its SARIF diagnostics, where times are not rounded and the source is named."""
 
-import json
 import posixpath
 from typing import Annotated, BinaryIO
 from urllib.parse import unquote
@@ -8,7 +7,7 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Meta, Struct, field
 
-from passtime.model.file import FormatError
+from passtime.errors import InputError
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
@@ -74,19 +73,16 @@ class _Log(Struct):
 
 def recognises(head: bytes) -> bool:
     """Whether this is SARIF from GCC. A long command line can put the report itself beyond the head."""
-    text = head.decode(json.detect_encoding(head), "replace")
-    return text.lstrip().startswith("{") and (
-        '"gcc/timeReport"' in text or ("sarif" in text and '"GNU ' in text)
-    )
+    is_gcc = b'"gcc/timeReport"' in head or (b"sarif" in head and b'"GNU ' in head)
+    return is_gcc and head.lstrip().startswith(b"{")
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
     """One process for each invocation that has a report. There may be none."""
-    data = stream.read()
     try:
-        log = msgspec.json.decode(data.decode(json.detect_encoding(data), "replace"), type=_Log)
+        log = msgspec.json.decode(stream.read().decode(errors="replace"), type=_Log)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"the SARIF file is damaged or cut off ({error}).") from error
+        raise InputError(f"{name}: the SARIF file is damaged or cut off ({error}).") from error
     profile = Profile()
     for run in log.runs:
         for invocation in run.invocations:

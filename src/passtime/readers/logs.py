@@ -4,19 +4,15 @@ Most of a log is of no interest, so it is never split into lines. It is searched
 scanner's triggers, and lines are cut out only from a trigger on, for as long as that scanner asks for more.
 """
 
-import gzip
+import codecs
 import io
-import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, ClassVar, Protocol
 
-from passtime.model.file import FormatError
 from passtime.model.profile import Profile
 
-_BLOCK_CHARACTERS = 1 << 20
-_GZIP = b"\x1f\x8b"
+_BLOCK_BYTES = 1 << 18
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
 _STAMP = re.compile(
     r"""
@@ -52,40 +48,33 @@ ScannerFactory = Callable[[Profile, str], Scanner]
 """Takes the profile to add to, and the log's name for warnings."""
 
 
-def may_be_log(head: bytes) -> bool:
-    """Whether a file that starts so is text. Only reading it all tells whether it holds a report."""
-    if head.startswith(_GZIP):
-        try:
-            head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, len(head))
-        except zlib.error:
-            return False
-    return "\0" not in head.decode(json.detect_encoding(head), "replace")
-
-
 def read(stream: BinaryIO, name: str, factories: Iterable[ScannerFactory]) -> Profile:
-    """Every report in a log, which may be gzipped. The profile has no processes if there is none."""
+    """Every report in a log of UTF-8 text. The profile has no processes if there is none."""
     profile = Profile()
     feeders = [_Feeder(factory(profile, name)) for factory in factories]
     number = 1
-    try:
-        for block in _blocks(stream):
-            for feeder in feeders:
-                feeder.search(block, number)
-            number += block.count("\n")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FormatError(f"the compressed log is damaged or cut off ({error}).") from error
+    for raw in _blocks(stream):
+        block = _TERMINAL_CODE.sub("", raw) if "\x1b" in raw else raw
+        for feeder in feeders:
+            feeder.search(block, number)
+        number += block.count("\n")
     for feeder in feeders:
         feeder.scanner.finish()
     return profile
 
 
 def _blocks(stream: BinaryIO) -> Iterator[str]:
-    """The text without terminal codes, in blocks of whole lines. Only a line longer than a block is split."""
-    buffered = io.BufferedReader(stream)  # type: ignore[type-var]
-    data = gzip.GzipFile(fileobj=buffered) if buffered.peek().startswith(_GZIP) else buffered
-    text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)), errors="replace")
-    while block := text.read(_BLOCK_CHARACTERS) + text.readline(_BLOCK_CHARACTERS):
-        yield _TERMINAL_CODE.sub("", block) if "\x1b" in block else block
+    """The text in blocks of whole lines. Only a line that is longer than a block is split."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")("replace"), translate=True)
+    rest = ""
+    while data := stream.read(_BLOCK_BYTES):
+        text = rest + decoder.decode(data)
+        end = text.rfind("\n") + 1
+        if not end and len(text) > _BLOCK_BYTES:
+            end = len(text)
+        yield text[:end]
+        rest = text[end:]
+    yield rest + decoder.decode(b"", final=True)
 
 
 class _Feeder:

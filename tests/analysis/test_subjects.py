@@ -74,5 +74,5 @@ def test_asking_for_the_passes_of_headers_says_why_there_are_none(query):
 
 
 def test_an_unknown_kind_is_answered_with_the_known_ones():
-    with pytest.raises(PasstimeError, match="Its kinds are: file, function, template"):
+    with pytest.raises(PasstimeError, match="Its kinds are: file, function, function-set, template"):
         budget(profile_of(ROWS, file="a.c"), Query(by="funtcion"))

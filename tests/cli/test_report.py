@@ -83,7 +83,7 @@ def test_a_name_with_an_equals_sign_can_be_renamed():
         ("--focus prase", "passtime: error: No pass matches 'prase'. Did you mean 'Parse'?"),
         ("--callers zzz", "No pass matches 'zzz'."),
         ("--subject function=mian", "Did you mean 'main'?"),
-        ("--by module", "Its kinds are: file, function."),
+        ("--by module", "Its kinds are: file, function, function-set."),
         ("-o no/such/folder", "cannot be written"),
         ("--subject main", "KIND=GLOB"),
         ("--rename Parse", "OLD=NEW"),

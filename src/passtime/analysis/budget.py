@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from passtime.analysis.call_tree import CallerRow, TreeRow, caller_rows, tree_rows
 from passtime.analysis.calls import plus, sum_calls
+from passtime.analysis.ends import Ends, process_ends, summed
 from passtime.analysis.passes import PassRow, pass_rows, stated_doubts, stated_excess
 from passtime.analysis.processes import ProcessRow, process_rows
 from passtime.analysis.query import Query
@@ -33,6 +34,8 @@ class Budget(Struct, frozen=True, kw_only=True):
     cpu_ns: int | None
     waiting_ns: int | None
     timer_cost_ns: int | None
+    ends: Ends | None
+    """The selected time in front ends and back ends."""
     process_count: int
     counters: dict[str, int]
     hidden_wrappers: int
@@ -50,7 +53,8 @@ def budget(profile: Profile, query: Query) -> Budget:
     calls = sum_calls(selection)
     excess = list(stated_excess(selection))
     passes = pass_rows(selection, calls, excess)
-    subjects = None if query.by is None else subject_rows(selection, query.by)
+    ends = process_ends(selection)
+    subjects = None if query.by is None else subject_rows(selection, query.by, ends)
     passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
     rests = [selection.unattributed_ns(process) for process in profile.processes]
     unattributed = None if None in rests else sum(filter(None, rests))
@@ -73,6 +77,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         cpu_ns=profile.cpu_ns,
         waiting_ns=profile.waiting_ns,
         timer_cost_ns=sum(costs) if costs else None,
+        ends=summed(ends),
         process_count=len(profile.processes),
         counters=profile.counters,
         hidden_wrappers=len(selection.hidden_wrappers),

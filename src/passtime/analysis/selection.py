@@ -3,16 +3,14 @@
 from collections.abc import Container, Iterable
 from itertools import compress
 
+from passtime.analysis.kinds import FILE, compiled_files, shown_names
 from passtime.analysis.patterns import NoMatchError, match_names, match_passes
 from passtime.analysis.query import Query
-from passtime.errors import PasstimeError
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import Times, amounts, indices
 from passtime.model.tree import ROOT, Tree
-
-FILE = "file"
 
 
 class Selection:
@@ -33,7 +31,7 @@ class Selection:
         self.hidden = self.hidden_wrappers.union(*(self._lenient(self.names, glob) for glob in query.hide))
 
         focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
-        self.in_focus = _inside(profile.names.calls, focused)
+        self.in_focus = inside(profile.names.calls, focused)
         """For each node of the profile's call tree."""
         self._files: set[str] = set()
         self.in_subjects = self._choose_subjects() if query.subjects else None
@@ -89,29 +87,18 @@ class Selection:
             return set()
 
     def _choose_subjects(self) -> list[bool]:
-        chosen = {
-            (kind, name)
-            for kind, pattern in self.query.subjects
-            for name in match_names(subject_names(self.profile, kind), pattern, kind)
-        }
-        self._files = {name for kind, name in chosen if kind == FILE}
-        names = self.profile.names
-        keys = zip(names.subject_kinds, names.subject_names, strict=True)
-        return _inside(names.nesting, {label for label, key in enumerate(keys) if key in chosen})
-
-
-def subject_names(profile: Profile, kind: str) -> set[str]:
-    """The names of the subjects of one kind. There is at least one."""
-    names = profile.names
-    files = {process.file for process in profile.processes if process.file is not None}
-    found = set(compress(names.subject_names, map(kind.__eq__, names.subject_kinds)))
-    if kind == FILE:
-        found |= files
-    if found:
-        return found
-    kinds = sorted({*names.subject_kinds, *([FILE] if files else [])})
-    remedy = f"Its kinds are: {', '.join(kinds)}." if kinds else "Give a timer one with `subject=`."
-    raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {remedy}")
+        """A subject answers to the name that reports show, and to those that the compiler gave it."""
+        stored = self.profile.names.subject_names
+        chosen: set[int] = set()
+        for kind, pattern in self.query.subjects:
+            shown = shown_names(self.profile, kind)
+            known = {*shown.values(), *(compiled_files(self.profile) if kind == FILE else ())}
+            exact = {name for label, name in shown.items() if stored[label] == pattern}
+            found = exact or match_names(known, pattern, kind)
+            chosen.update(label for label, name in shown.items() if name in found)
+            if kind == FILE:
+                self._files |= found
+        return inside(self.profile.names.nesting, chosen)
 
 
 def filtered(times: Times, kept: list[bool]) -> Times:
@@ -122,8 +109,9 @@ def filtered(times: Times, kept: list[bool]) -> Times:
     )
 
 
-def _inside(tree: Tree, labels: Container[int]) -> list[bool]:
-    inside: list[bool] = []
+def inside(tree: Tree, labels: Container[int]) -> list[bool]:
+    """For each node, whether its path has one of the labels."""
+    found: list[bool] = []
     for parent, label in zip(tree.parents, tree.labels, strict=True):
-        inside.append(label in labels or (parent != ROOT and inside[parent]))
-    return inside
+        found.append(label in labels or (parent != ROOT and found[parent]))
+    return found

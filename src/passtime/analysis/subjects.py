@@ -7,16 +7,25 @@ below has 10 and the template 4, although one is inside the other.
     template T      ====
 """
 
+from collections.abc import Sequence
+from operator import attrgetter
+
 from msgspec import Struct
 
 from passtime.analysis.calls import plus
-from passtime.analysis.selection import FILE, Selection, filtered, subject_names
+from passtime.analysis.ends import Ends
+from passtime.analysis.includes import Chain, commonest_chains
+from passtime.analysis.kinds import FILE, HEADER, shown_names
+from passtime.analysis.selection import Selection, filtered
 from passtime.model.process import Process
-from passtime.model.tables import Times, add_up, add_up_known, amounts
+from passtime.model.tables import UNKNOWN, Times, amounts
 from passtime.model.tree import ROOT, Tree
 
+_UNKNOWN_BYTES = amounts([UNKNOWN]).tobytes()
+"""No run of counts that are known holds these bytes, and bytes are searched far faster than numbers."""
 
-class SubjectRow(Struct, gc=False, frozen=True):
+
+class SubjectRow(Struct, gc=False):
     kind: str
     name: str
     flat_ns: int
@@ -24,43 +33,95 @@ class SubjectRow(Struct, gc=False, frozen=True):
     count: int | None
 
 
-class _Sums(Struct, gc=False):
-    flat_ns: int = 0
-    cumulative_ns: int = 0
-    count: int | None = 0
+class FileRow(SubjectRow, gc=False):
+    frontend_ns: int | None = None
+    backend_ns: int | None = None
 
 
-def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
-    profile, names = selection.profile, selection.profile.names
-    subject_names(profile, kind)
-    tree = Tree()
-    kept = [label if other == kind else None for label, other in enumerate(names.subject_kinds)]
-    moved = tree.graft(names.nesting, kept)
+class HeaderRow(SubjectRow, gc=False):
+    chains: list[Chain]
 
-    tables = [_times(selection, process) for process in profile.processes]
-    flat = add_up(len(moved), ((table.node, table.flat_ns) for table in tables))
-    counts = add_up_known(len(moved), ((table.node, table.count) for table in tables))
-    sums: dict[str, _Sums] = {}
-    own_flat = [0] * len(tree)
-    for node in set().union(*(table.node for table in tables)):
-        if moved[node] != ROOT:
-            own_flat[moved[node]] += flat[node]
-            label = tree.labels[moved[node]]
-            subject = sums.setdefault(names.subject_names[label], _Sums())
-            subject.flat_ns += flat[node]
-            # Entries of other kinds' subjects are left out, but a focus counts entries of passes.
-            if selection.focused or names.nesting.labels[node] == label:
-                subject.count = plus(subject.count, counts[node])
-    for label, ns in tree.cumulative(own_flat).items():
-        if ns:
-            sums.setdefault(names.subject_names[label], _Sums()).cumulative_ns = ns
-    if kind == FILE:
-        for process, table in zip(profile.processes, tables, strict=True):
-            _add_compiled_file(sums, selection, process, table, tree, moved)
 
+class _Kind:
+    """The nesting of one kind, with a label for each name shown. Two nodes may have the same path."""
+
+    def __init__(self, nesting: Tree, shown: dict[int, str]) -> None:
+        numbers: dict[str, int] = {}
+        labels = {old: numbers.setdefault(name, len(numbers)) for old, name in shown.items()}
+        self.names = list(numbers)
+        self.tree = Tree()
+        self.moved: list[int] = []
+        """For each node of the profile's subject tree, the innermost node of this one."""
+        self.origins: list[int] = []
+        """For each node of this tree, the node of the profile's that it stands for."""
+        moved, origins = self.moved, self.origins
+        for node, (parent, old) in enumerate(zip(nesting.parents, nesting.labels, strict=True)):
+            above = ROOT if parent == ROOT else moved[parent]
+            if old in labels:
+                self.tree.parents.append(above)
+                self.tree.labels.append(labels[old])
+                above = len(origins)
+                origins.append(node)
+            moved.append(above)
+
+    def gathered(self, values: Sequence[int]) -> list[int]:
+        """From values by node of the profile's tree to their sums by node of this one."""
+        sums = [0] * (len(self.tree) + 1)  # The last takes what falls to ROOT.
+        for node, value in zip(self.moved, values, strict=True):
+            sums[node] += value
+        return sums[:-1]
+
+
+def subject_rows(selection: Selection, kind: str, ends: Sequence[Ends | None]) -> list[SubjectRow]:
+    """`ends` has an item for each process."""
+    shown = shown_names(selection.profile, kind)
+    own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
+    tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
+    flat, counts = _node_sums(own, tables, count_all=bool(selection.focused))
+
+    label_flat, label_counts = [0] * len(own.names), [0] * len(own.names)
+    for label, ns, count in zip(own.tree.labels, flat, counts, strict=True):
+        label_flat[label] += ns
+        label_counts[label] = (
+            UNKNOWN if UNKNOWN in (count, label_counts[label]) else label_counts[label] + count
+        )
+    cumulative = own.tree.cumulative(flat)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
-    rows = [SubjectRow(kind, name, s.flat_ns, s.cumulative_ns, s.count or None) for name, s in sums.items()]
+    figures = {
+        label: (kind, own.names[label], label_flat[label], cumulative[label], count if count > 0 else None)
+        for label, count in enumerate(label_counts)
+        if count or cumulative[label]
+    }
+    rows: list[SubjectRow]
+    if kind == HEADER:
+        chains = commonest_chains(own.tree, flat, counts, own.names)
+        rows = [HeaderRow(*row, chains[label]) for label, row in figures.items()]
+    elif kind == FILE:
+        files = {own.names[label]: FileRow(*row) for label, row in figures.items()}
+        for process, table, its_ends in zip(selection.profile.processes, tables, ends, strict=True):
+            _add_compiled_file(files, selection, process, table, own, its_ends)
+        rows = list(files.values())
+    else:
+        rows = [SubjectRow(*row) for row in figures.values()]
     return _sorted(rows, selection)
+
+
+def _node_sums(own: _Kind, tables: list[Times], count_all: bool) -> tuple[list[int], list[int]]:
+    """Flat times and counts by node. Entries of other kinds' subjects count only if `count_all` is set."""
+    flat, counts = [0] * len(own.moved), [0] * len(own.moved)
+    unknown: set[int] = set()
+    for table in tables:
+        # A large build has a million rows, so they are gone through once.
+        for node, ns, count in zip(table.node, table.flat_ns, table.count, strict=True):
+            flat[node] += ns
+            counts[node] += count
+        if _UNKNOWN_BYTES in table.count.tobytes():
+            unknown.update(node for node, n in zip(table.node, table.count, strict=True) if n == UNKNOWN)
+    own_counts = own.gathered(counts) if count_all else [counts[node] for node in own.origins]
+    for node in unknown:
+        if (target := own.moved[node]) != ROOT and (count_all or own.origins[target] == node):
+            own_counts[target] = UNKNOWN
+    return own.gathered(flat), own_counts
 
 
 def _times(selection: Selection, process: Process) -> Times:
@@ -80,31 +141,40 @@ def _times(selection: Selection, process: Process) -> Times:
 
 
 def _add_compiled_file(
-    sums: dict[str, _Sums], selection: Selection, process: Process, times: Times, tree: Tree, moved: list[int]
+    files: dict[str, FileRow],
+    selection: Selection,
+    process: Process,
+    times: Times,
+    own: _Kind,
+    ends: Ends | None,
 ) -> None:
     """The file that a process compiled is one more subject, around all of its work."""
     total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)
     if process.file is None or (selection.query.selects and not total):
         return
-    names = selection.profile.names.subject_names
     in_any_file = in_itself = 0
     for node, ns in zip(times.node, times.flat_ns, strict=True):
-        if moved[node] != ROOT:
+        if own.moved[node] != ROOT:
             in_any_file += ns
-            if any(names[label] == process.file for label in tree.path(moved[node])):
+            if any(own.names[label] == process.file for label in own.tree.path(own.moved[node])):
                 in_itself += ns
-    subject = sums.setdefault(process.file, _Sums())
-    subject.flat_ns += max(total - in_any_file, 0)
-    subject.cumulative_ns += max(total - in_itself, 0)
+    row = files.setdefault(process.file, FileRow(FILE, process.file, 0, 0, 0))
+    row.flat_ns += max(total - in_any_file, 0)
+    row.cumulative_ns += max(total - in_itself, 0)
     if not in_itself:
-        subject.count = plus(subject.count, 1)
+        row.count = plus(row.count, 1)
+    if ends:
+        row.frontend_ns = (row.frontend_ns or 0) + ends.frontend_ns
+        row.backend_ns = (row.backend_ns or 0) + ends.backend_ns
 
 
 def _sorted(rows: list[SubjectRow], selection: Selection) -> list[SubjectRow]:
-    match selection.query.order:
-        case "count":
-            return sorted(rows, key=lambda row: (-(row.count or 0), -row.cumulative_ns, row.name))
-        case "cumulative":
-            return sorted(rows, key=lambda row: (-row.cumulative_ns, -row.flat_ns, row.name))
-        case _:
-            return sorted(rows, key=lambda row: (-row.flat_ns, -row.cumulative_ns, row.name))
+    """Stable sorts, the least telling key first, take half the time of one sort by tuples."""
+    order = selection.query.order
+    rows.sort(key=attrgetter("name"))
+    keys = ("flat_ns", "cumulative_ns") if order in ("cumulative", "count") else ("cumulative_ns", "flat_ns")
+    for key in keys:
+        rows.sort(key=attrgetter(key), reverse=True)
+    if order == "count":
+        rows.sort(key=lambda row: row.count or 0, reverse=True)
+    return rows

@@ -5,6 +5,7 @@ from typing import Any, TextIO, get_args
 import click
 
 from passtime.analysis.budget import Budget, budget
+from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import Order, Query, View
 from passtime.cli import options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
@@ -27,7 +28,11 @@ def show_default(profile: Profile, stream: TextIO) -> None:
 @click.command("report")
 @options.inputs
 @click.option("--view", type=click.Choice(get_args(View)), help="The table to show.  [default: flat]")
-@click.option("--by", metavar="KIND", help="Show time by subject: function, file, module and so on.")
+@click.option(
+    "--by",
+    metavar="KIND",
+    help="Show time by subject: file, header, template, template-set, function, function-set and so on.",
+)
 @click.option("--callers", metavar="PASS", help="Show which passes a pass is entered from.")
 @click.option("--focus", metavar="PASS", multiple=True, help="Keep only the time inside a pass.")
 @click.option(
@@ -51,8 +56,7 @@ def show_default(profile: Profile, stream: TextIO) -> None:
     "--sort",
     "order",
     type=click.Choice(get_args(Order)),
-    default="flat",
-    help="The order of passes and subjects.  [default: flat]",
+    help="The order of passes and subjects.  [default: flat; for headers, cumulative]",
 )
 @click.option("--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything.")
 @click.option(
@@ -85,6 +89,7 @@ def command(
     An INPUT is a profile file, a folder to search, or - for standard input. A PASS is a name, tool:name,
     or a glob of either. --focus, --subject, --hide and --rename can be repeated.
     """
+    asked["order"] = asked["order"] or ("cumulative" if asked["by"] == HEADER else "flat")
     query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
     if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")

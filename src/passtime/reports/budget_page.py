@@ -4,8 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from passtime.analysis.budget import Budget
-from passtime.reports.budget_tables import STATED_MARK, Whole, tables
+from passtime.analysis.kinds import FILE, HEADER
+from passtime.reports.budget_tables import STATED_MARK, tables
 from passtime.reports.page import Page
+from passtime.reports.table_parts import Whole, flat_sum
 from passtime.reports.words import counted, duration, percent, shortened
 
 SCREEN_ROWS = 12
@@ -55,10 +57,17 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
     if budget.selected_ns is not None:
         parts = [f"inside {' or '.join(query.focus)}"] if query.focus else []
         parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
-        yield f"Selected: {_with_share(budget.selected_ns, budget)} {', '.join(parts)}."
+        # Headers select no pass's time, but have their own.
+        selected_ns = budget.selected_ns or flat_sum(budget.subjects or [])
+        yield f"Selected: {_with_share(selected_ns, budget)} {', '.join(parts)}."
     elif whole.name == "passes":
         yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
-    if budget.hidden_wrappers:
+    if budget.ends and query.by in (None, FILE) and not query.focus:
+        front, back = (_with_share(ns, budget) for ns in budget.ends)
+        yield f"Front end {front}, back end {back}."
+    if budget.subjects and query.by != HEADER and not query.selects:
+        yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
+    if budget.hidden_wrappers and (query.by is None or query.view or query.callers):
         yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; see --show-wrappers."
     if budget.counters:
         items = [f"{name} {count:,}" for name, count in budget.counters.items()]

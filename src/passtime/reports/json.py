@@ -33,6 +33,8 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "cpu_ns": budget.cpu_ns,
         "waiting_ns": budget.waiting_ns,
         "timer_cost_ns": budget.timer_cost_ns,
+        "frontend_ns": budget.ends and budget.ends.frontend_ns,
+        "backend_ns": budget.ends and budget.ends.backend_ns,
         "process_count": budget.process_count,
         "clocks": sorted({source.clock for source in budget.sources}),
         "counters": budget.counters,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from passtime.reports.page import Page, Table, Unit
+from passtime.reports.short_names import short_name
 from passtime.reports.words import harmless, shortened, spelled
 
 _LONGEST_NAME = 200
@@ -35,7 +36,8 @@ def _table(table: Table) -> Iterator[str]:
     for column, cells in table.for_people():
         if column.unit is Unit.BAR:
             continue
-        texts = [_escaped(spelled(cell, column.unit), _LONGEST_NAME) for cell in cells]
+        shorts = (short_name(spelled(cell, column.unit), _LONGEST_NAME) for cell in cells)
+        texts = [_escaped(text, _LONGEST_NAME) for text in shorts]
         if column.unit is Unit.NAME:
             for row, depth in enumerate(table.depths):
                 texts[row] = "&emsp;" * min(depth, _DEEPEST_INDENT) + texts[row]

@@ -34,6 +34,8 @@ class Column:
     in_csv: bool = True
     spare: int = 0
     """Where room is short, the columns with the highest number go first. Those with 0 stay."""
+    fair_width: int = 28
+    """For a name, the room on a terminal of usual width for which spare columns are given up."""
 
     def cell(self, row: object) -> Cell:
         cell: Cell = getattr(row, self.key) if self.value is None else self.value(row)

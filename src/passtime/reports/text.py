@@ -8,12 +8,14 @@ from typing import Any
 from rich.cells import cell_len
 
 from passtime.reports.page import Cell, Column, Page, Table, Unit
+from passtime.reports.short_names import short_name
 from passtime.reports.terminal import Terminal, fitted
 from passtime.reports.words import shortened, spelled
 
 _GAP = "  "
 _LEAST_BAR, _WIDEST_BAR = 8, 30
-_LEAST_NAME, _FAIR_NAME = 8, 28
+_LEAST_NAME = 8
+_USUAL_WIDTH = 84
 _WIDEST_TEXT = 16
 _LONGEST_PARAGRAPH = 1000
 _DEEPEST_INDENT = 6
@@ -104,7 +106,7 @@ def _strip(column: Column, cells: list[Cell], depths: Sequence[int], terminal: T
         return _Strip(column, cells, [""], _LEAST_BAR)
     texts = [column.title or "", *(spelled(cell, column.unit) for cell in cells)]
     if column.unit in (Unit.NAME, Unit.TEXT):
-        texts = [terminal.printable(shortened(text, 4 * terminal.width)) for text in texts]
+        texts = [terminal.printable(short_name(text, 4 * terminal.width)) for text in texts]
     indents = dict(enumerate(map(_indent, depths), start=1)) if column.unit is Unit.NAME else {}
     width = max(len(indents.get(line, "")) + cell_len(text) for line, text in enumerate(texts))
     if column.unit is Unit.TEXT:
@@ -124,7 +126,10 @@ def _fit(strips: list[_Strip], room: int) -> None:
         widths = (min(s.width, name_width) if s.column.unit is Unit.NAME else s.width for s in strips)
         return room - sum(widths) - len(_GAP) * (len(strips) - 1)
 
-    while free(min(_FAIR_NAME, room // 3)) < 0 and any(strip.column.spare for strip in strips):
+    fair = max(strip.column.fair_width for strip in strips)
+    while free(fair * min(room, _USUAL_WIDTH) // _USUAL_WIDTH) < 0 and any(
+        strip.column.spare for strip in strips
+    ):
         strips.remove(max(strips, key=lambda strip: strip.column.spare))
     name_width = next((width for width in range(room, _LEAST_NAME, -1) if free(width) >= 0), _LEAST_NAME)
     for strip in strips:
@@ -140,4 +145,5 @@ def _aligned(strip: _Strip, line: int) -> str:
         return text.rjust(strip.width)
     most_indent = strip.width - min(len(text), _LEAST_NAME // 2)
     indent = strip.indents.get(line, "")[-most_indent:]
-    return indent + fitted(text, strip.width - len(indent))
+    width = strip.width - len(indent)
+    return indent + fitted(short_name(text, width), width)

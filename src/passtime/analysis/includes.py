@@ -1,0 +1,46 @@
+"""The ways by which a header came to be included."""
+
+import heapq
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from passtime.model.tables import add_up, add_up_known, amounts, indices
+from passtime.model.tree import Tree
+
+MOST_CHAINS = 5
+
+
+class Chain(Struct, gc=False, frozen=True):
+    via: list[str]
+    """The headers that were open, outermost first. There are none if the source file included it."""
+    count: int | None
+    cumulative_ns: int
+
+
+def commonest_chains(
+    headers: Tree, flat_ns: Sequence[int], counts: Sequence[int], names: Sequence[str]
+) -> list[list[Chain]]:
+    """The chains of each label. `flat_ns` and `counts` are by node, and a count may be UNKNOWN."""
+    tree = Tree()
+    moved = indices(tree.graft(headers, range(len(names))))
+    times = tree.inclusive(add_up(len(tree), [(moved, amounts(flat_ns))]))
+    entries = add_up_known(len(tree), [(moved, amounts(counts))])
+    nodes: list[list[int]] = [[] for _ in names]
+    for node, label in enumerate(tree.labels):
+        if entries[node] != 0:
+            nodes[label].append(node)
+
+    def chain(node: int) -> Chain:
+        return Chain([names[label] for label in tree.path(node)[:-1]], entries[node], times[node])
+
+    def rank(node: int) -> tuple[int, int]:
+        return -(entries[node] or 0), -times[node]
+
+    def best(of_header: list[int]) -> list[Chain]:
+        # Ties go by name, so that the order of merging does not show.
+        last = max(heapq.nsmallest(MOST_CHAINS, map(rank, of_header)), default=(0, 0))
+        chains = [chain(node) for node in of_header if rank(node) <= last]
+        return sorted(chains, key=lambda c: (-(c.count or 0), -c.cumulative_ns, c.via))[:MOST_CHAINS]
+
+    return list(map(best, nodes))

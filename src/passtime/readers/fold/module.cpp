@@ -2,6 +2,7 @@
 #include "python.h"
 // Python's header must come first.
 #include "chrome.h"
+#include "heap.h"
 #include "rustc.h"
 #include "tables.h"
 
@@ -75,7 +76,12 @@ Owned graft(PyObject *arguments) {
 Owned drain(Names &names) {
     Owned texts = list();
     std::vector<int32_t> scopes;
+    size_t moved_bytes = 0;
     names.drain([&](const Name &name) {
+        if ((moved_bytes += name.text.size()) > 16 << 20) {
+            return_free_memory();
+            moved_bytes = 0;
+        }
         append(texts, text(name.text));
         scopes.push_back(name.scope);
     });
@@ -98,13 +104,6 @@ Owned take_names(PyObject *arguments) {
     Owned calls = drain(tables.calls), nesting = drain(tables.nesting);
     return tuple(drain(tables.tools), drain(tables.passes), drain(tables.subjects), Columns()(wrappers),
                  std::move(calls), std::move(nesting));
-}
-
-// glibc hands free memory back to the system after each file, only to fault it in again for the next, until
-// it has seen one large block freed. That cost a fifth of the time.
-void keep_free_memory() {
-    void *volatile block = std::malloc(8 << 20);
-    std::free(block);
 }
 
 PyMethodDef FUNCTIONS[] = {

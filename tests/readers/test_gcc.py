@@ -152,6 +152,12 @@ def test_a_figure_that_either_of_two_rows_could_own_is_unattributed():
     assert (flat(profile), profile.unattributed_ns) == ({}, 100 * CS)
 
 
+def test_the_end_of_a_torn_row_never_becomes_part_of_a_name():
+    lines = report(100, lex=60, expand=30)
+    lines[3] = f"   0.01 (  1%){lines[3]}"
+    assert flat(read("".join(lines))) == {"lex": 60}
+
+
 def test_a_report_that_is_cut_off_is_used_and_spoils_no_later_one():
     profile = read("".join([*report(100, lex=60)[:-1], "Killed\n" * 5000, *report(10, lex=4)]))
     assert [process.work_ns / CS for process in profile.processes] == [10, 100]

@@ -22,8 +22,9 @@ _PATIENCE = 1000
 """After this many lines of other output, an open report is taken to have been cut off."""
 _MOST_LINES_NAMED = 5
 
+# What starts with a figure is the end of a torn row, not a name.
+_NAME = r"\s*+(?!\d)([^:%]{1,80}+):"
 # A figure that overflows its column touches the one before it.
-_NAME = r"\s*+([^:]{1,80}+):"
 _SECONDS = r"\s*+(\d{1,9}+\.\d\d)"
 _SHARE = r"\s*+\([ \d]++%\)"
 _SIZE = r"\s*+(\d{1,9}+)\s?(kB|[kMG]|)"

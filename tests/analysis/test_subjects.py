@@ -1,10 +1,13 @@
+from collections import Counter
+
 import pytest
+from hypothesis import given
 
 from passtime.analysis.budget import budget
 from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
 
-from support.profiles import add_process, profile_of
+from support.profiles import add_process, profile_of, profiles, quick
 
 ROWS = {
     "Parse": 1,
@@ -32,6 +35,18 @@ def test_each_kind_keeps_its_own_nesting():
 def test_a_subject_nested_in_itself_counts_once():
     rows = {"I @template:A": 14, "I @template:A/template:B": 100, "I @template:A/template:B/template:A": 23}
     assert subjects(profile_of(rows), "template") == {"A": (37, 137, 2), "B": (100, 123, 1)}
+
+
+@quick
+@given(profiles())
+def test_a_subject_s_cumulative_time_is_all_the_time_that_it_was_open(profile):
+    add_process(profile, {"A @function:f": 1})
+    names, expected = profile.names, Counter()
+    for process in profile.processes:
+        for node, ns in zip(process.subjects.node, process.subjects.flat_ns, strict=True):
+            expected.update({names.subject_names[label]: ns for label in names.nesting.path(node)})
+    found = Counter({name: row[1] for name, row in subjects(profile, "function").items()})
+    assert (found["f"], found["g"]) == (expected["f"], expected["g"])
 
 
 def test_subjects_of_one_pass_have_its_time_and_entries():

@@ -64,6 +64,27 @@ class _Kind:
                 origins.append(node)
             moved.append(above)
 
+    def cumulative(self, flat: Sequence[int]) -> list[int]:
+        """Like `Tree.cumulative`, but quicker over many nodes, since it makes no list for each.
+
+        In depth-first order a subtree is a run of places, and a label counts again only after its run.
+        """
+        parents, labels = self.tree.parents, self.tree.labels
+        inclusive, sizes = self.tree.inclusive(flat), self.tree.inclusive([1] * len(parents))
+        order = [0] * len(parents)
+        free = [0] * (len(parents) + 1)  # The next place below each node. The last serves ROOT.
+        for node, parent in enumerate(parents):
+            place = free[parent]
+            order[place] = node
+            free[parent], free[node] = place + sizes[node], place + 1
+        totals, open_until = [0] * len(self.names), [0] * len(self.names)
+        for place, node in enumerate(order):
+            label = labels[node]
+            if place >= open_until[label]:
+                open_until[label] = place + sizes[node]
+                totals[label] += inclusive[node]
+        return totals
+
     def gathered(self, values: Sequence[int]) -> list[int]:
         """From values by node of the profile's tree to their sums by node of this one."""
         sums = [0] * (len(self.tree) + 1)  # The last takes what falls to ROOT.
@@ -85,7 +106,7 @@ def subject_rows(selection: Selection, kind: str, ends: Sequence[Ends | None]) -
         label_counts[label] = (
             UNKNOWN if UNKNOWN in (count, label_counts[label]) else label_counts[label] + count
         )
-    cumulative = own.tree.cumulative(flat)
+    cumulative = own.cumulative(flat)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
     figures = {
         label: (kind, own.names[label], label_flat[label], cumulative[label], count if count > 0 else None)

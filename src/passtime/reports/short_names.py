@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from passtime.analysis.cxx import masked, unmasked
 from passtime.reports.words import shortened
@@ -42,7 +41,7 @@ def short_name(name: str, length: int) -> str:
 
 def _refilled(outline: str, fuller: str, length: int) -> str:
     """Spend the room that is left on the start of the first arguments, which tell instances apart."""
-    start = len(commonprefix([outline, fuller]))
+    start = next((at for at, (a, b) in enumerate(zip(outline, fuller, strict=False)) if a != b), len(outline))
     room = length - len(outline)
     if room < _LEAST_REFILL or not outline.startswith(_GONE, start):
         return outline

@@ -104,7 +104,7 @@ def test_a_bad_file_in_a_folder_is_a_warning_or_under_strict_an_error(tmp_path):
     (tmp_path / os.fsdecode(b"torn\xff")).write_bytes(b"PASSTIME\x01")
     result = as_json(".")
     assert result["work_ns"] == 2000 * MS
-    assert [warning[:12] for warning in result["warnings"]] == ["Skipped torn", "toy was kill"]
+    assert [warning[:14] for warning in result["warnings"]] == ["Skipped ./torn", "toy was killed"]
     assert report(".", "--strict").exit_code == 2
 
 

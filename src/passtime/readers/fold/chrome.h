@@ -105,11 +105,13 @@ class ChromeProcess {
 
     void leave_out() { trace.warnings.insert("Events without a valid start or duration are left out."); }
 
-    static void place(const Span &span, Thread &thread) {
-        (span.pass == NONE ? thread.headers : thread.passes).push_back(span);
+    // Field by field, because a processor stalls on copying a struct whose parts it has only just stored.
+    simdjson_really_inline static void place(const Span &span, Thread &thread) {
+        Spans &spans = span.pass == NONE ? thread.headers : thread.passes;
+        spans.emplace_back() = {span.start, span.end, span.pass, span.subject, false};
     }
 
-    Span span_of(const Event &event, int64_t end) {
+    simdjson_really_inline Span span_of(const Event &event, int64_t end) {
         Span span{event.ts, end, pass(event.name), NONE, false};
         Text detail = event.detail;
         if (detail.empty()) return span;

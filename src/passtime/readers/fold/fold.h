@@ -40,11 +40,13 @@ class Fold {
 
   private:
     struct Frame {
-        Span span;
+        const Span *span;
         int64_t flat_ns;
-        int32_t node, subject_node;
-        int32_t entered;  // the subject that this span made the innermost, or NONE
-        bool keeps_subject;
+        int32_t node = ROOT, subject_node = ROOT;
+        int32_t entered = NONE;  // the subject that this span made the innermost
+        bool keeps_subject = false;
+
+        explicit Frame(const Span *opened) : span(opened), flat_ns(opened->end - opened->start) {}
     };
 
     struct PassSums {
@@ -55,7 +57,7 @@ class Fold {
     // Backwards, so that every span comes before those inside it.
     void walk(const Spans &spans) {
         for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
-            while (!stack_.empty() && !contains(stack_.back().span, *span)) leave();
+            while (!stack_.empty() && !contains(*stack_.back().span, *span)) leave();
             enter(*span);
         }
         while (!stack_.empty()) leave();
@@ -63,14 +65,14 @@ class Fold {
 
     void enter(const Span &span) {
         int64_t duration = span.end - span.start;
-        Frame frame{span, duration, ROOT, ROOT, NONE, false};
-        if (stack_.empty()) {
+        Frame &frame = stack_.emplace_back(&span);
+        if (stack_.size() == 1) {
             start = std::min(start, span.start);
             end = std::max(end, span.end);
             outermost_ns_ = in_range(outermost_ns_ + in_range(duration));
         } else {
-            if (stack_.size() == MAX_DEPTH) refuse(MAX_DEPTH, "spans inside one another");
-            Frame &outer = stack_.back();
+            if (stack_.size() > MAX_DEPTH) refuse(MAX_DEPTH, "spans inside one another");
+            Frame &outer = stack_[stack_.size() - 2];
             outer.flat_ns -= duration;
             frame.node = outer.node;
             frame.subject_node = outer.subject_node;
@@ -85,14 +87,13 @@ class Fold {
             if (!sums.open++) sums.cumulative_ns += duration;
             sums.count += !span.is_remainder;
         }
-        stack_.push_back(frame);
     }
 
     void enter_subject(Frame &frame) {
-        int32_t subject = frame.span.subject;
+        int32_t subject = frame.span->subject;
         bool is_innermost = frame.subject_node != ROOT && nesting.labels[frame.subject_node] == subject;
         // A header that includes itself is included again, but a function is not begun anew by each pass.
-        if (is_innermost && frame.span.pass != NONE) return;
+        if (is_innermost && frame.span->pass != NONE) return;
         frame.subject_node =
             nesting.enter(frame.subject_node, subject, open_subjects_[subject]++, trace.subjects);
         frame.entered = subject;
@@ -100,9 +101,9 @@ class Fold {
 
     void leave() {
         const Frame &frame = stack_.back();
-        int64_t entries = !frame.span.is_remainder;
-        if (frame.span.pass != NONE) {
-            passes_[frame.span.pass].open--;
+        int64_t entries = !frame.span->is_remainder;
+        if (frame.span->pass != NONE) {
+            passes_[frame.span->pass].open--;
             call_rows.add(frame.node, frame.flat_ns, entries);
             if (frame.subject_node != ROOT) tags.add(frame.node, frame.subject_node, frame.flat_ns, entries);
         }

@@ -28,7 +28,7 @@ inline Number load(const char *bytes) {
 }
 
 // As `==`, without a call for the short texts that every event has: its ids and its name.
-inline bool same(Text a, Text b) {
+__attribute__((always_inline)) inline bool same(Text a, Text b) {
     size_t size = a.size();
     if (size != b.size()) return false;
     auto differ = [&](auto word, size_t at) {

@@ -13,10 +13,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from os import PathLike
 
+    from passtime.blocks.graph import Block
+    from passtime.blocks.protocol import BlockCounters
     from passtime.model.profile import Profile
 
 __version__ = "0.1.0"
-__all__ = ["PasstimeError", "Profile", "Recording", "Task", "count", "load", "record", "timed", "timer"]
+__all__ = [
+    "Block",
+    "BlockCounters",
+    "PasstimeError",
+    "Profile",
+    "Recording",
+    "Task",
+    "count",
+    "load",
+    "record",
+    "timed",
+    "timer",
+]
 
 timer = _native.timer
 count = _native.count
@@ -33,11 +47,15 @@ def load(*inputs: "str | PathLike[str]", strict: bool = False) -> "Profile":
     return reading.load(inputs, strict=strict)
 
 
+_LOADED_ON_USE = {
+    "Block": "passtime.blocks.graph",
+    "BlockCounters": "passtime.blocks.protocol",
+    "Profile": "passtime.model.profile",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name != "Profile":
+        if name not in _LOADED_ON_USE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from passtime.model.profile import Profile
-
-        return Profile
+        return getattr(__import__(_LOADED_ON_USE[name], fromlist=[name]), name)

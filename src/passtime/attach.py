@@ -2,17 +2,42 @@
 
 import os
 
-from passtime import adapters
+from passtime import adapters, blocks
 from passtime.recorder import children, native, runtime, suspension
 from passtime.recorder.patches import Patches
 from passtime.recorder.program import program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_counting: list[str] = []
 
 
 def attach(spool: str) -> Patches:
     native.start(os.fsencode(spool), program(), suspension.check)
     patches = Patches()
     patches.attempt("Python's own functions", runtime.install, patches)
-    adapters.install(patches)
+    adapters.install(patches, adapters.ADAPTERS)
+    return patches
+
+
+def count_blocks(spool: str, placement: str | None) -> Patches | None:
+    """Have compilers add block counters until the patches are undone. None if they do so already."""
+    if _counting:
+        return None
+    patches = Patches()
+    _counting.append(spool)
+    patches.on_undo(_counting.clear)
+
+    def start(live: "Any", patches: Patches) -> None:
+        live.placement = placement or blocks.PLACEMENTS[0]
+        live.start(spool)
+        patches.on_undo(live.stop)
+
+    # Block counting imports more than the recorder may, so it waits for a compiler that can use it.
+    patches.after_import("passtime.blocks.live", start)
+    adapters.install(patches, adapters.BLOCK_ADAPTERS)
     return patches
 
 
@@ -27,6 +52,8 @@ def attach_under_run(spool: str) -> None:
         timers = rules.Rules(texts.split("\n"))
     patches = attach(spool)
     children.follow(patches)
+    if os.environ.get(blocks.FOLDER):
+        count_blocks(spool, os.environ.get(blocks.PLACEMENT))
     if texts:
         patches.after_every_import(timers.on_import)
         script.follow(timers, patches)

@@ -3,12 +3,14 @@
 import _thread
 import os
 
+from passtime.blocks import PLACEMENTS
 from passtime.errors import PasstimeError
 from passtime.recorder import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from passtime.model.profile import Profile
+    from passtime.recorder.patches import Patches
 
 
 class _OwnSpool:
@@ -39,7 +41,11 @@ _lock = _thread.allocate_lock()
 class Recording:
     """What `record()` returns. It records all threads, and the children that are forked meanwhile."""
 
-    def __init__(self) -> None:
+    def __init__(self, blocks: bool = False, placement: str | None = None) -> None:
+        if placement not in (None, *PLACEMENTS):
+            raise ValueError(f"placement must be one of {', '.join(PLACEMENTS)}, not {placement!r}")
+        self._blocks, self._placement = blocks, placement
+        self._counting: Patches | None = None
         self._before: dict[str, bytes] = {}
         self._after: dict[str, bytes] | None = None
         self._path: str | None = None
@@ -60,6 +66,10 @@ class Recording:
                 self._uses_own = _own is not None
                 if _own is not None:
                     _own.users += 1
+            if self._blocks and (path := native.spool_path()):
+                from passtime.attach import count_blocks
+
+                self._counting = count_blocks(os.path.dirname(path), self._placement)
             self._before = self._snapshot(own_only=True)
         except OSError as error:
             self._failure = f"{error}."
@@ -71,6 +81,8 @@ class Recording:
             self._after = self._snapshot(own_only=False) if self._path else {}
         except OSError as error:
             self._after, self._failure = {}, f"{error}."
+        if self._counting is not None:
+            self._counting.undo()
         if self._uses_own and _own is not None and _own.pid == os.getpid():
             with _lock:
                 _own.users -= 1
@@ -88,7 +100,7 @@ class Recording:
             from passtime.readers.recorded import read_interval
 
             if self._path in self._after:
-                self._profile = read_interval(self._path, self._before, self._after)
+                self._profile = read_interval(self._path, self._before, self._after, self._blocks)
             else:
                 self._profile = Profile(notices={f"Nothing was recorded: {self._failure}"})
         return self._profile
@@ -103,6 +115,8 @@ class Recording:
         for entry in os.scandir(os.path.dirname(self._path)):
             if entry.name.endswith(".calls") and entry.path not in files and entry.path not in self._before:
                 files[entry.path] = b"" if own_only else _read(entry.path)
+            elif self._blocks and entry.name.endswith((".unit", ".counts")):
+                files[entry.path] = _read(entry.path)
         return files
 
 
@@ -111,6 +125,9 @@ def _read(path: str) -> bytes:
         return stream.read()
 
 
-def record() -> Recording:
-    """Switch timers on for a `with` block. Afterwards, its `profile` has what they measured."""
-    return Recording()
+def record(*, blocks: bool = False, placement: str | None = None) -> Recording:
+    """Switch timers on for a `with` block. Afterwards, its `profile` has what they measured.
+
+    With `blocks`, code that is compiled in the block gets block counters too, placed as `placement` says.
+    """
+    return Recording(blocks, placement)

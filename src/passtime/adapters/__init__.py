@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 
 ADAPTERS = {"numba": "numba", "Cython": "cython"}
 """From a compiler's package to its adapter here."""
+BLOCK_ADAPTERS = {"numba": "numba_blocks"}
+"""The same for counting blocks."""
 
 VERSION, UNTRIED = "version", "untried"
 """The scopes of the notes about a compiler's version."""
 
 
-def install(patches: "Patches") -> None:
-    for package, adapter in ADAPTERS.items():
+def install(patches: "Patches", adapters: dict[str, str]) -> None:
+    for package, adapter in adapters.items():
 
         def load(_module: "Any", patches: "Patches", name: str = f"{__name__}.{adapter}") -> None:
             __import__(name)

@@ -38,19 +38,19 @@ def _listen(patches: Patches, kind: str, listener: "_Listener") -> None:
     patches.on_undo(lambda: event.unregister(kind, listener))
 
 
-def _function_name(module: str | None, qualname: str) -> str:
+def function_name(module: str | None, qualname: str) -> str:
     return qualname if module in (None, "__main__", "__mp_main__") else f"{module}.{qualname}"
 
 
 def _compile_timer(data: dict[str, Any]) -> native.Timer:
     function = getattr(data["dispatcher"], "py_func", None)  # a lifted loop has none
-    subject = function and _function_name(function.__module__, function.__qualname__)
+    subject = function and function_name(function.__module__, function.__qualname__)
     return native.timer("compile", subject, tool=TOOL)
 
 
 def _pass_timer(data: dict[str, Any]) -> native.Timer:
     name = data["name"].removesuffix(f" [{data['qualname']}]")
-    return native.timer(name, _function_name(data["module"], data["qualname"]), tool=TOOL)
+    return native.timer(name, function_name(data["module"], data["qualname"]), tool=TOOL)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "passtime.cli.run",
     "report": "passtime.cli.report",
     "merge": "passtime.cli.merge",
+    "instrument": "passtime.cli.instrument",
 }
 """Each module has a `command`, and is imported only when it is needed."""
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import click
 
+from passtime.blocks import PLACEMENTS
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
@@ -52,6 +53,14 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     callback=_check_rules,
     help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
 )
+@click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
+@click.option(
+    "--counters",
+    type=click.Choice(PLACEMENTS),
+    default=PLACEMENTS[0],
+    show_default=True,
+    help="With --blocks, how to place counters in code that is compiled during the run.",
+)
 @click.option(
     "--granularity",
     metavar="MICROSECONDS",
@@ -63,14 +72,21 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
 def command(
-    output: str, timers: tuple[str, ...], granularity: int, no_preload: bool, words: tuple[str, ...]
+    output: str,
+    timers: tuple[str, ...],
+    blocks: bool,
+    counters: str,
+    granularity: int,
+    no_preload: bool,
+    words: tuple[str, ...],
 ) -> None:
     """Profile a command and all its children.
 
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
+    settings = Settings(timers, granularity, preload=not no_preload, blocks=counters if blocks else None)
     try:
-        profile = profile_command(words, Settings(timers, granularity, preload=not no_preload))
+        profile = profile_command(words, settings)
     except LaunchError as error:
         click.echo(f"passtime: error: {harmless(str(error))}", err=True)
         sys.exit(error.status)

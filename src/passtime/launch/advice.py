@@ -9,7 +9,9 @@ from passtime.recorder import RUNTIME_TOOL
 from passtime.recorder.rules import IMPORTED, MATCHED, Rule
 
 
-def advise(profile: Profile, spools: Sequence[Spool], timers: Sequence[str]) -> Iterator[str]:
+def advise(
+    profile: Profile, spools: Sequence[Spool], timers: Sequence[str], counts_blocks: bool
+) -> Iterator[str]:
     names = profile.names
     nodes = {node for process in profile.processes if process.source for node in process.calls.node}
     fired = {names.passes[names.calls.labels[node]] for node in nodes}
@@ -21,7 +23,11 @@ def advise(profile: Profile, spools: Sequence[Spool], timers: Sequence[str]) -> 
                 f"{release} was imported, but none of its passes was seen. passtime has not been tried with "
                 "this version: if it did compile something, name its functions with --timer."
             )
-    if not timers and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}:
+    if (
+        not timers
+        and not counts_blocks
+        and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
+    ):
         yield _NO_PASSES
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from passtime import blocks
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
 from passtime.launch.advice import advise
@@ -16,6 +17,7 @@ from passtime.launch.command import Outcome, execute
 from passtime.launch.gaps import gaps
 from passtime.launch.preloading import Preloading, obstacle
 from passtime.model.lineage import Lineage, new_run, printable
+from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.readers.recorded import add_spools, parse_all
 from passtime.recorder import children, native
@@ -32,6 +34,8 @@ class Settings:
     timers: Sequence[str] = ()
     granularity_us: int = 0
     preload: bool = True
+    blocks: str | None = None
+    """How to place block counters, if blocks are to be counted."""
 
 
 def profile_command(command: Sequence[str], settings: Settings) -> Profile:
@@ -46,6 +50,8 @@ def profile_command(command: Sequence[str], settings: Settings) -> Profile:
             folder = tempfile.TemporaryDirectory(prefix="passtime-", ignore_cleanup_errors=True)
             spool = Path(cleanup.enter_context(folder)).absolute()
             environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(settings.timers)}
+            environment |= {blocks.FOLDER: str(spool) if settings.blocks else ""}
+            environment |= {blocks.PLACEMENT: settings.blocks or ""}
             environment = children.attached(environment, {})
             if reason := obstacle(command[0]) if settings.preload else "--no-preload was given":
                 profile.notices.add(f"Only Python processes were followed: {reason}.")
@@ -87,13 +93,25 @@ def _collect(
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
         add_spools(spools, lineage)
         notes = (path.read_text(errors="replace") for path in spool.glob("*.warning"))
-        profile.notices.update(filter(None, notes), advise(profile, spools, settings.timers))
+        profile.notices.update(
+            filter(None, notes), advise(profile, spools, settings.timers, bool(settings.blocks))
+        )
+        if settings.blocks:
+            _add_block_counts(spool, lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns))
         profile.notices.update(gaps(preloading.family.members) if preloading else ())
     elif spool:
         profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
     if not preloading:
         _add_unseen(lineage, outcome)
     lineage.finish()
+
+
+def _add_block_counts(spool: Path, root: Process) -> None:
+    from passtime.readers.counts import SUFFIXES, add_counts
+
+    add_counts(
+        root, {path.name: path.read_bytes() for path in spool.iterdir() if path.suffix in SUFFIXES}, {}
+    )
 
 
 def _add_unseen(lineage: Lineage, outcome: Outcome) -> None:

@@ -1,4 +1,4 @@
-"""The warnings that follow from a profile's processes. They are derived, so no order of merging alters them."""
+"""The warnings that follow from a profile's processes. No order of merging can alter them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

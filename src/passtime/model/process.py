@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from passtime.model.blocks import BlockCounts
 from passtime.model.tables import Spans, Stated, Tags, Times
 
 
@@ -64,6 +65,8 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     tags: Tags = field(default_factory=Tags)
     stated: Stated = field(default_factory=Stated)
     spans: Spans | None = None
+    blocks: BlockCounts | None = None
+    """Under `run`, the command's own process has the counts of all."""
     counters: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

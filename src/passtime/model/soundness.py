@@ -5,6 +5,7 @@ from operator import ge
 
 from msgspec import Struct, structs
 
+from passtime.model.blocks import CountedFunction
 from passtime.model.file import FormatError
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -41,12 +42,31 @@ def _check_process(process: Process, profile: Profile) -> None:
     _check_table(process.stated, label=len(profile.names.passes))
     if process.spans:
         _check_table(process.spans, node=calls, subject_node=subjects, optional=["subject_node"])
+    for function in process.blocks.functions if process.blocks else ():
+        _check_function(function)
     if process.run is not None:
         _within([process.run], len(profile.runs))
     times = (process.cpu_ns, process.unattributed_ns, process.waiting_ns, process.timer_cost_ns)
     _require(all(time is None or time >= 0 for time in times), "a time is negative")
     if process.start_ns is not None and process.end_ns is not None:
         _require(process.start_ns <= process.end_ns, "a process ends before it starts")
+
+
+def _check_function(function: CountedFunction) -> None:
+    _require(bool(function.blocks), "a function has no blocks")
+    for index, place in enumerate(function.places):
+        _within([place.inlined_at], index, lowest=-1)
+    counts = [function.entries, function.increments]
+    for block in function.blocks:
+        _within(block.successors, len(function.blocks))
+        _within(block.places, len(function.places), lowest=-1)
+        is_even = len(block.edge_counts) == len(block.successors) and len(block.places) in (
+            0,
+            len(block.listing),
+        )
+        _require(is_even, "columns differ in length")
+        counts += [block.count, *block.edge_counts]
+    _require(all(count is None or count >= 0 for count in counts), "a figure is negative")
 
 
 def _check_table(table: Struct, optional: Iterable[str] = (), **sizes: int) -> None:

@@ -44,7 +44,7 @@ def parse_all(files: Iterable[bytes], profile: Profile) -> list[Spool]:
     return sorted(spools, key=lambda spool: spool.start_ns)
 
 
-def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Profile:
+def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, bytes], blocks: bool) -> Profile:
     """What this process and its new descendants recorded between two copies of a spool folder."""
     profile = Profile(runs=[new_run(sys.argv)])
     start = parse(before[own])
@@ -53,12 +53,19 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
     # The thread that took the copy is charged up to the end, so what it still has open is no matter.
     first.threads = [thread for thread in first.threads if thread.last_ns < first.end_ns]
     spools, family = [first], {first.pid}
-    for spool in parse_all((data for path, data in after.items() if path != own), profile):
+    for spool in parse_all(
+        (data for path, data in after.items() if path != own and path.endswith(".calls")), profile
+    ):
         if spool.parent in family and spool.start_ns >= start.end_ns:
             spools.append(spool)
             family.add(spool.pid)
     lineage = Lineage(profile)
     add_spools(spools, lineage)
+    if blocks:
+        from passtime.readers.counts import add_counts
+
+        named = ({os.path.basename(path): data for path, data in copy.items()} for copy in (after, before))
+        add_counts(profile.processes[0], *named)
     lineage.finish()
     return profile
 

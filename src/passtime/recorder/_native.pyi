@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from mmap import mmap
 from types import FrameType
 from typing import Any, Self
 
@@ -48,3 +49,7 @@ def suspend(depth: int, /) -> bytes:
 
 def on_collection(phase: str, info: dict[str, int], /) -> None:
     """For `gc.callbacks`."""
+
+def address_of(memory: mmap, /) -> int: ...
+def map_counters(memory: mmap, folder: bytes, name: str, description: bytes, keeps_values: bool, /) -> int:
+    """As `pt_map_counters` in include/passtime/counters.h."""

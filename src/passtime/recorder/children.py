@@ -26,7 +26,7 @@ def attached(environment: "Mapping[Any, Any]", settings: "Mapping[str, str]") ->
 
 
 def follow(patches: "Patches") -> None:
-    settings = {name: os.environ[name] for name in (SPOOL, TIMERS) if name in os.environ}
+    settings = {name: value for name, value in os.environ.items() if name.startswith("PASSTIME_")}
 
     def patch(subprocess: "Any", patches: "Patches") -> None:
         execute = subprocess.Popen._execute_child

@@ -4,7 +4,7 @@
 
 #include <spawn.h>
 
-#define MAX_SETTINGS 8
+#define MAX_SETTINGS 16
 
 static char saved[16384];
 static const char *settings[MAX_SETTINGS + 1]; /* our PASSTIME_ variables, as "NAME=value" */

@@ -2,6 +2,7 @@
 #define MODULE "passtime.recorder._native"
 
 #include "hook.h"
+#include "passtime/counters.h"
 #include "timer.h"
 
 static PyObject *timers_by_name, *default_kind;
@@ -163,6 +164,26 @@ static PyObject *on_collection(PyObject *Py_UNUSED(module), PyObject *const *arg
     Py_RETURN_NONE;
 }
 
+static PyObject *address_of(PyObject *Py_UNUSED(module), PyObject *memory) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(memory, &view, PyBUF_WRITABLE) < 0) return NULL;
+    PyObject *address = PyLong_FromVoidPtr(view.buf);
+    PyBuffer_Release(&view);
+    return address;
+}
+
+static PyObject *map_counters(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_buffer view;
+    const char *folder, *name;
+    PyObject *description;
+    int keeps_values;
+    if (!PyArg_ParseTuple(args, "w*ysSp", &view, &folder, &name, &description, &keeps_values)) return NULL;
+    pt_unit unit = {name, PyBytes_AsString(description), (size_t)PyBytes_Size(description), view.buf, (size_t)view.len};
+    int error = pt_map_counters(&unit, folder, keeps_values);
+    PyBuffer_Release(&view);
+    return PyLong_FromLong(error);
+}
+
 static PyMethodDef functions[] = {
     {"timer", FAST(timer), METH_FASTCALL | METH_KEYWORDS,
      "timer(name, subject=None, *, kind='function', tool=None)\n--\n\n"
@@ -179,6 +200,8 @@ static PyMethodDef functions[] = {
     {"set_region_cost", set_region_cost, METH_O, NULL},
     {"resume", resume, METH_O, NULL},
     {"suspend", suspend, METH_O, NULL},
+    {"address_of", address_of, METH_O, NULL},
+    {"map_counters", map_counters, METH_VARARGS, NULL},
     {"on_collection", FAST(on_collection), METH_FASTCALL, NULL},
     {NULL, NULL, 0, NULL},
 };

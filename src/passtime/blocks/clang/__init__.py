@@ -1,0 +1,1 @@
+"""`passtime instrument`: block counters for C and C++, through clang."""

@@ -1,0 +1,31 @@
+"""`passtime instrument`."""
+
+import sys
+
+import click
+
+from passtime.blocks import PLACEMENTS
+from passtime.blocks.clang.instrumenting import instrument
+
+
+@click.command("instrument", context_settings={"allow_interspersed_args": False})
+@click.option(
+    "--counters",
+    type=click.Choice(PLACEMENTS),
+    default=PLACEMENTS[0],
+    show_default=True,
+    help="Off a spanning tree, in every block, or off a tree and exact under threads.",
+)
+@click.argument("words", metavar="-- COMPILER ARGS...", nargs=-1, required=True, type=click.UNPROCESSED)
+def command(counters: str, words: tuple[str, ...]) -> None:
+    """Compile with clang, adding block counters.
+
+    Use it like ccache: as CC, or as CMake's compiler launcher. Then run the program under
+    `passtime run --blocks`.
+    """
+    try:
+        status = instrument(words, counters)
+    except OSError as error:
+        click.echo(f"passtime: error: {error.filename or words[0]}: {error.strerror}.", err=True)
+        sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
+    sys.exit(status if status >= 0 else 128 - status)

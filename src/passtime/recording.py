@@ -52,6 +52,7 @@ class Recording:
         self._failure = "its file could not be made. Is the temporary folder full?"
         self._profile: Profile | None = None
         self._uses_own = False
+        self._depth = 0
 
     def __enter__(self) -> "Recording":
         global _own
@@ -71,12 +72,17 @@ class Recording:
 
                 self._counting = count_blocks(os.path.dirname(path), self._placement)
             self._before = self._snapshot(own_only=True)
+            self._depth = len(native.open_passes())
         except OSError as error:
             self._failure = f"{error}."
         return self
 
     def __exit__(self, *exception: object) -> None:
         global _own
+        if self._path:
+            from passtime.recorder.runtime import warn_if_left_open
+
+            warn_if_left_open(self._depth)
         try:
             self._after = self._snapshot(own_only=False) if self._path else {}
         except OSError as error:

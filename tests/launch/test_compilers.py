@@ -203,3 +203,19 @@ def test_traces_are_deleted_while_the_build_runs():
     ran = run("sh", "-c", script)
     assert ran.status == 0
     assert_timed(ran, CLANG)
+
+
+@every_compiler
+def test_output_through_a_link_to_stdout_arrives_and_the_link_stays(cc):
+    need(cc)
+    script = f"ln -s /proc/self/fd/1 out; {cc} -S -o out main.c | cat; readlink out; rm out"
+    assert leaves_no_mark(script).stdout.endswith("/proc/self/fd/1\n")
+
+
+def test_a_compile_that_is_killed_keeps_its_cpu_time_and_is_named():
+    write("slow.cpp", "constexpr int f(int n) { while (n--) {} return n; }\nconstexpr int x = f(1e9);")
+    compile = f"{need(CLANG)} -std=c++20 -Wno-everything -fconstexpr-steps=2000000000 -c slow.cpp"
+    ran = run("sh", "-c", f"timeout -s KILL 2 {compile}")
+    assert ran.json["cpu_ns"] > 200_000_000
+    assert any("The compile of slow.cpp was killed" in text for text in ran.warnings)
+    assert not any("up to date" in text for text in ran.warnings)

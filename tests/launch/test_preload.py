@@ -112,3 +112,12 @@ def test_a_run_inside_a_run_keeps_its_own_processes():
     ran.path = ran.path.with_name("inner")
     del ran.json
     assert "preprocessing" in rows(ran, "gcc")
+
+
+def test_processes_in_their_own_namespace_of_pids_count_once():
+    sandbox = [need("unshare"), "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if subprocess.run([*sandbox, "true"]).returncode:
+        pytest.xfail("this system does not allow namespaces")
+    build(BURNER, "burn")
+    ran = run("sh", "-c", f"for _ in 1 2; do {' '.join(sandbox)} sh -c './burn; true' & done; wait")
+    assert 400 * MS <= ran.json["cpu_ns"] < 600 * MS

@@ -72,7 +72,7 @@ def test_the_program_sees_the_same_python_as_without_passtime():
         """
         import os, sys, sitecustomize
         print(sys.path, sitecustomize.MARK, os.environ.get("LC_CTYPE"), sys.gettrace(), os.listdir("/dev/fd"))
-        print(sorted(name for name in sys.modules if not name.startswith("passtime") and name != "gc"))
+        print(sorted(name for name in {*sys.modules} - {*sys.builtin_module_names} if "passtime" not in name))
         import old
         import absent
         """,
@@ -147,3 +147,41 @@ def test_the_build_goes_on_when_the_spool_disappears():
     ran = run("sh", "-c", f'rm -r "$PASSTIME_SPOOL"; {sys.executable} child.py')
     assert (ran.status, ran.stdout) == (0, "built\n")
     assert any("Nothing was recorded" in text for text in ran.warnings)
+
+
+def test_a_signal_to_the_whole_group_reaches_the_command_once():
+    write(
+        "slow.py",
+        """
+        import signal, sys, time
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        try:
+            print(flush=True)
+            time.sleep(60)
+        finally:
+            time.sleep(1)
+            print("cleaned up")
+        """,
+    )
+    command = [*PASSTIME, "run", "--", sys.executable, "slow.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        os.killpg(process.pid, signal.SIGTERM)
+        assert process.stdout.read() == b"cleaned up\n"
+
+
+def test_the_command_inherits_an_ignored_sigchld_and_its_status_is_still_known():
+    code = "import signal, sys; sys.exit(3 + (signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN))"
+    ran = run(sys.executable, "-c", code, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert ran.status == 4
+
+
+def test_a_script_without_a_first_line_runs_as_in_a_shell():
+    write("build", "echo built $1").chmod(0o755)
+    assert run("./build", "all").stdout == "built all\n"
+
+
+def test_the_profile_is_saved_although_the_build_makes_its_folder_again(folder):
+    (folder / "out").mkdir()
+    run("sh", "-c", "cd ..; rm -r out; mkdir out", cwd="out")
+    assert report("out/profile.passtime")["process_count"] == 3

@@ -107,3 +107,28 @@ def test_a_malformed_rule_is_bad_usage(rule):
     result = passtime("run", "--timer", rule, "--", "true")
     assert result.returncode == 2
     assert "MODULE:QUALNAME" in result.stderr
+
+
+def test_passes_that_inherit_one_method_are_told_apart():
+    write("cc.py", "class Base:\n    def run(self): pass\nclass A(Base): pass\nclass B(Base): pass")
+    source = "from cc import *\nA().run(), B().run(), B().run(), Base().run()"
+    assert run_script(source, flags=timers("cc:A.run", "cc:B.run=B")).counts == {"A.run": 1, "B": 2}
+
+
+def test_a_glob_leaves_alone_a_function_that_looks_at_its_caller():
+    write("cc.py", "import sys\ndef define(name): sys._getframe(1).f_globals[name] = 1\ndef other(): pass")
+    ran = run_script("import cc\ncc.define('x'), cc.other()\nprint(x)", flags=timers("cc:*"))
+    assert (ran.stdout, ran.counts) == ("1\n", {"other": 1})
+
+
+def test_runaway_recursion_through_c_is_still_caught():
+    source = """
+        import sys
+        def unrelated(): pass
+        class Node:
+            def __repr__(self): return repr([Node()])
+        sys.setrecursionlimit(20000)
+        try: repr(Node())
+        except RecursionError: print("caught")
+    """
+    assert run_script(source, flags=timers("mycc:unrelated")).stdout == "caught\n"

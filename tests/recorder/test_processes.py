@@ -50,12 +50,13 @@ def test_record_includes_forked_children():
         "subprocess.run(['sleep', '0.3'], capture_output=True)",
         "os.system('sleep 0.3')",
         "ThreadPoolExecutor().submit(time.sleep, 0.3).result()",
+        "q = multiprocessing.Queue(); threading.Timer(0.3, q.put, [1]).start(); q.get()",
         "multiprocessing.Pool(1).map(time.sleep, [0.3])",
     ],
 )
 def test_waiting_for_others_is_not_work(wait):
     ran = run_script(f"""
-        import multiprocessing, os, subprocess, passtime
+        import multiprocessing, os, subprocess, threading, passtime
         from concurrent.futures import ThreadPoolExecutor
         with passtime.timer("link"):
             {wait}
@@ -195,3 +196,17 @@ def test_a_kill_at_any_moment_loses_no_finished_region():
     """)
     assert 0 < int(ran.stdout) <= ran.counts["step"] <= int(ran.stdout) + 200
     assert not any("damaged" in text for text in ran.warnings)
+
+
+def test_a_block_in_a_generator_that_is_never_finished_gives_a_warning():
+    ran = run_script("""
+        import passtime
+        def tokens():
+            with passtime.timer("lex"):
+                yield 1
+        with passtime.record() as recording:
+            next(generator := tokens())
+        print(recording.profile.warnings)
+    """)
+    assert "'lex' was never left" in ran.stdout
+    assert any("'lex' was never left" in text for text in ran.warnings)

@@ -1,6 +1,7 @@
 """`passtime run`."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
 from passtime.launch.profiling import Settings, profile_command
+from passtime.launch.signals import end_as_interrupted
 from passtime.recorder.rules import Rule
 from passtime.reports.words import harmless
 
@@ -84,6 +86,7 @@ def command(
 
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
+    path = os.path.join(os.getcwd(), output)  # the build may remove this folder and make it again
     settings = Settings(timers, granularity, preload=not no_preload, blocks=counters if blocks else None)
     try:
         profile = profile_command(words, settings)
@@ -92,7 +95,7 @@ def command(
         sys.exit(error.status)
     status = profile.runs[0].status or 0
     try:
-        profile.save(output)
+        profile.save(path)
         closing = f"Saved {output}. For other views, see `passtime report --help`."
     except PasstimeError as error:
         closing = f"passtime: error: {error}"
@@ -100,4 +103,6 @@ def command(
         with suppress(OSError):  # a closed or full stderr must not change the status
             show_default(profile, sys.stderr)
             click.echo(harmless(closing), err=True)
+    if status == -signal.SIGINT:
+        end_as_interrupted()
     sys.exit(status if status >= 0 else 128 - status)

@@ -10,7 +10,7 @@ from passtime.recorder.rules import IMPORTED, MATCHED, Rule
 
 
 def advise(
-    profile: Profile, spools: Sequence[Spool], timers: Sequence[str], counts_blocks: bool
+    profile: Profile, spools: Sequence[Spool], timers: Sequence[str], expects_passes: bool
 ) -> Iterator[str]:
     names = profile.names
     nodes = {node for process in profile.processes if process.source for node in process.calls.node}
@@ -25,7 +25,7 @@ def advise(
             )
     if (
         not timers
-        and not counts_blocks
+        and expects_passes
         and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
     ):
         yield _NO_PASSES
@@ -52,7 +52,8 @@ def _silent_timers(timers: Sequence[str], spools: Sequence[Spool], fired: set[st
             reason = f"no process imported {rule.module}. Give the module's full name, as in an import."
         elif text not in passes:
             reason = (
-                f"{rule.module} has no function {rule.qualname}. A method is Class.method; "
+                f"{rule.module} has no function {rule.qualname}. A method is Class.method, and an object "
+                "that wraps a function is not one; "
                 f"--timer '{rule.module}:*' times all that there is."
             )
         elif not passes[text] & fired:

@@ -1,19 +1,19 @@
 """Runs a command as a shell would, and measures it from outside."""
 
+import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
-
-_GRACE_SECONDS = 0.2
+from passtime.launch.signals import Forwarding
 
 
 class LaunchError(PasstimeError):
@@ -40,58 +40,35 @@ class Outcome:
 
 def execute(command: Sequence[str], environment: Mapping[str, str]) -> Outcome:
     """The command keeps our standard streams, and every other descriptor too: make's jobserver is one."""
-    children: list[int] = []
-    with _forwarding_signals(children):
+    with Forwarding() as forwarding:
         start_ns = time.monotonic_ns()
-        try:
-            child = subprocess.Popen(command, env=environment, close_fds=False)
-        except OSError as error:
-            raise LaunchError(command[0], error) from error
-        children.append(child.pid)
+        child = _start(command, environment)
+        forwarding.child = child.pid
         birth, own_cpu_ns = procfs.birth(child.pid), None
         if sys.platform == "linux":
             os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
             own_cpu_ns = procfs.cpu_ns(child.pid)
         _, status, usage = os.wait4(child.pid, 0)
         end_ns = time.monotonic_ns()
-        children.clear()
     child.returncode = os.waitstatus_to_exitcode(status)
     cpu_ns = round((usage.ru_utime + usage.ru_stime) * 1e9)
     return Outcome(child.pid, birth or 0, start_ns, end_ns, child.returncode, own_cpu_ns, cpu_ns)
 
 
-@contextmanager
-def _forwarding_signals(children: list[int]) -> Iterator[None]:
-    """A signal that would end us is the command's to act on. We outlive it, to save the profile."""
+def _start(command: Sequence[str], environment: Mapping[str, str]) -> "subprocess.Popen[str]":
+    def ignore_children() -> None:
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 
-    def send(number: int) -> None:
-        for pid in tuple(children):
-            with suppress(ProcessLookupError):
-                os.kill(pid, number)
-
-    def forward(number: int, _frame: object) -> None:
-        if number in (signal.SIGINT, signal.SIGQUIT) and _has_terminal():
-            return  # the terminal sends these to the command itself
-        # If our whole group was signalled, a second signal would cut the command's clean-up short.
-        later = threading.Timer(_GRACE_SECONDS, send, [number])
-        later.daemon = True
-        later.start()
-
-    previous = {}
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup, which the command must inherit
-                previous[number] = signal.signal(number, forward)
+    # If SIGCHLD is ignored, the command must inherit that, but we would lose its status.
+    is_ignored = signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN
+    if is_ignored:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    start = partial(
+        subprocess.Popen, env=environment, close_fds=False, preexec_fn=ignore_children if is_ignored else None
+    )
     try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _has_terminal() -> bool:
-    try:
-        with open("/dev/tty", "rb", buffering=0) as terminal:
-            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    except OSError:
-        return False
+        return start(command)
+    except OSError as error:
+        if error.errno == errno.ENOEXEC:  # a script without "#!"
+            return start(["/bin/sh", shutil.which(command[0]) or command[0], *command[1:]])
+        raise LaunchError(command[0], error) from error

@@ -21,6 +21,7 @@ _DEAR_TIMING = 0.02
 
 def gaps(members: Sequence[Member]) -> Iterator[str]:
     yield from _untimed(members)
+    yield from _unfinished(members)
     yield from _cache_hits(members)
     yield from _dear_timing(members)
     if programs := sorted({m.process.program for m in members if not m.was_loaded and not m.process.source}):
@@ -46,6 +47,15 @@ def _untimed(members: Sequence[Member]) -> Iterator[str]:
         yield f"{runs} CPU time but no passes: {_UNTIMED[reason]}"
 
 
+def _unfinished(members: Sequence[Member]) -> Iterator[str]:
+    compilers = [m.process for m in members if m.tool not in (None, "cache") and not m.process.source]
+    if files := sorted({p.file or p.program for p in compilers if p.status is None or p.status < 0}):
+        yield (
+            f"The compile of {_some(files)} was killed, or was still running at the end. "
+            "It has CPU time but no passes."
+        )
+
+
 def _cache_hits(members: Sequence[Member]) -> Iterator[str]:
     """A cache that was asked to compile, and under which no compiler was."""
     hits = {member for member in members if member.tool == "cache"}
@@ -53,7 +63,8 @@ def _cache_hits(members: Sequence[Member]) -> Iterator[str]:
     for member in members:
         ancestor = member.parent if member.tool else None
         while hits and ancestor is not None:
-            hits.discard(ancestor)
+            if (member.process.end_ns or 0) > ancestor.named_ns:  # a shell may have become the cache since
+                hits.discard(ancestor)
             ancestor = ancestor.parent
     if hits:
         caches = _some(sorted({member.process.program for member in hits}))

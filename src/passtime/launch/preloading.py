@@ -1,8 +1,11 @@
 """Follows the native processes of a run, through the preload library."""
 
+import errno
 import os
 import shutil
 import threading
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from passtime.launch.command import Outcome
@@ -33,11 +36,22 @@ def obstacle(program: str) -> str | None:
     )
 
 
+def _plain_path(library: Path) -> Path:
+    """LD_PRELOAD has no quoting. The link is left in place, for daemons that outlive the run."""
+    if not any(sign in str(library) for sign in " :$"):
+        return library
+    link = Path(f"/tmp/passtime-{os.getuid()}-{zlib.crc32(bytes(library)):08x}.so")
+    with suppress(FileExistsError):
+        link.symlink_to(library)
+    if link.lstat().st_uid != os.getuid() or link.readlink() != library:
+        raise PermissionError(errno.EPERM, f"{link} is in the way")
+    return link
+
+
 class Preloading:
     """Between `start` and `stop`, a thread takes in what the command's processes log."""
 
     def __init__(self, spool: Path, lineage: Lineage) -> None:
-        self._spool = spool
         self._profile = lineage.profile
         self._log = EventLog(spool)
         self.family = Family(lineage)
@@ -46,10 +60,7 @@ class Preloading:
         self._follower = threading.Thread(target=self._follow, daemon=True)
 
     def attached(self, environment: dict[str, str], granularity_us: int) -> dict[str, str]:
-        library = LIBRARY
-        if any(sign in str(library) for sign in " :$"):  # LD_PRELOAD has no quoting
-            library = self._spool / LIBRARY.name
-            library.symlink_to(LIBRARY)
+        library = _plain_path(LIBRARY)
         outer = environment.get("PASSTIME_LIBRARY")  # of a run that this one is inside
         others = environment.get("LD_PRELOAD", "").replace(outer or "\0", "").strip(": ")
         return environment | {
@@ -91,3 +102,4 @@ class Preloading:
             member = self.family.apply(event)
             if member is not None and event.kind == Kind.TIMED:
                 self._timings.add(member.process, event)
+        self.family.look_at_compilers()

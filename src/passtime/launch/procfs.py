@@ -2,7 +2,10 @@
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
+
+_SPACE_SHIFT = 36
 
 
 def _stat(pid: int) -> list[bytes]:
@@ -16,12 +19,20 @@ def _stat(pid: int) -> list[bytes]:
 def birth(pid: int) -> int | None:
     """As `pt_birth` in include/passtime/system.h."""
     fields = _stat(pid)
-    return int(fields[19]) if fields else None
+    if not fields:
+        return None
+    with suppress(OSError):
+        return int(fields[19]) | (os.stat("/proc/self/ns/pid").st_ino & 0xFFFFFF) << _SPACE_SHIFT
+    return int(fields[19])
+
+
+def space(born: int) -> int:
+    """The namespace of pids in which a process with this birth is."""
+    return born >> _SPACE_SHIFT
 
 
 def is_alive(pid: int, born: int) -> bool:
-    fields = _stat(pid)
-    return bool(fields) and fields[0] != b"Z" and int(fields[19]) == born
+    return birth(pid) == born and _stat(pid)[:1] != [b"Z"]
 
 
 def cpu_ns(pid: int) -> int | None:

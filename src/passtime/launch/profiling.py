@@ -92,13 +92,14 @@ def _collect(
     if spool and spool.is_dir():
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
         add_spools(spools, lineage)
+        members = preloading.family.members if preloading else []
+        # Where a compiler ran without giving passes, `gaps` has the reason.
+        expects_passes = not settings.blocks and not any(m.tool and m.process.file for m in members)
         notes = (path.read_text(errors="replace") for path in spool.glob("*.warning"))
-        profile.notices.update(
-            filter(None, notes), advise(profile, spools, settings.timers, bool(settings.blocks))
-        )
+        profile.notices.update(filter(None, notes), advise(profile, spools, settings.timers, expects_passes))
         if settings.blocks:
             _add_block_counts(spool, lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns))
-        profile.notices.update(gaps(preloading.family.members) if preloading else ())
+        profile.notices.update(gaps(members))
     elif spool:
         profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
     if not preloading:

@@ -47,6 +47,12 @@ def resume(saved: bytes, /) -> int:
 def suspend(depth: int, /) -> bytes:
     """Close the regions beyond `depth`, and return them."""
 
+def open_passes() -> list[str]:
+    """This thread's, outermost first."""
+
+def lend_frame(lends: bool, /) -> None:
+    """Let this thread recurse one level deeper, or take that back. It works in Python 3.11 only."""
+
 def on_collection(phase: str, info: dict[str, int], /) -> None:
     """For `gc.callbacks`."""
 

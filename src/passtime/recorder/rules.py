@@ -4,7 +4,7 @@ import sys
 
 from passtime.recorder import native
 from passtime.recorder.decorator import name_of
-from passtime.recorder.wrapper import FunctionType, wrap_in_place
+from passtime.recorder.wrapper import CAN_LEND_FRAMES, FunctionType, unwrapped, wrap, wrap_in_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,16 +61,26 @@ class Rules:
         for rule in rules:
             native.note(IMPORTED, rule.text)
             for owner, key, qualname in _find(rule.qualname, namespace):
+                if not isinstance(owner, dict) and key not in vars(owner):
+                    self._time_inherited(owner, key, rule.name or qualname, tool)
                 member = owner[key] if isinstance(owner, dict) else vars(owner)[key]
                 for function in _functions(member):
+                    if _is_glob(rule.qualname) and _looks_at_its_caller(function):
+                        continue
                     name = rule.name or (name_of(function) if "<" not in function.__name__ else qualname)
                     if function not in self._passes:
                         self._time(owner, key, function, native.timer(name, tool=tool))
                         self._passes[function] = name
                     native.note(MATCHED, f"{rule.text}\n{self._passes[function]}")
 
+    def _time_inherited(self, kind: type, key: str, name: str, tool: str | None) -> None:
+        """Passes often inherit their `run`, and must be told apart even so."""
+        method = wrap(getattr(kind, key), native.timer(name, tool=tool))
+        setattr(kind, key, method)
+        self._passes[method] = name
+
     def _time(self, owner: "Any", key: str, function: "Any", timer: "native.Timer") -> None:
-        if not self._passes:
+        if not self._passes and not CAN_LEND_FRAMES:
             _stretch_recursion_limit()
         if isinstance(function, FunctionType):
             wrap_in_place(function, timer)
@@ -110,8 +120,22 @@ def _find_exactly(qualname: str, namespace: "dict[str, Any]") -> "Iterator[tuple
     for name in classes[1:]:
         outer = getattr(outer, name, None)
     owners = [base for base in getattr(outer, "__mro__", ()) if key in vars(base)]
-    if owners and not _is_immutable(owners[0]):
+    if owners and owners[0] is not outer and type(vars(owners[0])[key]) is FunctionType:
+        yield outer, key, qualname
+    elif owners and not _is_immutable(owners[0]):
         yield owners[0], key, qualname
+
+
+def _looks_at_its_caller(function: object) -> bool:
+    """Such a function would find the wrapper there."""
+    if not isinstance(function, FunctionType):
+        return False
+    code = unwrapped(function.__code__)
+    keywords = {word for value in code.co_consts if isinstance(value, tuple) for word in value}
+    return (
+        bool({"_getframe", "_getframemodulename", "currentframe"} & {*code.co_names})
+        or "stacklevel" in keywords
+    )
 
 
 def _is_immutable(kind: type) -> bool:
@@ -137,7 +161,10 @@ def _functions(member: "Any") -> "list[Any]":
 
 
 def _stretch_recursion_limit() -> None:
-    """Make room for the added frames. The program still sees, and sets, the limit that it knows."""
+    """Make room for the added frames. The program still sees, and sets, the limit that it knows.
+
+    From Python 3.12 this limit no longer guards the C stack, so raising it is safe.
+    """
     real_get, real_set = sys.getrecursionlimit, sys.setrecursionlimit
 
     def setrecursionlimit(limit: int, /) -> None:

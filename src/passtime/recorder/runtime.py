@@ -1,11 +1,12 @@
 """Hooks in Python itself, for the time that is not a pass's own and for the ways in which a process ends."""
 
+import atexit
 import gc
 import os
 import sys
 import time
 
-from passtime.recorder import PASS, RUNTIME_TOOL, WAIT, native
+from passtime.recorder import PASS, RUNTIME_TOOL, WAIT, native, warn
 from passtime.recorder.stepping import follow_asyncio
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ _WAITS = {
     "subprocess": ["Popen.wait", "Popen.communicate"],
     "selectors": ["SelectSelector.select", "_PollLikeSelector.select", "EpollSelector.select"],
     "multiprocessing.connection": ["Connection._recv"],
+    "multiprocessing.queues": ["Queue.get", "SimpleQueue.get"],
 }
 """Futures, pools, queues and events all wait in one of these."""
 
@@ -38,7 +40,18 @@ def install(patches: "Patches") -> None:
         _replace_in_os(patches, name, lambda function: native.Hook(function, _WAITING, None))
     for name in ("_exit", "execv", "execve"):
         _replace_in_os(patches, name, _Farewell)
+    atexit.register(warn_if_left_open, 0)
+    patches.on_undo(lambda: atexit.unregister(warn_if_left_open))
     _measure_region_cost()
+
+
+def warn_if_left_open(depth: int) -> None:
+    """At an orderly end, this thread should have only the `depth` regions open that it began with."""
+    for name in native.open_passes()[depth:]:
+        warn(
+            f"The pass {name!r} was never left, so it is charged for all that followed. "
+            "Does its `with` block span a yield?"
+        )
 
 
 def _stop_timing_collections() -> None:
@@ -56,6 +69,8 @@ def _replace_in_os(patches: "Patches", name: str, make: "Callable[[Any], object]
     """Pickle finds these functions under `posix`, and insists that they are the same there."""
     if hasattr(os, name):
         new = make(getattr(os, name))
+        if getattr(os, name) in os.supports_fd:
+            os.supports_fd.add(new)  # type: ignore[arg-type]
         for module in (os, sys.modules["posix"]):
             patches.replace(module, name, new)
 

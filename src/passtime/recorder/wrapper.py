@@ -5,6 +5,8 @@ C stack, and a deeply recursive compiler would overflow it. It is also the same 
 coroutine) as the one it wraps, for the sake of code that asks.
 """
 
+import sys
+
 from passtime.recorder import native
 from passtime.recorder.stepping import Steps
 
@@ -35,6 +37,13 @@ while True:
     except _pt_run.ANY as _pt_error: _pt_next = _pt_inner.athrow(_pt_error)""",
 }
 _AS_CONSTANTS = "_pt_timer = '@timer'; _pt_function = '@function'; _pt_steps = '@steps'"
+_UNCOUNTED_BODY = """\
+_pt_lend = '@lend'; _pt_lend(True)
+try:
+    with _pt_timer: return {call}
+finally: _pt_lend(False)"""
+"""Keeps the wrapper's frame from counting towards the recursion limit."""
+CAN_LEND_FRAMES = sys.version_info < (3, 12)
 _compiled: "dict[str, CodeType]" = {}
 
 
@@ -57,7 +66,7 @@ def wrap_in_place(function: "FunctionType", timer: "native.Timer") -> None:
     """Make `function` itself timed, and so every alias of it and every table that holds it."""
     code = function.__code__
     original = FunctionType(code, function.__globals__, function.__name__, None, function.__closure__)
-    values = {"@timer": timer, "@function": original, "@steps": Steps}
+    values = {"@timer": timer, "@function": original, "@steps": Steps, "@lend": native.lend_frame}
     closure = f"nonlocal {', '.join(code.co_freevars)}; " if code.co_freevars else ""
     template = _code(code, closure + _AS_CONSTANTS)
     function.__code__ = template.replace(
@@ -75,7 +84,8 @@ def unwrapped(code: "CodeType") -> "CodeType":
 def _code(model: "CodeType", prologue: str = "") -> "CodeType":
     parameters, arguments = _signature(model)
     kind = model.co_flags & SUSPENDABLE
-    body = f"{prologue}\n{_BODIES[kind].format(call=f'_pt_function({arguments})')}"
+    template = _UNCOUNTED_BODY if prologue and not kind and CAN_LEND_FRAMES else _BODIES[kind]
+    body = f"{prologue}\n{template.format(call=f'_pt_function({arguments})')}"
     source = "\n".join(
         [
             f"def outer({', '.join(model.co_freevars)}):",

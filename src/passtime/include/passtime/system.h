@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,14 +32,20 @@ static inline void pt_read_text(const char *path, char *text, size_t size) {
     if (file >= 0) close(file);
 }
 
-/* When the kernel made a process, in its own units, from its `stat` file under /proc; or 0. Together with
- * the pid this identifies the process, also across exec and when pids are reused. */
+/* Stands for the caller's namespace of pids, in the bits above those of any start time. */
+static inline int64_t pt_pid_space(void) {
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? (int64_t)(status.st_ino & 0xFFFFFF) << 36 : 0;
+}
+
+/* When the kernel made a process, from its `stat` file under /proc, and in which namespace. Together with the
+ * pid this identifies the process, also across exec and when pids are reused. */
 static inline int64_t pt_birth(const char *stat_path) {
     char text[1024];
     pt_read_text(stat_path, text, sizeof text);
     const char *field = strrchr(text, ')');
     for (int skipped = 0; field && skipped < 20; skipped++) field = strchr(field + 1, ' ');
-    return field ? strtoll(field, NULL, 10) : 0;
+    return (field ? strtoll(field, NULL, 10) : 0) | pt_pid_space();
 }
 
 /* The peak memory of this program image, or 0. `ru_maxrss` starts from the parent's peak instead. */

@@ -53,8 +53,8 @@ static void prepare_driver(compile *job, const char *path) {
 }
 
 /* A driver that is asked for statistics runs -cc1 as a process. Unlike a flag, this is recorded nowhere. */
-static void leave_to_front_end(void) {
-    if (getenv("CC_PRINT_PROC_STAT")) return;
+static void leave_to_front_end(const compile *job) {
+    if (getenv("CC_PRINT_PROC_STAT") || HAS(job, "-fproc-stat-report*")) return;
     setenv("CC_PRINT_PROC_STAT", "1", 1);
     setenv("CC_PRINT_PROC_STAT_FILE", format("%s/clang-statistics", spool), 1);
 }
@@ -67,7 +67,7 @@ void prepare_clang(compile *job) {
     bool keeps_arguments = HAS(job, "-[fg]record-command-line", "-[fg]record-gcc-switches", "-MJ*", "-gen-cdb-*");
     bool is_unusual = HAS(job, "-ftime-trace*", "--driver-mode=*") || strstr(base_name(job->argv[0]), "clang-cl");
     if (!is_front_end && !HAS(job, "-v") && (keeps_arguments || is_unusual || (version && version < NAMES_TRACES))) {
-        leave_to_front_end();
+        leave_to_front_end(job);
         return;
     }
     log_compiling(job, version ? format("%d", version) : "", source_file(job->words));

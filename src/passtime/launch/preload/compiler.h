@@ -50,7 +50,6 @@ char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 typedef struct {
     int status;      /* the exit status, or -1 after a crash */
     int out, errors; /* what it wrote to each stream; one file if the streams were one */
-    int terminal;
 } attempt;
 
 enum { IN_TWIN, ATTEMPTED, NOT_ATTEMPTED };

@@ -13,12 +13,28 @@ int64_t usage_ns(const struct rusage *usage) {
     return (seconds * 1000000 + usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
-event own_event(void) {
+static struct {
+    pid_t pid;
+    int64_t birth;
+} known;
+
+/* Later, /proc may be that of another namespace. */
+void remember_birth(void) {
+    known.birth = own_birth();
+    known.pid = getpid();
+}
+
+int64_t own_birth(void) {
     int saved = errno;
-    event facts = {.pid = getpid(), .birth = pt_birth("/proc/self/stat"), .parent = getppid(), .total_ns = -1};
+    int64_t birth = getpid() == known.pid ? known.birth : pt_birth("/proc/self/stat");
+    errno = saved;
+    return birth;
+}
+
+event own_event(void) {
+    event facts = {.pid = getpid(), .birth = own_birth(), .parent = getppid(), .total_ns = -1};
     facts.cpu_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     facts.time_ns = pt_monotonic_ns();
-    errno = saved;
     return facts;
 }
 
@@ -35,7 +51,7 @@ bool log_event(event_kind kind, event facts, const char *const *texts) {
     strcpy(stpcpy(path, spool), "/events");
     /* No descriptor is kept, since the program may close or reuse any. */
     int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    bool written = file >= 0 && pt_may_grow_to(lseek(file, 0, SEEK_END) + (1 << 20)) &&
+    bool written = file >= 0 && pt_may_grow_to(lseek(file, 0, SEEK_END) + head[1] + 4096) &&
                    writev(file, parts, count) == (ssize_t)head[1];
     if (file >= 0) close(file);
     errno = saved;

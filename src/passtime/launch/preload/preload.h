@@ -51,7 +51,7 @@ typedef enum {
     TIMED,       /* texts: the tool, a finished file or folder of timing; `value`: its clock's speed-up */
     UNTIMED,     /* texts: the tool, the reason */
     EXITED,      /* `value`: the exit status */
-    REAPED,      /* logged by the parent; `value`: the wait status */
+    REAPED,      /* logged by the parent; `birth`: the parent's; `value`: the wait status */
 } event_kind;
 
 typedef struct {
@@ -64,6 +64,8 @@ typedef struct {
 /* Empty unless this process is attached to a run. */
 extern char spool[PATH_MAX];
 
+void remember_birth(void);
+int64_t own_birth(void);
 event own_event(void);
 /* `texts` ends with NULL, or is NULL. Leaves errno alone. */
 bool log_event(event_kind kind, event facts, const char *const *texts);

@@ -28,7 +28,10 @@ static void log_exit(int status, void *unused) {
 static void log_fork(void) {
     before_exit = NULL;
     own_pid = next_fork ? getpid() : 0;
-    if (next_fork && spool[0]) log_event(next_fork, own_event(), NULL);
+    if (next_fork && spool[0]) {
+        remember_birth();
+        log_event(next_fork, own_event(), NULL);
+    }
     next_fork = FORKED;
 }
 
@@ -36,6 +39,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     const char *folder = getenv("PASSTIME_SPOOL"), *path = (const char *)getauxval(AT_EXECFN);
     if (!folder || strlen(folder) >= sizeof spool / 2) return;
     strcpy(spool, folder);
+    remember_birth();
     if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
     /* A process that has outlived its run finds no log, and is left alone. */
     if (!log_event(STARTED, own_event(), TEXTS(base_name(path))) || __msan_init) {

@@ -156,6 +156,24 @@ static PyObject *suspend(PyObject *Py_UNUSED(module), PyObject *number) {
     return saved;
 }
 
+static PyObject *open_passes(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    pt_thread *thread = pt_current();
+    PyObject *names = PyList_New(0);
+    for (size_t index = 0; names && thread && index < thread->depth; index++) {
+        pt_text text = thread->frames[index].region.pass->text;
+        PyObject *name = PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.size, "replace");
+        if (!name || PyList_Append(names, name) < 0) Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    return names;
+}
+
+static PyObject *lend_frame(PyObject *Py_UNUSED(module), PyObject *lends) {
+    if (lends == Py_True) Py_LeaveRecursiveCall();
+    else if (Py_EnterRecursiveCall("")) return NULL;
+    Py_RETURN_NONE;
+}
+
 static PyObject *on_collection(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t given) {
     if (given && PyUnicode_Check(args[0]) && PyUnicode_CompareWithASCIIString(args[0], "start") == 0)
         pt_enter(garbage_collection, NULL);
@@ -200,6 +218,8 @@ static PyMethodDef functions[] = {
     {"set_region_cost", set_region_cost, METH_O, NULL},
     {"resume", resume, METH_O, NULL},
     {"suspend", suspend, METH_O, NULL},
+    {"open_passes", open_passes, METH_NOARGS, NULL},
+    {"lend_frame", lend_frame, METH_O, NULL},
     {"address_of", address_of, METH_O, NULL},
     {"map_counters", map_counters, METH_VARARGS, NULL},
     {"on_collection", FAST(on_collection), METH_FASTCALL, NULL},

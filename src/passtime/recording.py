@@ -67,11 +67,13 @@ class Recording:
                 self._uses_own = _own is not None
                 if _own is not None:
                     _own.users += 1
-            if self._blocks and (path := native.spool_path()):
+            self._before = self._snapshot(own_only=True)
+            if self._blocks and self._path:
                 from passtime.attach import count_blocks
 
-                self._counting = count_blocks(os.path.dirname(path), self._placement)
-            self._before = self._snapshot(own_only=True)
+                self._counting = count_blocks(os.path.dirname(self._path), self._placement)
+                # Counters of earlier recordings have just moved here, with their values.
+                self._before = self._snapshot(own_only=True) | self._before
             self._depth = len(native.open_passes())
         except OSError as error:
             self._failure = f"{error}."

@@ -39,7 +39,7 @@ def ask(command: Sequence[str], scratch: str) -> Plan:
         env=os.environ | {"TMPDIR": scratch},
     )
     text = os.fsdecode(answer.stderr)
-    version = re.search(r"clang version (\d+)", text)
+    version = re.search(r"clang version (\d+)", text + os.fsdecode(answer.stdout))
     if version is None:
         is_probe = len(command) < 3 and all(word.startswith("-") for word in command[1:])
         return Plan(obstacle=None if is_probe else f"{os.path.basename(command[0])} is not clang")

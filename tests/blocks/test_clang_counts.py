@@ -1,0 +1,71 @@
+"""Counts of real programs, against SanitizerCoverage's in the same run."""
+
+import os
+import subprocess
+
+import pytest
+
+from support.blocks import PROGRAMS, Oracle, counts
+from support.native import CLANG
+from support.running import EXAMPLES, run
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+FLOW = PROGRAMS / "flow.c"
+CASES = [
+    (EXAMPLES / "blocks/interp.c", "300"),
+    (EXAMPLES / "blocks/sort.c", "5000"),
+    (EXAMPLES / "blocks/matmul.c", "2 37"),
+    (EXAMPLES / "blocks/recurse.c", "20"),
+    (PROGRAMS / "traps.c", ""),
+    (PROGRAMS / "exceptions.cpp", ""),
+    (FLOW, "exit"),
+    (FLOW, "longjmp"),
+    (FLOW, "fork"),
+]
+
+
+def errors(oracle):
+    ours, theirs = counts(), oracle.counts()
+    assert sum(theirs.values()) > 100
+    assert len(theirs) >= 0.9 * len(ours)
+    return {
+        block: None if ours[block] is None else ours[block] - n
+        for block, n in theirs.items()
+        if ours[block] != n
+    }
+
+
+@pytest.mark.parametrize(("source", "arguments"), CASES, ids=lambda value: getattr(value, "stem", value))
+@pytest.mark.parametrize(("level", "placement"), [("-O2", "tree"), ("-O0", "tree"), ("-O3", "every-block")])
+def test_every_block_has_the_oracles_count_and_the_output_is_unchanged(
+    monkeypatch, source, arguments, level, placement
+):
+    compiler = "clang++-19" if source.suffix == ".cpp" else CLANG
+    oracle = Oracle(monkeypatch, compiler, [level, source], placement)
+    subprocess.run([compiler, level, source, "-o", "plain"], check=True)
+    ran = run("./program", *arguments.split(), flags=["--blocks"])
+    assert (ran.stdout, ran.warnings) == (
+        subprocess.check_output(["./plain", *arguments.split()], text=True),
+        [],
+    )
+    assert errors(oracle) == {}
+
+
+@pytest.mark.parametrize("how", ["kill", "deep", "segv"])
+def test_counts_are_within_one_after_a_sudden_death(monkeypatch, how):
+    oracle = Oracle(monkeypatch, CLANG, ["-O2", FLOW])
+    ran = run("sh", "-c", f"timeout --foreground -s KILL 0.5 ./program {how}", flags=["--blocks"])
+    assert ran.status > 128
+    theirs = oracle.counts()
+    for block, error in errors(oracle).items():
+        assert error in (-1, 1) or (error is None and theirs[block] == 0)
+        assert error is not None or any("negative" in text for text in ran.warnings)
+
+
+def test_atomic_counters_are_exact_on_threads_pinned_to_different_cores(monkeypatch):
+    assert len(os.sched_getaffinity(0)) > 1 or pytest.skip("needs two cores")
+    subprocess.run(["sed", "s/500000/20000/", FLOW], stdout=open("flow.c", "w"), check=True)  # noqa: SIM115
+    oracle = Oracle(monkeypatch, CLANG, ["-O2", "flow.c", "-pthread"], "atomic")
+    assert run("./program", "threads", flags=["--blocks"]).warnings == []
+    assert errors(oracle) == {}

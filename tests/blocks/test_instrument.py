@@ -1,0 +1,163 @@
+"""`passtime instrument` as builds use it."""
+
+import json
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.blocks import PROGRAMS, counts, functions
+from support.native import CLANG, OLD_CLANG, PROGRAM
+from support.running import EXAMPLES, PASSTIME, need, passtime, run, write
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def instrument(*words, compiler=CLANG):
+    result = passtime("instrument", "--", need(compiler), *words)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def entries(*command):
+    assert run(*command, flags=["--blocks"]).warnings == []
+    return reported()
+
+
+def reported(*inputs):
+    result = passtime("blocks", *(inputs or ["profile.passtime"]), "--format", "json")
+    return sorted((row["name"], row["entries"]) for row in json.loads(result.stdout)["functions"])
+
+
+@pytest.mark.parametrize("compiler", [CLANG, OLD_CLANG])
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -static", "-O1 -no-pie", "-O2 -m32", "-O2 -g -gsplit-dwarf"])
+def test_a_program_counts_under_run_and_is_an_ordinary_one_alone(compiler, flags):
+    instrument(*flags.split(), EXAMPLES / "blocks/recurse.c", "-o", "app", compiler=compiler)
+    before = set(Path().iterdir())
+    assert subprocess.check_output(["./app", "12"], text=True) == "144 2\n"
+    assert set(Path().iterdir()) == before
+    assert run("./app", "12", flags=["--blocks"]).stdout == "144 2\n"
+    assert counts()["main", "entry"] == 1
+
+
+def test_cmake_builds_static_and_shared_libraries_with_it_as_launcher():
+    need("cmake"), need("ninja")
+    inline = "__attribute__((noinline)) inline int twice(int x) { return 2 * x; }\n"
+    local = "static __attribute__((noinline)) int local(int x) { return x + twice(x); }\n"
+    write("common.h", inline)
+    for name, calls in (("one", "local(x)"), ("two", "local(x) + local(x + 1)")):
+        write(f"{name}.cpp", f'#include "common.h"\n{local}int {name}(int x) {{ return {calls}; }}')
+    write("main.cpp", "int one(int), two(int);\nint main(int n, char **) { return one(n) + two(n) - 12; }")
+    write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(a CXX)
+        add_library(one STATIC one.cpp)
+        add_library(two SHARED two.cpp)
+        add_executable(app main.cpp)
+        target_link_libraries(app one two)
+        """,
+    )
+    launcher = ";".join([*PASSTIME, "instrument", "--"])
+    settings = [
+        "-DCMAKE_CXX_COMPILER=clang++-19",
+        "-DCMAKE_CXX_FLAGS=-O1",
+        f"-DCMAKE_CXX_COMPILER_LAUNCHER={launcher}",
+    ]
+    subprocess.run(["cmake", "-GNinja", "-Bbuild", *settings], check=True, capture_output=True)
+    subprocess.run(["ninja", "-Cbuild"], check=True, capture_output=True)
+    assert entries("build/app") == [
+        *[("local(int)", 1), ("local(int)", 2), ("main", 1)],
+        *[("one(int)", 1), ("twice(int)", 3), ("two(int)", 1)],
+    ]
+    Path("common.h").touch()
+    assert "[2/" in subprocess.check_output(["ninja", "-Cbuild", "-n"], text=True)
+
+
+def test_it_works_as_cc_and_counts_are_summed_over_processes_and_runs():
+    write("main.c", PROGRAM)
+    subprocess.run(["make", "main", f"CC={shlex.join(PASSTIME)} instrument -- {need(CLANG)}"], check=True)
+    assert entries("sh", "-c", "./main & ./main & ./main; wait; ./main") == [("main", 4), ("triangle", 4)]
+    Path("profile.passtime").rename("first")
+    run("./main", flags=["--blocks"])
+    assert reported("first", "profile.passtime") == [("main", 5), ("triangle", 5)]
+
+
+def test_with_g_blocks_have_lines_and_inlining_chains():
+    write("square.h", "static inline int square(int x) {\n    return x * x;\n}")
+    write("main.c", '#include "square.h"\nint main(int n, char **v) {\n    return square(n) - 1;\n}')
+    instrument("-O2", "-g", "main.c")
+    run("./a.out", flags=["--blocks"])
+    (main,) = functions()
+    inner = next(place for place in main.places if place.function == "square")
+    outer = main.places[inner.inlined_at]
+    assert [(Path(place.file).name, place.line) for place in (inner, outer)] == [
+        ("square.h", 2),
+        ("main.c", 3),
+    ]
+    assert not any("passtime" in text for block in main.blocks for text in block.listing)
+
+
+def test_a_library_that_is_unloaded_keeps_its_counts():
+    write("plugin.c", "int work(int x) { return x + 1; }")
+    write(
+        "main.c",
+        """
+        #include <dlfcn.h>
+        #include <unistd.h>
+        int main(void) {
+            for (int i = 0; i < 3; i++) {
+                void *plugin = dlopen("./plugin.so", RTLD_NOW);
+                ((int (*)(int))dlsym(plugin, "work"))(i);
+                dlclose(plugin);
+            }
+            return fork() < 0;
+        }
+        """,
+    )
+    instrument("-shared", "-fPIC", "plugin.c", "-o", "plugin.so")
+    subprocess.run(["gcc", "main.c", "-ldl"], check=True)
+    assert entries("./a.out") == [("work", 3)]
+
+
+@pytest.mark.parametrize(
+    "flags", ["-Wall -c", "-Wall -Werror -c", "-c -lm", "-E", "--version", "--no-such-flag"]
+)
+def test_diagnostics_and_status_are_clangs_own(flags):
+    write("main.c", PROGRAM)
+    command = [need(CLANG), *flags.split(), "main.c"]
+    plain, ours = (
+        subprocess.run(command, capture_output=True, text=True),
+        passtime("instrument", "--", *command),
+    )
+    assert (ours.returncode, ours.stdout, ours.stderr) == (plain.returncode, plain.stdout, plain.stderr)
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"), [(f"{CLANG} -flto -c", "LTO"), ("gcc -c", "gcc is not clang")]
+)
+def test_what_cannot_be_counted_is_built_plainly_with_a_message(command, reason):
+    need(CLANG)
+    write("main.c", PROGRAM)
+    result = passtime("instrument", "--", *command.split(), "main.c")
+    assert (result.returncode, Path("main.o").exists()) == (0, True)
+    assert reason in result.stderr
+
+
+def test_a_missing_compiler_is_an_error_like_a_shells():
+    result = passtime("instrument", "--", "no-such-cc", "-c", "main.c")
+    assert (result.returncode, result.stderr) == (
+        127,
+        "passtime: error: no-such-cc: No such file or directory.\n",
+    )
+
+
+def test_plain_counters_in_a_program_with_threads_give_a_warning():
+    instrument("-O2", "-pthread", PROGRAMS / "flow.c")
+    assert any("--counters atomic" in text for text in run("./a.out", "threads", flags=["--blocks"]).warnings)
+
+
+def test_a_program_without_counters_is_told_how_to_get_some():
+    (warning,) = run("true", flags=["--blocks"]).warnings
+    assert "passtime instrument" in warning

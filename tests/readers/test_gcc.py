@@ -10,7 +10,7 @@ from passtime.errors import InputError
 from passtime.model import soundness
 from passtime.model.names import Names
 from passtime.model.profile import Profile
-from passtime.readers import gcc, gcc_sarif
+from passtime.readers import gcc, gcc_sarif, logs
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "gcc-time-report"
 CS = 10_000_000
@@ -36,7 +36,7 @@ def sample(name):
 
 
 def read(text):
-    profile = gcc.read(io.BytesIO(text.encode()), "build.log")
+    profile = logs.read(io.BytesIO(text.encode()), "build.log", [gcc.Scanner])
     soundness.check(profile)
     return profile
 
@@ -70,7 +70,6 @@ def test_a_real_log_gives_its_known_sums(name):
     assert (sum(flat(profile).values()), profile.unattributed_ns) == (plain, (total - plain) * CS)
     assert (rows[one].tool, rows[one].flat_ns, rows[one].count) == ("gcc", its_time * CS, None)
     assert not profile.notices
-    assert gcc.recognises((SAMPLES / name).read_bytes())
 
 
 def test_overlapping_rows_are_stated_totals_and_those_that_run_passes_are_hidden():
@@ -216,7 +215,12 @@ def test_a_damaged_file_gives_a_sound_profile_or_a_clear_error(name):
             splice = chance.choice([chance.randbytes(2), whole[source : source + chance.randrange(300)]])
             data[at : at + chance.randrange(40)] = splice
         try:
-            profile = (gcc_sarif if name.endswith("sarif") else gcc).read(io.BytesIO(data), name)
+            stream = io.BytesIO(data)
+            profile = (
+                gcc_sarif.read(stream, name)
+                if name.endswith("sarif")
+                else logs.read(stream, name, [gcc.Scanner])
+            )
         except InputError as error:
             assert str(error).startswith(name)
         else:

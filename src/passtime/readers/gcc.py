@@ -6,12 +6,11 @@ Time variable                   usr           sys          wall           GGC
 """
 
 import re
-from typing import BinaryIO, ClassVar
+from typing import ClassVar
 
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.readers import logs
 from passtime.readers.gcc_rows import TOTAL, Row, Rows, Total, to_process
 
 RESOLUTION_NS = 10_000_000
@@ -33,15 +32,6 @@ _ROW = re.compile(rf"{_NAME}(?:{_SECONDS}{_SHARE}{_SECONDS}{_SHARE})?{_SECONDS}{
 _TOTAL = re.compile(rf"{TOTAL}\s*+:(?:{_SECONDS}\s{_SECONDS}\s)?{_SECONDS}\s{_SIZE}(?![\d.])")
 _ROW_START = re.compile(rf" (?=.{{35}}:)[^:]++:(?:{_SECONDS}(?:{_SHARE}| *+))*+")
 _ROW_END = re.compile(rf"{_SECONDS}|{_SIZE}(?:{_SHARE}|\s*+$)")
-
-
-def recognises(head: bytes) -> bool:
-    return _COLUMNS.search(head.decode(errors="replace")) is not None
-
-
-def read(stream: BinaryIO, name: str) -> Profile:
-    """One process for each report in a log. There may be none."""
-    return logs.read(stream, name, [Scanner])
 
 
 def read_one(text: str, names: Names, speedup: int = 1) -> Process | None:

@@ -10,9 +10,8 @@ from passtime.errors import InputError
 from passtime.model.lineage import printable
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
-from passtime.readers import progress, traces
+from passtime.readers import logs, progress, registry, traces
 from passtime.readers.files import HOW_TO_MAKE_TIMING, DecodingError, File, NoTimingError
-from passtime.readers.registry import Reader, readers
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr"}
 
@@ -112,9 +111,9 @@ def _read_input(origin: _Input, folding: _Folding) -> Iterator[Profile]:
             head = _head(file, origin)
             if traces.recognises(head):
                 folding.begin(file, origin)
-            elif profiles := _read_file(file, head, origin):
+            elif (profile := _read_file(file, head, origin)) and profile.processes:
                 origin.found = True
-                yield from profiles
+                yield profile
             elif not origin.is_folder and traces.has_late_events(file, head):
                 folding.begin(file, origin)
             else:
@@ -131,21 +130,21 @@ def _head(file: File, origin: _Input) -> bytes:
         raise
 
 
-def _readers_for(file: File, head: bytes, origin: _Input) -> list[Reader]:
-    for reader in readers(in_logs=False):
+def _read_file(file: File, head: bytes, origin: _Input) -> Profile | None:
+    for reader in registry.readers():
         if reader.recognises(head):
-            return [reader]
-    if not head or b"\0" in head:
-        return []
+            with file.open() as stream:
+                return reader.read(stream, file.name)
+    if origin.is_folder and not _looks_like_log(file, head):
+        return None
+    with file.open() as stream:
+        return logs.read(stream, file.name, registry.scanners())
+
+
+def _looks_like_log(file: File, head: bytes) -> bool:
+    """Most of a build folder is objects and sources, which would take long to search."""
     suffix = os.path.splitext(file.name.removesuffix(".gz"))[1].lower()
-    is_log = suffix in _LOG_SUFFIXES or not origin.is_folder
-    # One log can hold the reports of several compilers.
-    return [reader for reader in readers(in_logs=True) if is_log or reader.recognises(head)]
-
-
-def _read_file(file: File, head: bytes, origin: _Input) -> list[Profile]:
-    profiles = []
-    for reader in _readers_for(file, head, origin):
-        with file.open() as stream:
-            profiles.append(reader.read(stream, file.name))
-    return [profile for profile in profiles if profile and profile.processes]
+    if not head or b"\0" in head:
+        return bool(head) and suffix == ".log"
+    triggers = (trigger for scanner in registry.scanners() for trigger in scanner.triggers)
+    return suffix in _LOG_SUFFIXES or any(trigger.encode() in head for trigger in triggers)

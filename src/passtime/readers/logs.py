@@ -7,7 +7,7 @@ scanner's triggers, and lines are cut out only from a trigger on, for as long as
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, ClassVar, Protocol
 
 from passtime.model.profile import Profile
@@ -34,6 +34,9 @@ class Scanner(Protocol):
     triggers: ClassVar[tuple[str, ...]]
     """Literal texts, one of which is in the first line of any report. Each costs a search of the log."""
 
+    def __init__(self, profile: Profile, name: str) -> None:
+        """`name` is the log's, for warnings."""
+
     def feed(self, line: str, number: int) -> bool:
         """Take a line that has a trigger or that was asked for, and return whether the next is wanted too.
 
@@ -44,17 +47,16 @@ class Scanner(Protocol):
         """The log has ended. Use what is safe of any open report, and warn with `name:line`."""
 
 
-ScannerFactory = Callable[[Profile, str], Scanner]
-"""Takes the profile to add to, and the log's name for warnings."""
+ScannerClass = type[Scanner]
 
 
-def read(stream: BinaryIO, name: str, factories: Iterable[ScannerFactory]) -> Profile:
+def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profile:
     """Every report in a log of UTF-8 text. The profile has no processes if there is none."""
     profile = Profile()
-    feeders = [_Feeder(factory(profile, name)) for factory in factories]
+    feeders = [_Feeder(scanner(profile, name)) for scanner in scanners]
     number = 1
     for raw in _blocks(stream):
-        block = _TERMINAL_CODE.sub("", raw) if "\x1b" in raw else raw
+        block = (_TERMINAL_CODE.sub("", raw) if "\x1b" in raw else raw).replace("\0", "")
         for feeder in feeders:
             feeder.search(block, number)
         number += block.count("\n")

@@ -2,9 +2,29 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from typing import BinaryIO, NamedTuple, Protocol, cast
+from typing import BinaryIO, Protocol, cast
 
 from passtime.model.profile import Profile
+from passtime.readers.logs import ScannerClass
+
+WHOLE_FILES = (
+    "profile_file",
+    "gcc_sarif",
+    "ghc_prof_json",
+)
+"""Modules that are a `Reader`. The first that recognises a file has it to itself."""
+
+IN_LOGS = (
+    "gcc",
+    "ghc_prof",
+    "ghc_timings",
+    "dart2js",
+    "subzero",
+    "nim",
+    "v8_stats",
+    "go_bench",
+)
+"""Modules with a class `Scanner` (see logs.py), for reports that can sit anywhere in a text file."""
 
 
 class Reader(Protocol):
@@ -17,21 +37,11 @@ class Reader(Protocol):
         """None, or no processes, means that there is nothing here. A bad file raises InputError."""
 
 
-class Format(NamedTuple):
-    module: str
-    in_logs: bool = False
-    """Whether it can sit anywhere in a text file, so that it is also looked for where no head shows it."""
-
-
-FORMATS = (
-    Format("passtime.readers.profile_file"),
-    Format("passtime.readers.gcc_sarif"),
-    Format("passtime.readers.gcc", in_logs=True),
-)
-
-
-def readers(*, in_logs: bool) -> Iterator[Reader]:
+def readers() -> Iterator[Reader]:
     """Each is imported when it is first needed."""
-    for entry in FORMATS:
-        if entry.in_logs == in_logs:
-            yield cast(Reader, import_module(entry.module))
+    for module in WHOLE_FILES:
+        yield cast(Reader, import_module(f"passtime.readers.{module}"))
+
+
+def scanners() -> list[ScannerClass]:
+    return [import_module(f"passtime.readers.{module}").Scanner for module in IN_LOGS]

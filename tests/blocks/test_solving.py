@@ -102,5 +102,5 @@ def test_each_recording_has_only_its_own_counts_and_a_forked_child_adds_to_them(
 
 @pytest.mark.parametrize("blocks", [[], [Block("a", [1])], [Block("a", ["a"])], [Block("a", lines=[None])]])
 def test_a_malformed_graph_is_refused(blocks):
-    with pytest.raises(ValueError, match="block|lines"):
+    with pytest.raises(ValueError, match=r"block|lines"):
         BlockCounters("f", blocks)

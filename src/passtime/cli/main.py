@@ -16,6 +16,12 @@ COMMANDS = {
     "report": "passtime.cli.report",
     "merge": "passtime.cli.merge",
     "instrument": "passtime.cli.instrument",
+    "whatif": "passtime.cli.whatif",
+    "compare": "passtime.cli.compare",
+    "bench": "passtime.cli.bench",
+    "history": "passtime.cli.history",
+    "verify": "passtime.cli.verify",
+    "scale": "passtime.cli.scale",
 }
 """Each module has a `command`, and is imported only when it is needed."""
 

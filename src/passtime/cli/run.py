@@ -8,24 +8,13 @@ from contextlib import suppress
 import click
 
 from passtime.blocks import PLACEMENTS
+from passtime.cli import builds
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
 from passtime.launch.profiling import Settings, profile_command
 from passtime.launch.signals import end_as_interrupted
-from passtime.recorder.rules import Rule
 from passtime.reports.words import harmless
-
-
-def _check_rules(
-    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
-) -> tuple[str, ...]:
-    for text in texts:
-        try:
-            Rule(text)
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is not of the form MODULE:QUALNAME[=NAME].") from None
-    return texts
 
 
 def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:
@@ -36,7 +25,7 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     return path
 
 
-@click.command("run", context_settings={"allow_interspersed_args": False})
+@click.command("run", context_settings=builds.TAKES_A_COMMAND)
 @click.option(
     "-o",
     "--output",
@@ -47,14 +36,7 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     callback=_check_output,
     help="Where to save the profile.",
 )
-@click.option(
-    "--timer",
-    "timers",
-    metavar="MODULE:QUALNAME[=NAME]",
-    multiple=True,
-    callback=_check_rules,
-    help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
-)
+@builds.timers
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
     "--counters",
@@ -72,7 +54,7 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     help="Have clang and lld drop shorter spans. That is cheaper, but only 0 gives true flat times.",
 )
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
-@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
+@builds.words
 def command(
     output: str,
     timers: tuple[str, ...],

@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import IO
 
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
@@ -38,11 +39,12 @@ class Outcome:
     """With that of all the descendants that were waited for."""
 
 
-def execute(command: Sequence[str], environment: Mapping[str, str]) -> Outcome:
-    """The command keeps our standard streams, and every other descriptor too: make's jobserver is one."""
+def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None) -> Outcome:
+    """The command keeps our standard streams unless there is a `log` for its output, and every other
+    descriptor too: make's jobserver is one."""
     with Forwarding() as forwarding:
         start_ns = time.monotonic_ns()
-        child = _start(command, environment)
+        child = _start(command, environment, log)
         forwarding.child = child.pid
         birth, own_cpu_ns = procfs.birth(child.pid), None
         if sys.platform == "linux":
@@ -55,7 +57,9 @@ def execute(command: Sequence[str], environment: Mapping[str, str]) -> Outcome:
     return Outcome(child.pid, birth or 0, start_ns, end_ns, child.returncode, own_cpu_ns, cpu_ns)
 
 
-def _start(command: Sequence[str], environment: Mapping[str, str]) -> "subprocess.Popen[str]":
+def _start(
+    command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None
+) -> "subprocess.Popen[str]":
     def ignore_children() -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 
@@ -64,7 +68,13 @@ def _start(command: Sequence[str], environment: Mapping[str, str]) -> "subproces
     if is_ignored:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     start = partial(
-        subprocess.Popen, env=environment, close_fds=False, preexec_fn=ignore_children if is_ignored else None
+        subprocess.Popen,
+        env=environment,
+        stdin=log and subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
+        close_fds=False,
+        preexec_fn=ignore_children if is_ignored else None,
     )
     try:
         return start(command)

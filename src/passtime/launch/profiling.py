@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from msgspec.structs import replace
 
@@ -38,7 +39,7 @@ class Settings:
     """How to place block counters, if blocks are to be counted."""
 
 
-def profile_command(command: Sequence[str], settings: Settings) -> Profile:
+def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] | None = None) -> Profile:
     """Run the command, whatever becomes of the profiling. Its status is in the profile's one run."""
     if not hasattr(native, "start"):
         raise PasstimeError("`run` needs passtime's native module, which did not compile on this platform.")
@@ -64,7 +65,7 @@ def profile_command(command: Sequence[str], settings: Settings) -> Profile:
             if preloading:
                 preloading.start()
                 following.callback(preloading.stop)
-            outcome = execute(command, environment)
+            outcome = execute(command, environment, log)
         try:
             _collect(spool, preloading, lineage, outcome, settings)
         except Exception as error:  # the command's status must reach whoever ran it, come what may

@@ -8,14 +8,13 @@ from passtime.analysis.kinds import FILE, HEADER
 from passtime.reports.budget_tables import STATED_MARK, tables
 from passtime.reports.page import Page
 from passtime.reports.table_parts import Whole, flat_sum
-from passtime.reports.words import counted, duration, percent, shortened
+from passtime.reports.words import counted, duration, few_warnings, percent, shortened
 
 SCREEN_ROWS = 12
 """With the headline, the rest and every note, this many passes fill 24 lines."""
 VIEW_ROWS = 30
 
 _LINE = 80
-_MOST_WARNINGS = 10
 _CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
 
 
@@ -30,11 +29,9 @@ def page(budget: Budget, top: int | None) -> Page:
         notes.insert(
             0, f"{STATED_MARK} A stated total, ranked by its cumulative time. It may overlap other rows."
         )
-    warnings = budget.warnings
-    if top != 0 and len(warnings) > _MOST_WARNINGS:
-        more = counted(len(warnings) - _MOST_WARNINGS // 2, "more warning")
-        warnings = [*warnings[: _MOST_WARNINGS // 2], f"{more}. `passtime report --top 0` shows them all."]
-    return Page(_title(budget.commands), list(_figures(budget)), shown, notes, warnings)
+    return Page(
+        _title(budget.commands), list(_figures(budget)), shown, notes, few_warnings(budget.warnings, top)
+    )
 
 
 def _title(commands: Sequence[Sequence[str]]) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 from passtime.reports.page import Cell, Unit
 
 UNKNOWN = "-"
+_MOST_WARNINGS = 10
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """Control characters, line separators, changes of writing direction, and halves of surrogate pairs."""
@@ -63,3 +64,11 @@ def spelled(cell: Cell, unit: Unit) -> str:
     if cell is None:
         return UNKNOWN
     return cell if isinstance(cell, str) else _FORMATS.get(unit, str)(cell)
+
+
+def few_warnings(warnings: Sequence[str], top: int | None) -> Sequence[str]:
+    """A page with hundreds of warnings shows the first, unless `top` is 0 for everything."""
+    if top == 0 or len(warnings) <= _MOST_WARNINGS:
+        return warnings
+    shown = _MOST_WARNINGS // 2
+    return [*warnings[:shown], f"{counted(len(warnings) - shown, 'more warning')}. `--top 0` shows them all."]

@@ -1,0 +1,117 @@
+"""The work that a change would save in each process."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from math import inf
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from passtime.analysis.kinds import HEADER
+from passtime.analysis.patterns import match_passes
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
+from passtime.errors import PasstimeError
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.model.tree import ROOT
+
+_COARSE_NS = 1_000_000
+
+
+class Change(Struct, frozen=True):
+    speedups: tuple[tuple[str, float], ...] = ()
+    """Pairs of a pattern of passes and how many times as fast they become. Removal is infinite."""
+    subjects: tuple[tuple[str, str], ...] = ()
+    """Pairs of a kind and a pattern, whose time goes altogether."""
+
+
+class Saving(NamedTuple):
+    """The two differ where stated totals may or may not overlap."""
+
+    least_ns: int
+    most_ns: int
+
+
+class Pricing:
+    """Time inside several of the changed passes and subjects is saved once, at the greatest speed-up."""
+
+    def __init__(self, profile: Profile, change: Change) -> None:
+        kinds = {kind for kind, _ in change.subjects}
+        if HEADER in kinds and (change.speedups or len(kinds) > 1):
+            raise PasstimeError(
+                "Headers cannot be priced together with passes or other subjects: a trace does not tell how "
+                "much time they share. Price them one after the other."
+            )
+        self._profile = profile
+        self._by_header = HEADER in kinds
+        self._selection = Selection(profile, Query(subjects=change.subjects)) if change.subjects else None
+        self._shares: dict[int, float] = {}
+        """By label, the share of a pass's cumulative time that goes."""
+        for pattern, factor in change.speedups:
+            for label in match_passes(profile.names.passes, pattern):
+                self._shares[label] = max(1 - 1 / factor, self._shares.get(label, -inf))
+        tree = profile.names.calls
+        along: list[float] = []
+        for parent, label in zip(tree.parents, tree.labels, strict=True):
+            along.append(max(-inf if parent == ROOT else along[parent], self._shares.get(label, -inf)))
+        self._by_node = [0.0 if share == -inf else share for share in along]
+
+    def saving(self, process: Process) -> Saving:
+        selection = self._selection
+        if selection and selection.takes_whole(process):
+            whole_ns = process.passes_ns + (process.unattributed_ns or 0)
+            return Saving(whole_ns, whole_ns)
+        calls, shares = process.calls, self._by_node
+        changed = compress(zip(calls.node, calls.flat_ns, strict=True), map(shares.__getitem__, calls.node))
+        sure_ns = sum(_part(ns, shares[node]) for node, ns in changed) + self._on_subjects(process)
+        least_ns = most_ns = sure_ns
+        stated = process.stated
+        for label, total_ns, excess_ns in zip(stated.label, stated.total_ns, stated.excess_ns, strict=True):
+            if excess_ns and (share := self._shares.get(label)):
+                least_ns = max(least_ns, _part(total_ns, share)) if share > 0 else least_ns
+                most_ns += _part(excess_ns, share)
+        if process.work_ns is not None:
+            most_ns = min(most_ns, process.work_ns)
+        return Saving(min(least_ns, most_ns), most_ns)
+
+    def _on_subjects(self, process: Process) -> int:
+        """Beyond what the passes save of the same time."""
+        chosen = self._selection and self._selection.in_subjects
+        if not chosen:
+            return 0
+        if self._by_header:
+            return sum(compress(process.subjects.flat_ns, map(chosen.__getitem__, process.subjects.node)))
+        tags = process.tags
+        rows = compress(zip(tags.node, tags.flat_ns, strict=True), map(chosen.__getitem__, tags.subject_node))
+        return sum(ns - _part(ns, self._by_node[node]) for node, ns in rows)
+
+    def doubts(self) -> Iterator[str]:
+        tools = {self._profile.names.passes[label].tool for label in self._shares}
+        yield from rounding_doubts(self._profile, tools, len(self._shares))
+
+
+def _part(ns: int, share: float) -> int:
+    return ns if share == 1 else round(ns * share)
+
+
+def rounding_doubts(profile: Profile, tools: set[str], passes: int) -> Iterator[str]:
+    names = profile.names
+    coarse: Sequence[int] = [
+        p.source.resolution_ns
+        for p in profile.processes
+        if p.source and p.source.resolution_ns >= _COARSE_NS
+        if any(names.passes[label].tool in tools for label in _labels(p, profile))
+    ]
+    if coarse:
+        step = "whole milliseconds" if max(coarse) == _COARSE_NS else f"steps of {max(coarse) / 1e6:g} ms"
+        where = "1 process" if len(coarse) == 1 else f"{len(coarse):,} processes"
+        yield (
+            f"These times are in {step}, in {where}. Rounding may hide more: up to "
+            f"{sum(coarse) * passes / 1e6:,.0f} ms, or more if the compiler rounds each entry."
+        )
+
+
+def _labels(process: Process, profile: Profile) -> Iterator[int]:
+    yield from process.stated.label
+    yield from (profile.names.calls.labels[node] for node in process.calls.node)

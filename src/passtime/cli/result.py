@@ -1,0 +1,66 @@
+"""The options that say how to write a command's result, and the writing of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from passtime.cli.emit import emit, emit_data, terminal_for, warn
+from passtime.reports import csv, json, markdown, text
+from passtime.reports.page import Page, Table
+
+
+@dataclass(frozen=True)
+class Writer:
+    form: str
+    top: int | None
+    output: str | None
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.form not in ("json", "csv")
+
+    def cut(self, rows: list[Any]) -> list[Any]:
+        """Data is cut only if the user asks."""
+        return rows[: self.top or None]
+
+    def write(
+        self,
+        page: Callable[[int | None], Page],
+        fields: Mapping[str, object],
+        csv_table: Table | None = None,
+    ) -> None:
+        """`page` takes the number of rows: None for its own choice, 0 for all. CSV is its first table."""
+        if self.form == "json":
+            emit_data(json.render(fields, page(0).warnings), self.output)
+        elif self.form == "csv":
+            whole = page(self.top or 0)
+            warn(whole.warnings)
+            emit_data(csv.render(csv_table or whole.tables[0]), self.output)
+        elif self.form == "markdown":
+            emit(markdown.render(page(self.top)), self.output)
+        else:
+            terminal = terminal_for(self.output)
+            emit(text.render(page(self.top), terminal), self.output, terminal.encoding)
+
+
+def written(*more_forms: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --top, --format and -o to a command, which gets them as `writer`."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        forms = click.Choice(["text", "json", "markdown", *more_forms])
+
+        @click.option(
+            "--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything."
+        )
+        @click.option("--format", "form", type=forms, default="text", show_default=True)
+        @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
+        @wraps(function)
+        def command(top: int | None, form: str, output: str | None, **others: object) -> None:
+            function(writer=Writer(form, top, output), **others)
+
+        return command
+
+    return decorate

@@ -1,0 +1,57 @@
+"""`passtime scale`."""
+
+from functools import partial
+
+import click
+
+from passtime.analysis.growth import scaling
+from passtime.analysis.samples import sample
+from passtime.cli import builds
+from passtime.cli.result import Writer, written
+from passtime.launch.profiling import Settings
+from passtime.launch.repeating import in_shell, run_plainly, run_profiled
+from passtime.reports.scaling_page import page
+
+_SIZE = "{n}"
+
+
+def _sizes(text: str) -> list[int]:
+    parts = [part.strip() for part in text.split(",")]
+    if not all(part.isdecimal() and int(part) for part in parts) or len(set(map(int, parts))) < 2:
+        raise ValueError(f"{text!r} is not two or more different positive numbers, such as 100,400,1600.")
+    return sorted(set(map(int, parts)))
+
+
+@click.command("scale", context_settings=builds.TAKES_A_COMMAND)
+@click.option("--sizes", metavar="N,N,...", type=_sizes, required=True, help="The values for {n}.")
+@click.option(
+    "--runs", metavar="N", type=click.IntRange(min=1), default=3, show_default=True, help="At each size."
+)
+@builds.prepare
+@builds.timers
+@written("csv")
+@builds.words
+def command(
+    sizes: list[int],
+    runs: int,
+    prepare: str | None,
+    timers: tuple[str, ...],
+    words: tuple[str, ...],
+    writer: Writer,
+) -> None:
+    """Find the passes that grow too fast with the input.
+
+    {n} in the command, and in --prepare, stands for each size.
+    """
+    if not any(_SIZE in word for word in (*words, prepare or "")):
+        raise click.UsageError(
+            f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
+        )
+    samples = []
+    for size in builds.with_progress([sizes[0], *sizes * runs]):
+        if prepare:
+            run_plainly(in_shell(prepare.replace(_SIZE, str(size))))
+        profile = run_profiled([word.replace(_SIZE, str(size)) for word in words], Settings(timers))
+        samples.append((size, sample(profile)))
+    result = scaling(samples[1:])  # the first was to warm up
+    writer.write(partial(page, result), {"sizes": result.sizes, "passes": writer.cut(result.passes)})

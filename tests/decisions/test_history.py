@@ -68,6 +68,11 @@ def test_outliers_at_the_ends_are_no_steps(times):
     assert history("s", [(str(n), run_of({"p": 1e6 * ns})) for n, ns in enumerate(times)]).changes == []
 
 
+def test_outliers_that_are_close_together_are_no_step():
+    times = [1] * 10 + [2, 2, 1, 2] + [1] * 10
+    assert history("s", [(str(n), run_of({"p": 1e6 * ns})) for n, ns in enumerate(times)]).changes == []
+
+
 def test_check_exits_with_1_only_for_a_slowdown_and_show_draws_it():
     for commit in range(20):
         database.add(

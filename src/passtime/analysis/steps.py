@@ -40,7 +40,9 @@ def find_steps(times_ns: Sequence[float], resolution_ns: int, alpha: float) -> l
     values = np.log(np.array(times_ns) + resolution_ns)
     rounding = resolution_ns / (float(np.median(times_ns)) + resolution_ns) / sqrt(12)
     sigma = max(_MAD_TO_SIGMA * float(np.median(np.abs(np.diff(values)))) / sqrt(2), rounding, 1e-4)
-    smooth = median_filter(values, size=2 * SHORTEST - 1, mode="reflect")
+    smooth = values
+    for _ in range(2):  # the first round leaves a bump where outliers are close together
+        smooth = median_filter(smooth, size=2 * SHORTEST - 1, mode="reflect")
     smooth[:2], smooth[-2:] = np.median(values[:5]), np.median(values[-5:])
     calm = np.where(np.abs(values - smooth) > _OUTLIER_SIGMAS * sigma, smooth, values)
     freedom = max(_MAD_EFFICIENCY * len(values), len(values) ** 0.8)
@@ -49,7 +51,8 @@ def find_steps(times_ns: Sequence[float], resolution_ns: int, alpha: float) -> l
         bounds[at] = _settled(values, *bounds[at - 1 : at + 2], sigma=sigma)
     levels = [float(np.median(times_ns[start:end])) for start, end in pairwise(bounds)]
     steps = map(Step, bounds[1:-1], levels, levels[1:])
-    return [step for step in steps if abs(step.after_ns - step.before_ns) > resolution_ns]
+    least = max(_LEAST_SIGMAS * sigma, _LEAST_STEP)
+    return [s for s in steps if abs(s.after_ns - s.before_ns) > max(resolution_ns, least * s.before_ns)]
 
 
 def _settled(values: Series, start: int, place: int, end: int, *, sigma: float) -> int:

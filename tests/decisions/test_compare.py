@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from passtime.analysis.comparison import compare
 from passtime.analysis.samples import Sample
@@ -59,6 +60,16 @@ def test_too_few_runs_and_equal_means_are_not_a_change():
     assert verdict([100], [200]) == verdict([100], [200, 201, 199]) == "not enough data"
     assert verdict([99, 100, 101], [98, 99, 101, 102]) == "no change"
     assert verdict([50, 100, 150], [60, 130, 200]) == "not enough data"
+
+
+def test_a_large_difference_that_noise_could_explain_is_not_called_no_change():
+    assert verdict([92, 100, 108], [77, 85, 93]) == "not enough data"
+    assert verdict([94, 100, 106], [82, 88, 94]) == "not enough data"
+
+
+def test_a_warning_that_every_run_gives_is_shown_once():
+    runs = [replace(run_of({"p": 1}), warnings=(f"Timers take {n}% of it.", f"f{n}.c died.")) for n in (2, 3)]
+    assert compare(runs, runs).warnings == ["Timers take 3% of it.", "f2.c died.", "f3.c died."]
 
 
 def test_a_difference_of_one_step_of_the_clock_is_not_a_change():

@@ -19,7 +19,7 @@ Verdict = Literal["slower", "faster", "no change", "not enough data"]
 
 ALPHA = 0.05
 _VAGUE = 0.2
-"""Runs that could not tell a change of this share from none are not enough data."""
+"""Runs that cannot rule out a change of this share are not enough data."""
 
 
 class Difference(Struct, frozen=True, kw_only=True):
@@ -102,7 +102,7 @@ def _difference(
         interval = round(middle - margin), round(middle + margin)
         if new_runs and abs(middle) > margin:
             verdict = "slower" if middle > 0 else "faster"
-        elif new_runs and _margin(sides, ALPHA) + step <= _VAGUE * max(base.mean, new.mean):
+        elif new_runs and abs(middle) + _margin(sides, ALPHA) + step <= _VAGUE * max(base.mean, new.mean):
             verdict = "no change"
     return Difference(
         tool=key.tool,

@@ -1,6 +1,8 @@
 """A run reduced to one figure for each pass, which is what comparisons, histories and fits work on."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -11,6 +13,8 @@ from passtime.model.profile import Profile
 
 WORK = Pass("", "(work)")
 """Stands for the whole, beside the passes."""
+
+_FIGURE = re.compile(r"(?<= )\d[\d.,]*(?=[ %])")
 
 
 class Sample(Struct, frozen=True, kw_only=True):
@@ -63,4 +67,11 @@ def sample_doubts(samples: Sequence[Sample]) -> Iterator[str]:
         yield f"The runs are from unlike machines ({'; '.join(hosts)}), which can differ for that alone."
     if stated := set().union(*(each.stated for each in samples)):
         yield f"Cumulative time is used for the {len(stated):,} passes that have only stated totals."
-    yield from dict.fromkeys(warning for each in samples for warning in each.warnings)
+    # Each run gives the same warnings with figures of its own. Those of the latest run that has one are kept.
+    by_wording: dict[str, list[str]] = {}
+    for each in samples:
+        own: dict[str, list[str]] = {}
+        for warning in each.warnings:
+            own.setdefault(_FIGURE.sub("", warning), []).append(warning)
+        by_wording |= own
+    yield from chain.from_iterable(by_wording.values())

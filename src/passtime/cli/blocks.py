@@ -1,0 +1,101 @@
+"""`passtime blocks`."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TextIO, get_args
+
+import click
+
+from passtime.analysis.block_lines import line_rows
+from passtime.analysis.blocks import BlockReport, Order, block_report
+from passtime.cli import options
+from passtime.cli.emit import emit, terminal_for, warn
+from passtime.cli.result import Writer, written
+from passtime.model.profile import Profile
+from passtime.readers.inputs import load
+from passtime.reports import block_graph, block_listing, block_page, text
+from passtime.reports.terminal import Terminal
+
+_VIEWS = ["summary", *block_page.TABLES, *block_listing.VIEWS]
+_MOST_NAMED = 10
+
+
+def show_summary(profile: Profile, stream: TextIO, *, with_warnings: bool) -> None:
+    """Print what `passtime blocks` prints when it is given no options."""
+    page = block_page.page(block_report(profile), "summary", None)
+    stream.write(text.render(page if with_warnings else replace(page, warnings=()), Terminal.of(stream)))
+    stream.flush()
+
+
+@click.command("blocks")
+@options.inputs
+@click.option(
+    "--view",
+    type=click.Choice(_VIEWS),
+    help="What to show.  [default: summary; with --function, listing]",
+)
+@click.option(
+    "--function",
+    "patterns",
+    metavar="NAME",
+    multiple=True,
+    help="Keep only a function: a name, FILE:NAME, or a glob of either. It can be repeated.",
+)
+@click.option(
+    "--sort",
+    "order",
+    type=click.Choice(get_args(Order)),
+    default="instructions",
+    show_default=True,
+    help="Rank by IR instructions executed, or by how often blocks ran.",
+)
+@options.strict
+@written("dot")
+def command(
+    inputs: tuple[str, ...],
+    view: str | None,
+    patterns: tuple[str, ...],
+    order: Order,
+    strict: bool,
+    writer: Writer,
+) -> None:
+    """Show how often each basic block ran.
+
+    An INPUT is a profile from `run --blocks`, or the output of `node --turbo-profiling`. Counts are summed
+    over all inputs. The listing, the source and DOT show the hottest function, unless --function or --top
+    chooses others.
+    """
+    if writer.form == "dot" and view is not None:
+        raise click.UsageError("--format dot draws control-flow graphs, and takes no --view.")
+    report = block_report(load(inputs, strict=strict), patterns, order)
+    view = view or ("listing" if patterns else "summary")
+    most = (_MOST_NAMED if patterns else 1) if writer.top is None else writer.top or None
+    functions = report.functions[:most]
+    if writer.form == "dot":
+        warn(report.warnings)
+        emit(block_graph.render(report, functions, is_whole=writer.top == 0), writer.output)
+    elif writer.form == "json":
+        writer.write(partial(block_page.page, report, "functions"), _fields(report, view, writer))
+    elif view not in block_listing.VIEWS:
+        writer.write(partial(block_page.page, report, view), {})
+    elif writer.form == "markdown":
+        plain = block_listing.render(report, view, functions, writer.top, Terminal())
+        emit(block_listing.fenced(plain), writer.output)
+    else:
+        terminal = terminal_for(writer.output)
+        emit(
+            block_listing.render(report, view, functions, writer.top, terminal),
+            writer.output,
+            terminal.encoding,
+        )
+
+
+def _fields(report: BlockReport, view: str, writer: Writer) -> dict[str, object]:
+    functions = writer.cut(report.functions)
+    return {
+        "instructions": report.instructions,
+        "block_runs": report.block_runs,
+        "increments": report.increments,
+        "functions": functions,
+        **({"lines": line_rows(functions, report.sources)} if view == "source" else {}),
+    }

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from passtime.analysis.calls import Calls, plus
+from passtime.analysis.query import Order
 from passtime.analysis.selection import Selection
 from passtime.model.tree import ROOT
 
@@ -20,6 +21,8 @@ class TreeRow(Struct, frozen=True):
     flat_ns: int
     cumulative_ns: int
     count: int | None
+    cumulative_bytes: int | None
+    """What the node and those below it allocated."""
 
 
 class CallerRow(Struct, frozen=True):
@@ -32,11 +35,19 @@ class CallerRow(Struct, frozen=True):
 
 
 def tree_rows(selection: Selection, calls: Calls) -> list[TreeRow]:
-    """Depth first, with the costliest child first."""
+    """Depth first, with the costliest child first: in time, unless the order is allocation."""
     tree, passes = calls.tree, selection.names.passes
     inclusive = tree.inclusive(calls.flat_ns)
+    sizes = tree.inclusive([size or 0 for size in calls.allocated_bytes])
+    unknown = tree.inclusive([size is None for size in calls.allocated_bytes])
+    allocated = [None if gaps else size for size, gaps in zip(sizes, unknown, strict=True)]
+    costs = sizes if selection.query.order == "allocation" else inclusive
+
+    def rank(node: int) -> tuple[int, int, tuple[str, str]]:
+        return -costs[node], -inclusive[node], passes[tree.labels[node]]
+
     children: defaultdict[int, list[int]] = defaultdict(list)
-    for node in sorted(range(len(tree)), key=lambda n: (-inclusive[n], passes[tree.labels[n]]), reverse=True):
+    for node in sorted(range(len(tree)), key=rank, reverse=True):
         children[tree.parents[node]].append(node)
     rows: list[TreeRow] = []
     row_of: dict[int, int] = {}
@@ -46,16 +57,19 @@ def tree_rows(selection: Selection, calls: Calls) -> list[TreeRow]:
         row_of[node] = len(rows)
         parent = row_of.get(tree.parents[node])
         tool, name = passes[tree.labels[node]]
-        rows.append(TreeRow(parent, tool, name, calls.flat_ns[node], inclusive[node], calls.count[node]))
+        figures = calls.flat_ns[node], inclusive[node], calls.count[node], allocated[node]
+        rows.append(TreeRow(parent, tool, name, *figures))
         pending += children.get(node, ())
     return rows
 
 
-def prune(rows: Sequence[TreeRow], top: int | None) -> Sequence[TreeRow]:
+def prune(rows: Sequence[TreeRow], top: int | None, order: Order = "flat") -> Sequence[TreeRow]:
     """The `top` costliest rows. They form a tree, as no child is costlier or earlier than its parent."""
     if top is None:
         return rows
-    kept = sorted(heapq.nsmallest(top, range(len(rows)), key=lambda index: -rows[index].cumulative_ns))
+    by_size = order == "allocation" and all(row.cumulative_bytes is not None for row in rows)
+    costs = [(row.cumulative_bytes or 0) if by_size else row.cumulative_ns for row in rows]
+    kept = sorted(heapq.nsmallest(top, range(len(rows)), key=lambda index: -costs[index]))
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     return [replace(rows[index], parent=moved.get(rows[index].parent)) for index in kept]
 

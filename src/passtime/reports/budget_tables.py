@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -55,17 +56,36 @@ def _flat(budget: Budget, whole: Whole, top: int | None) -> Table:
     rest = [*more_rows(whole, len(left_out), "pass", flat_sum(left_out)), *_unattributed(budget, whole)]
     if first is CUMULATIVE:
         rest = [{**row, "share": "", "bar": ""} for row in rest]
+    if all(row.flat_ns == row.cumulative_ns for row in shown) and any(row.allocated_bytes for row in shown):
+        # It only repeats the first, and the room is better spent on the count.
+        second = replace(second, spare=COUNT.spare + 1)
+    shares, sizes = whole.columns(amount), [Column("allocated_bytes", "allocated", Unit.BYTES, spare=1)]
+    if allocated := _sorted_allocation(budget):
+        shares, sizes = [], _allocation_columns("allocated_bytes", allocated)
+        rest = [{**row, "share": "", "bar": ""} for row in rest]
+        if size := sum(row.allocated_bytes or 0 for row in left_out):
+            rest[0] |= allocated.rest("allocated_bytes", str(rest[0]["name"]), size)[0]
     columns = [
         _tool(shown),
         Column("name", None, Unit.NAME),
         Column("label", _pass_title("pass", shown), Unit.NAME, _marked, in_csv=False),
         first,
-        *whole.columns(amount),
+        *shares,
         second,
-        COUNT,
-        Column("allocated_bytes", "allocated", Unit.BYTES, spare=int(budget.query.order != "allocation")),
+        replace(COUNT, spare=0) if budget.query.order == "count" else COUNT,
+        *sizes,
     ]
     return Table(columns, shown, [{**row, "label": row["name"]} for row in rest], empty="No pass was timed.")
+
+
+def _sorted_allocation(budget: Budget) -> Whole | None:
+    """What the percentages are of in a table that is sorted by allocation, if any is known."""
+    size = sum(row.allocated_bytes or 0 for row in budget.passes)
+    return Whole("bytes", size) if size and budget.query.order == "allocation" else None
+
+
+def _allocation_columns(key: str, allocated: Whole) -> list[Column]:
+    return [Column(key, "allocated", Unit.BYTES), *allocated.columns(attrgetter(key))]
 
 
 def _marked(row: PassRow) -> str:
@@ -73,24 +93,28 @@ def _marked(row: PassRow) -> str:
 
 
 def _tree(budget: Budget, rows: Sequence[TreeRow], whole: Whole, top: int | None) -> Table:
-    shown = prune(rows, top)
+    shown = prune(rows, top, budget.query.order)
     depths: list[int] = []
     for row in shown:
         depths.append(0 if row.parent is None else depths[row.parent] + 1)
+    shares = whole.columns(attrgetter("cumulative_ns"))
+    sizes = [Column("cumulative_bytes", "allocated", Unit.BYTES, spare=COUNT.spare + 1)]
+    unattributed = _unattributed(budget, whole, "cumulative_ns")
+    if allocated := _sorted_allocation(budget):
+        shares, sizes = [], _allocation_columns("cumulative_bytes", allocated)
+        unattributed = [{**row, "share": "", "bar": ""} for row in unattributed]
     columns = [
         Column("parent", None, Unit.NUMBER),
         _tool(shown),
         Column("name", _pass_title("pass", shown), Unit.NAME),
         CUMULATIVE,
-        *whole.columns(attrgetter("cumulative_ns")),
+        *shares,
         SPARE_FLAT,
         COUNT,
+        *sizes,
     ]
     more = more_rows(whole, len(rows) - len(shown), "node", flat_sum(rows) - flat_sum(shown))
-    rest = [
-        *({**row, "share": "", "bar": ""} for row in more),
-        *_unattributed(budget, whole, "cumulative_ns"),
-    ]
+    rest = [*({**row, "share": "", "bar": ""} for row in more), *unattributed]
     return Table(columns, shown, rest, depths, "No pass has a place in the call tree.")
 
 

@@ -19,7 +19,7 @@ def render(fields: Mapping[str, object], warnings: Sequence[str]) -> str:
 def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
     views: dict[str, Sequence[object] | None] = {
         "passes": budget.passes,
-        "tree": None if budget.tree is None else prune(budget.tree, top),
+        "tree": None if budget.tree is None else prune(budget.tree, top, budget.query.order),
         "tasks": budget.tasks,
         "processes": budget.processes,
         "subjects": budget.subjects,

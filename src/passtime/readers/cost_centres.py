@@ -11,6 +11,10 @@ from passtime.model.tree import ROOT
 from passtime.readers.ledger import Ledger, fitted, times
 
 UNNAMED = "<unnamed>"
+NO_TICKS = (
+    "A GHC profile has no ticks, so it tells only entries and allocation. The program was too brief, "
+    "or `+RTS -V0` stopped its clock."
+)
 
 
 class CostCentres:
@@ -46,4 +50,6 @@ class CostCentres:
             calls=times(fitted(self._flat_ns, total_ns), self._entries, self._allocated),
         )
         process.unattributed_ns = total_ns - process.passes_ns
+        if not total_ns:
+            process.warnings.append(NO_TICKS)
         return process

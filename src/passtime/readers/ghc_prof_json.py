@@ -17,6 +17,9 @@ from passtime.readers.ledger import Ledger
 
 _OPENING = re.compile(rb'\s*+\{\s*+"(?:program|arguments|cost_centres)"\s*+:')
 _OWN_KEY = re.compile(rb'"(?:rts_arguments|cost_centres)"\s*+:')
+_ARGUMENTS = re.compile(r'^"(?:rts_)?arguments": \[.*+', re.MULTILINE)
+_LABEL = re.compile(r'(?<="label": ")[^\n]{0,1000}?(?=", "module": ")')
+_QUOTE = re.compile(r'(\\.)|"')
 
 _Amount = Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)]
 _Ticks = Annotated[int, msgspec.Meta(ge=0, lt=10**10)]
@@ -68,9 +71,13 @@ def read(stream: BinaryIO, name: str) -> Profile:
 
 
 def _decode(data: bytes, name: str) -> _Report:
+    # GHC copies the command line into the file as it is, in whatever encoding.
+    text = data.decode(errors="replace")
     try:
-        # GHC copies the command line into the file as it is, in whatever encoding.
-        return msgspec.json.decode(data.decode(errors="replace"), type=_Report)
+        try:
+            return msgspec.json.decode(text, type=_Report)
+        except msgspec.DecodeError:
+            return msgspec.json.decode(_escaped(text), type=_Report)
     except RecursionError as error:
         raise InputError(
             f"{name}: the GHC profile nests too deeply to read as JSON. Use +RTS -pa."
@@ -79,3 +86,9 @@ def _decode(data: bytes, name: str) -> _Report:
         raise InputError(
             f"{name}: the GHC profile is cut off or damaged ({error}). Make it again, or use +RTS -pa."
         ) from error
+
+
+def _escaped(text: str) -> str:
+    """GHC 9.0 does not escape a quote in an argument or a label. The arguments are not needed."""
+    text = _ARGUMENTS.sub(lambda line: " " * len(line[0].encode()), text)
+    return _LABEL.sub(lambda label: _QUOTE.sub(lambda found: found[1] or '\\"', label[0]), text)

@@ -8,13 +8,14 @@ several lines, which are joined. Given both flags, GHC prints each row in both f
 There is no total, so a new process is taken to start where GHC opens its package database again.
 
 The clock is the CPU time of the whole ghc process. It leaves out the assembler and the linker, and under
-`ghc -j` each row includes the other threads' time. Nesting is not told, and there is some: the passes that
-compile a Template Haskell splice are also inside the type checker's row, which gets a warning.
+`ghc -j` each row includes the other threads' time, which the log does not show, as GHC prints it a module at
+a time. Nesting is not told, and there is some: the passes that compile a Template Haskell splice are also
+inside the type checker's row, which gets a warning.
 """
 
 import re
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
@@ -40,8 +41,19 @@ _VERBOSE_FIGURES = re.compile(r"(\d{1,9}+\.\d\d) milliseconds, allocated (-?\d{1
 _MARGIN = re.compile(r"[\w.-]++ *+[>|] ")
 """What Stack, Nix and Docker Compose put before each line."""
 _START_UP = re.compile("initializing (?:unit|package) database")
+_NO_MODULE = re.compile(r"expr|Ghci\d++|.*[._]hi(?:-boot)?")
+"""In brackets, these are a splice, the bytecode made of it, and the file of `WriteIface`."""
 _MOST_WRAPPED_LINES = 8
 _TORN = "a row of GHC's timings is torn or cut off, and is left out."
+
+
+class _Place(NamedTuple):
+    """What a row's title says."""
+
+    key: tuple[int, int]
+    """The call node and the subject node."""
+    is_start_up: bool
+    is_splice: bool
 
 
 class Scanner:
@@ -120,14 +132,13 @@ class Scanner:
         else:
             self._rows[key] = [ns, count, size]
 
-    def _find_place(self, title: str) -> tuple[tuple[int, int], bool, bool]:
-        """A row's call node and subject node, whether it is start-up, and whether it is a splice's."""
+    def _find_place(self, title: str) -> _Place:
         name, module = " ".join(_unprefixed(title).split()), ""
         if name.endswith("]") and " [" in name:
             name, _, module = name[:-1].rpartition(" [")
-        is_splice = module == "expr"
-        subject = self._ledger.subject("module", module) if module and not is_splice else ROOT
-        return (self._ledger.node(TOOL, name), subject), bool(_START_UP.match(name)), is_splice
+        is_module = module and not _NO_MODULE.fullmatch(module)
+        key = self._ledger.node(TOOL, name), self._ledger.subject("module", module) if is_module else ROOT
+        return _Place(key, bool(_START_UP.match(name)), module == "expr")
 
     def _close(self) -> None:
         if not self._rows:

@@ -4,9 +4,9 @@
     BenchmarkCompile:demo/lex:fe:subtotal    1  12156024 ns/op   30.85 %
     BenchmarkCompile:demo/lex:total          1  39409563 ns/op  100.00 %
 
-Each block is a process whose work is its `total`, and its package is a subject. The phase `fe:parse` is a
-pass of that name inside `fe`. Subtotals only repeat other rows, and `unaccounted` is unattributed time. The
-amounts after a row (`lines`, `funcs`) are counters.
+Each block is a process whose work is its `total`, and its package is a subject and stands for its file. The
+phase `fe:parse` is a pass of that name inside `fe`. Subtotals only repeat other rows, and `unaccounted` is
+unattributed time. The amounts after a row (`lines`, `funcs`) are counters.
 
 Times are elapsed, so `be:compilefuncs`, which runs on several threads, costs more than it shows. The linker
 is absent, and so is a package that came from the build cache.
@@ -57,7 +57,7 @@ class Scanner:
             return False
         if not phase.endswith("subtotal"):
             self._phases[phase] = int(ns)
-            if line.endswith("/s") and (amount := _AMOUNT.search(line, row.end())):
+            if line.find("/s", row.end()) > 0 and (amount := _AMOUNT.search(line, row.end())):
                 self._counters[amount[2]] = self._counters.get(amount[2], 0) + int(amount[1])
         return True
 
@@ -85,6 +85,7 @@ class Scanner:
         process = Process(program=TOOL, source=SOURCE, calls=calls, counters=self._counters)
         process.unattributed_ns = work - process.passes_ns
         if self._package:
+            process.file = self._package
             tag_all(process, self._ledger.subject("package", self._package))
         self._ledger.add(process)
         self._phases, self._counters = {}, {}

@@ -34,6 +34,11 @@ _PLURALS = ("Syms", "Items", "Params", "Enums")
 """Without the later `dKB` fields, only its wording tells the last counter from the first timer."""
 _BATCH = 256
 _TORN = "a BNODEPROF line is torn or cut off. The fields that are whole are used."
+_MANY_PROCESSES = 10
+_COARSE = (
+    "Nim cuts each timer to whole milliseconds in each process, and these processes are brief. "
+    "Even the largest timer may be over a tenth too low."
+)
 
 
 class _Layout(NamedTuple):
@@ -59,7 +64,7 @@ class Scanner:
         self._batch: list[list[str]] = []
         """The values of the lines whose counters are yet to be summed. All have the latest layout."""
         self._counters: Counter[str] = Counter()
-        self._first: Process | None = None
+        self._processes: list[Process] = []
         self._no_times, self._no_tags = Times(), Tags()
 
     def feed(self, line: str, number: int) -> bool:
@@ -69,14 +74,19 @@ class Scanner:
                 is_whole = self._add(*fields.groups())
                 if not is_whole or record[fields.end() :].strip():
                     self._ledger.warn(number, _TORN)
-            elif self._first:
+            elif self._processes:
                 self._ledger.warn(number, _TORN)
         return bool(records)
 
     def finish(self) -> None:
         self._sum_counters()
-        if self._first:
-            self._first.counters = dict(self._counters)
+        if processes := self._processes:
+            processes[0].counters = dict(self._counters)
+            # A process loses half a millisecond of each timer, on average.
+            lost_ns = len(processes) * SOURCE.resolution_ns // 2
+            largest_ns = sum(max(process.stated.total_ns, default=0) for process in processes)
+            if len(processes) >= _MANY_PROCESSES and 10 * lost_ns > largest_ns:
+                processes[0].warnings.append(_COARSE)
         self._ledger.close()
 
     def _add(self, stage: str | None, tag: str | None, fields: str) -> bool:
@@ -87,6 +97,9 @@ class Scanner:
         if keys != layout.keys or len(self._batch) == _BATCH:
             self._sum_counters()
             is_whole = keys != layout.keys[: min(len(keys), len(layout.keys) - 1)]
+            if not is_whole:
+                # The cut may have fallen inside the last figure.
+                del keys[-1], values[-1]
             layout = self._latest = self._layout(tuple(keys))
         self._batch.append(values)
         totals = amounts([int(ms) * SOURCE.resolution_ns for ms in values[layout.timers]])
@@ -94,6 +107,9 @@ class Scanner:
         if any(layout.counts):
             counts = amounts([UNKNOWN if at is None else int(values[at]) for at in layout.counts])
         work = None if layout.total is None else int(values[layout.total]) * SOURCE.resolution_ns
+        if stage is not None and work is None:
+            # The line is cut off. Its longest timer keeps the work of the whole log from being unknown.
+            work, is_whole = max(totals, default=0), False
         subjects = self._no_times
         if stage and work is not None:
             node = self._ledger.subject("stage", stage)
@@ -110,8 +126,8 @@ class Scanner:
             stated=Stated(layout.labels, totals, counts, totals, counts),
         )
         self._ledger.add(process)
-        self._first = self._first or process
-        return is_whole and bool(totals) and (stage is None or work is not None)
+        self._processes.append(process)
+        return is_whole and bool(totals)
 
     def _sum_counters(self) -> None:
         for name, values in zip(self._latest.counters, zip(*self._batch, strict=True), strict=False):

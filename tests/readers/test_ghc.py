@@ -130,6 +130,7 @@ def test_only_modules_are_subjects_and_a_splice_gets_a_warning():
     assert "Template Haskell" in data["warnings"][0]
 
 
-def test_the_package_that_stack_puts_before_each_line_is_no_part_of_a_name():
+@pytest.mark.parametrize("margin", ["my-lib  > ", "web-1  | ", "[build] "])
+def test_what_a_build_tool_puts_before_each_line_is_no_part_of_a_name(margin):
     text = sample("ghc-timings/ghc90-v2.txt")
-    assert reported("".join(f"my-lib  > {line}" for line in text.splitlines(True))) == reported(text)
+    assert reported("".join(margin + line for line in text.splitlines(True))) == reported(text)

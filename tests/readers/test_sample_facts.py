@@ -122,6 +122,7 @@ def test_reports_amid_other_output_are_summed(name):
         ("v8-turbo-stats/node20-turbo-stats.txt", "V8.TFTyper ", 2),
         ("v8-turbo-stats/node20-turbo-stats-nvp.txt", 'V8.TFLowering_time"=1.0', 1),
         ("go-bench/go126-two-packages.txt", "demo/lex:be:dumpobj", 4),
+        ("go-bench/go126-two-packages.txt", "BenchmarkCompile:m", None),
     ],
 )
 def test_a_cut_off_report_is_used_with_a_warning_that_gives_its_line(name, last_text, line):

@@ -44,8 +44,9 @@ def test_a_focused_dump_is_the_work_of_its_function():
     assert flat(data)["liveness"] == 250 * MS
 
 
-def test_sections_that_disagree_get_a_warning():
-    data = reported(LATE.replace("    0.200000 20.0%  45.0%         4 emit\n", ""))
+@pytest.mark.parametrize("lost", [" emit\n", " szmain.emit\n"])
+def test_a_row_lost_from_either_section_gets_a_warning(lost):
+    data = reported("".join(line for line in LATE.splitlines(True) if not line.endswith(lost)))
     assert data["work_ns"] == 1000 * MS
     assert data["warnings"][0].startswith("build.log:1: a Subzero timer dump does not add up")
 

@@ -38,8 +38,8 @@ _FINISHED = ": finished in "
 _DUMP_FIGURES = re.compile(r"(-?\d{1,15}+) time=(\d{1,9}+\.\d{3})(?!\d)")
 _DUMP_STUB = re.compile(r"\d*+(?: (?:t|ti|tim|time|time=[\d.]*+)?)?")
 _VERBOSE_FIGURES = re.compile(r"(\d{1,9}+\.\d\d) milliseconds, allocated (-?\d{1,9}+\.\d{3}) megabytes")
-_MARGIN = re.compile(r"[\w.-]++ *+[>|] ")
-"""What Stack, Nix and Docker Compose put before each line."""
+_MARGIN = re.compile(r"[\w.-]++ *+[>|] |\[[^\]]++\] ")
+"""What Stack, Nix, Docker Compose and task runners put before each line."""
 _START_UP = re.compile("initializing (?:unit|package) database")
 _NO_MODULE = re.compile(r"expr|Ghci\d++|.*[._]hi(?:-boot)?")
 """In brackets, these are a splice, the bytecode made of it, and the file of `WriteIface`."""

@@ -43,7 +43,7 @@ class Scanner:
     def feed(self, line: str, number: int) -> bool:
         row = _ROW.search(line)
         if row is None:
-            if _START in line and (self._phases or ":fe:" in line):
+            if _START in line and (self._began or ":fe:" in line):
                 self._ledger.warn(number, _TORN)
             return False
         package, phase, ns = row.groups()

@@ -114,8 +114,7 @@ class Scanner:
         flat, counts = self._from_paths() if self._paths else self._from_names()
         source = TREE if self._paths else FLAT
         process = Process(program=TOOL, source=source, calls=times(flat, counts), unattributed_ns=0)
-        rounding = (len(self._paths) + len(self._flat)) * source.resolution_ns
-        if is_whole and abs(process.passes_ns - sum(ns for ns, _ in self._flat.values())) > rounding:
+        if is_whole and self._paths and not self._sections_agree(flat):
             self._ledger.warn(self._began, _TORN)
         if self._stack != _ALL:
             tag_all(process, self._ledger.subject("function", self._stack))
@@ -123,6 +122,16 @@ class Scanner:
             self._ledger.warn(self._began, _OVERLAP)
         self._ledger.add(process)
         self._latest = self._stack, process
+
+    def _sections_agree(self, flat: dict[int, int]) -> bool:
+        """Whether the tree gives each name the time that the flat section has for it."""
+        names = self._ledger.names
+        gaps = {name: ns for name, (ns, _) in self._flat.items()}
+        for node, ns in flat.items():
+            name = names.passes[names.calls.labels[node]].name
+            gaps[name] = gaps.get(name, 0) - ns
+        rounding = (len(self._paths) + len(self._flat)) * TREE.resolution_ns
+        return all(abs(gap) <= rounding for gap in gaps.values())
 
     def _add_functions(self) -> None:
         if not self._flat:

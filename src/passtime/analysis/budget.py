@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from passtime.analysis.block_copies import has_blocks
 from passtime.analysis.call_tree import CallerRow, TreeRow, caller_rows, tree_rows
 from passtime.analysis.calls import plus, sum_calls
 from passtime.analysis.ends import Ends, process_ends, summed
@@ -39,6 +40,7 @@ class Budget(Struct, frozen=True, kw_only=True):
     process_count: int
     counters: dict[str, int]
     hidden_wrappers: int
+    has_blocks: bool
 
     passes: list[PassRow]
     tree: list[TreeRow] | None
@@ -81,6 +83,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         process_count=len(profile.processes),
         counters=profile.counters,
         hidden_wrappers=len(selection.hidden_wrappers),
+        has_blocks=has_blocks(profile),
         passes=passes,
         tree=tree_rows(selection, calls) if query.view == "tree" else None,
         tasks=task_rows(selection, calls) if query.view == "tasks" else None,

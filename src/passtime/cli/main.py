@@ -16,6 +16,7 @@ COMMANDS = {
     "report": "passtime.cli.report",
     "merge": "passtime.cli.merge",
     "instrument": "passtime.cli.instrument",
+    "blocks": "passtime.cli.blocks",
     "whatif": "passtime.cli.whatif",
     "compare": "passtime.cli.compare",
     "bench": "passtime.cli.bench",

@@ -11,17 +11,24 @@ WHOLE_FILES = (
     "profile_file",
     "gcc_sarif",
     "ghc_prof_json",
+    "ninja_log",
 )
 """Modules that are a `Reader`. The first that recognises a file has it to itself."""
 
 IN_LOGS = (
     "gcc",
+    "llvm_text",
+    "llvm_json",
+    "mlir",
+    "rustc_passes",
+    "tsc",
     "ghc_prof",
     "ghc_timings",
     "dart2js",
     "subzero",
     "nim",
     "v8_stats",
+    "v8_blocks",
     "go_bench",
 )
 """Modules with a class `Scanner` (see logs.py), for reports that can sit anywhere in a text file."""

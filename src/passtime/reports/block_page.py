@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from passtime.analysis.block_functions import FunctionRow
@@ -24,6 +25,7 @@ from passtime.reports.words import counted, few_warnings
 
 _SUMMARY_ROWS, _VIEW_ROWS = 5, 30
 _FAIR_WIDTH = 24
+_WHERE = 28
 _NO_GRAPH = "The input has no control-flow graph; V8 prints one with --turbo-profiling-verbose."
 
 
@@ -58,6 +60,8 @@ def _has_graph(report: BlockReport) -> bool:
 def _notes(report: BlockReport, view: str) -> Iterator[str]:
     if unknown := sum(block.count is None for function in report.functions for block in function.blocks):
         yield f"Totals leave out {counted(unknown, 'block')} whose count is unknown."
+    if view == "never" and report.never_run():
+        yield "For each block, use --function NAME."
     if view == "never" and not all(function.has_run for function in report.functions):
         yield INLINED
     if view == "loops":
@@ -181,12 +185,13 @@ def _where_never(function: FunctionRow) -> str:
         return f"all of {home(function) or 'it'}"
     blocks = [block for block in function.blocks if block.count == 0]
     lines = [block.at for block in blocks if block.at]
-    if not lines:
-        return ", ".join(block.label for block in blocks)
-    return "; ".join(
-        f"{os.path.basename(file)}:{ranges(line.line for line in lines if line.file == file)}"
-        for file in dict.fromkeys(line.file for line in lines)
-    )
+    parts = [] if lines else [block.label for block in blocks]
+    for file in dict.fromkeys(line.file for line in lines):
+        first, *others = ranges(line.line for line in lines if line.file == file)
+        parts += [f"{os.path.basename(file)}:{first}", *others]
+    # Whole items are left out, since a table would shorten the list in the middle of a number.
+    kept = max(sum(end <= _WHERE for end in accumulate(len(p) + 2 for p in parts)), 1)
+    return ", ".join(parts[:kept]) + (f" +{len(parts) - kept:,}" if parts[kept:] else "")
 
 
 TABLES: dict[str, Callable[[BlockReport, int | None], Table]] = {

@@ -77,12 +77,12 @@ def function_summary(report: BlockReport, function: FunctionRow) -> str:
     return "; ".join([*parts, counted(len(function.blocks), "block") + never])
 
 
-def ranges(numbers: Iterable[int]) -> str:
-    """`3-5, 9`."""
+def ranges(numbers: Iterable[int]) -> list[str]:
+    """`3-5` and `9`."""
     spans: list[list[int]] = []
     for each in sorted(set(numbers)):
         if spans and spans[-1][1] == each - 1:
             spans[-1][1] = each
         else:
             spans.append([each, each])
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+    return [str(first) if first == last else f"{first}-{last}" for first, last in spans]

@@ -66,6 +66,8 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
     if budget.hidden_wrappers and (query.by is None or query.view or query.callers):
         yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; see --show-wrappers."
+    if budget.has_blocks:
+        yield "The profile has block counts: see `passtime blocks`."
     if budget.counters:
         items = [f"{name} {count:,}" for name, count in budget.counters.items()]
         yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]

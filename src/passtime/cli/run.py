@@ -53,6 +53,7 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     show_default=True,
     help="Have clang and lld drop shorter spans. That is cheaper, but only 0 gives true flat times.",
 )
+@click.option("--timeline", is_flag=True, help="Keep the longest single spans too, for `passtime export`.")
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @builds.words
 def command(
@@ -61,6 +62,7 @@ def command(
     blocks: bool,
     counters: str,
     granularity: int,
+    timeline: bool,
     no_preload: bool,
     words: tuple[str, ...],
 ) -> None:
@@ -69,7 +71,9 @@ def command(
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
     path = os.path.join(os.getcwd(), output)  # the build may remove this folder and make it again
-    settings = Settings(timers, granularity, preload=not no_preload, blocks=counters if blocks else None)
+    settings = Settings(
+        timers, granularity, preload=not no_preload, blocks=counters if blocks else None, timeline=timeline
+    )
     try:
         profile = profile_command(words, settings)
     except LaunchError as error:

@@ -13,6 +13,7 @@ from passtime.launch.events import EventLog, Kind
 from passtime.launch.family import Family
 from passtime.launch.timings import Timings
 from passtime.model.lineage import Lineage
+from passtime.model.timeline import Timeline
 from passtime.recorder import children
 
 LIBRARY = Path(__file__).absolute().with_name("_preload.abi3.so")
@@ -51,11 +52,11 @@ def _plain_path(library: Path) -> Path:
 class Preloading:
     """Between `start` and `stop`, a thread takes in what the command's processes log."""
 
-    def __init__(self, spool: Path, lineage: Lineage) -> None:
+    def __init__(self, spool: Path, lineage: Lineage, timeline: Timeline | None) -> None:
         self._profile = lineage.profile
         self._log = EventLog(spool)
         self.family = Family(lineage)
-        self._timings = Timings()
+        self._timings = Timings(timeline)
         self._stopping = threading.Event()
         self._follower = threading.Thread(target=self._follow, daemon=True)
 

@@ -20,6 +20,7 @@ from passtime.launch.preloading import Preloading, obstacle
 from passtime.model.lineage import Lineage, new_run, printable
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.timeline import Timeline
 from passtime.readers.recorded import add_spools, parse_all
 from passtime.recorder import children, native
 
@@ -37,6 +38,7 @@ class Settings:
     preload: bool = True
     blocks: str | None = None
     """How to place block counters, if blocks are to be counted."""
+    timeline: bool = False
 
 
 def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] | None = None) -> Profile:
@@ -45,7 +47,7 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
         raise PasstimeError("`run` needs passtime's native module, which did not compile on this platform.")
     profile, environment = Profile(runs=[new_run(command)]), procfs.original_environment()
     lineage = Lineage(profile, procfs.is_alive)
-    spool, preloading = None, None
+    spool, preloading, timeline = None, None, Timeline() if settings.timeline else None
     with ExitStack() as cleanup:
         try:
             folder = tempfile.TemporaryDirectory(prefix="passtime-", ignore_cleanup_errors=True)
@@ -53,11 +55,12 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
             environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(settings.timers)}
             environment |= {blocks.FOLDER: str(spool) if settings.blocks else ""}
             environment |= {blocks.PLACEMENT: settings.blocks or ""}
+            environment |= {children.TIMELINE: str(timeline.process_spans) if timeline else ""}
             environment = children.attached(environment, {})
             if reason := obstacle(command[0]) if settings.preload else "--no-preload was given":
                 profile.notices.add(f"Only Python processes were followed: {reason}.")
             else:
-                preloading = Preloading(spool, lineage)
+                preloading = Preloading(spool, lineage, timeline)
                 environment = preloading.attached(environment, settings.granularity_us)
         except OSError as error:
             profile.notices.add(f"Nothing was recorded: {error.strerror}. Set TMPDIR to a folder with room.")
@@ -67,7 +70,7 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
                 following.callback(preloading.stop)
             outcome = execute(command, environment, log)
         try:
-            _collect(spool, preloading, lineage, outcome, settings)
+            _collect(spool, preloading, lineage, outcome, settings, timeline)
         except Exception as error:  # the command's status must reach whoever ran it, come what may
             profile = Profile(
                 runs=profile.runs, notices={f"passtime could not collect the profile: {error!r}"}
@@ -80,7 +83,12 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
 
 
 def _collect(
-    spool: Path | None, preloading: Preloading | None, lineage: Lineage, outcome: Outcome, settings: Settings
+    spool: Path | None,
+    preloading: Preloading | None,
+    lineage: Lineage,
+    outcome: Outcome,
+    settings: Settings,
+    timeline: Timeline | None,
 ) -> None:
     profile = lineage.profile
     program = os.path.basename(profile.runs[0].command[0])
@@ -92,7 +100,7 @@ def _collect(
         root.end_ns, root.cpu_ns = outcome.end_ns, outcome.own_cpu_ns
     if spool and spool.is_dir():
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
-        add_spools(spools, lineage)
+        add_spools(spools, lineage, timeline)
         members = preloading.family.members if preloading else []
         # Where a compiler ran without giving passes, `gaps` has the reason.
         expects_passes = not settings.blocks and not any(m.tool and m.process.file for m in members)
@@ -105,6 +113,8 @@ def _collect(
         profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
     if not preloading:
         _add_unseen(lineage, outcome)
+    if timeline:
+        profile.notices.update(timeline.finish())
     lineage.finish()
 
 

@@ -13,6 +13,8 @@ from passtime.model.merge import Relabelling
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.tables import amounts
+from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
 from passtime.readers import gcc
 from passtime.readers.traces import TraceBatch
@@ -31,9 +33,9 @@ _WAITS = {
 
 
 class Timings:
-    def __init__(self) -> None:
+    def __init__(self, timeline: Timeline | None) -> None:
         self._readers = ThreadPoolExecutor(1 + (os.cpu_count() or 1) // _COMPILERS_PER_READER)
-        self._batch = TraceBatch()
+        self._batch = TraceBatch(timeline)
         self._epoch_ns = time.time_ns() - time.monotonic_ns()  # traces go by the calendar
         self._traces: list[tuple[Process, Event, Future[int]]] = []
         self._table_names = Names()
@@ -74,6 +76,7 @@ class Timings:
             else:
                 timed = traces.processes[index.result()]
                 _adopt(process, timed)
+                _adopt_spans(process, timed, self._epoch_ns)
                 if tool != "rustc" and timed.end_ns is not None:
                     _add_trace_writing(process, event.time_ns + self._epoch_ns - timed.end_ns, profile.names)
         _set_waits_aside(profile)
@@ -91,6 +94,14 @@ def _adopt(process: Process, timed: Process) -> None:
     process.source, process.calls, process.stated = timed.source, timed.calls, timed.stated
     process.subjects, process.tags, process.counters = timed.subjects, timed.tags, timed.counters
     process.warnings += timed.warnings
+
+
+def _adopt_spans(process: Process, timed: Process, epoch_ns: int) -> None:
+    if spans := timed.spans:
+        delay_ns = (timed.start_ns or 0) - epoch_ns - (process.start_ns or 0)
+        if 0 < delay_ns < (process.end_ns or 0) - (process.start_ns or 0):  # or else the calendar was changed
+            spans.start_ns = amounts(start_ns + delay_ns for start_ns in spans.start_ns)
+        process.spans = spans
 
 
 def _add_trace_writing(process: Process, elapsed_ns: int, names: Names) -> None:

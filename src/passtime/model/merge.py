@@ -53,9 +53,9 @@ class Relabelling:
         for label, task in old.tasks.items():
             new.set_task(self._passes[label], self._passes[task])
         new.wrappers.update(self._passes[label] for label in old.wrappers)
-        self._calls = new.calls.graft(old.calls, self._passes)
+        # The last entries serve the index ROOT, which a span without a pass or a subject has.
+        self._calls = [*new.calls.graft(old.calls, self._passes), ROOT]
         subjects = list(map(new.subject_label, old.subject_kinds, old.subject_names))
-        # The last entry serves the index ROOT, which a span without a subject has.
         self._nesting = [*new.nesting.graft(old.nesting, subjects), ROOT]
 
     def apply(self, process: Process) -> Process:

@@ -41,7 +41,7 @@ def _check_process(process: Process, profile: Profile) -> None:
     _check_table(process.tags, node=calls, subject_node=subjects)
     _check_table(process.stated, label=len(profile.names.passes))
     if process.spans:
-        _check_table(process.spans, node=calls, subject_node=subjects, optional=["subject_node"])
+        _check_table(process.spans, node=calls, subject_node=subjects, optional=["node", "subject_node"])
     for function in process.blocks.functions if process.blocks else ():
         _check_function(function)
     if process.run is not None:

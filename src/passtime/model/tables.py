@@ -59,7 +59,7 @@ class Stated(Struct):
 
 
 class Spans(Struct):
-    """Single regions, for a timeline. Times count from the start of the process."""
+    """Single regions, for a timeline. Times count from the start of the process. A header's node is ROOT."""
 
     thread: Column = field(default_factory=indices)
     node: Column = field(default_factory=indices)

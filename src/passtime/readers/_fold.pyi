@@ -20,12 +20,15 @@ def chrome_reader(by_pid: bool, /) -> Reader: ...
 def rustc_reader() -> Reader: ...
 def feed(reader: Reader, data: bytes, /) -> None: ...
 def close(
-    reader: Reader, /
+    reader: Reader, span_limit: int, /
 ) -> list[tuple[Fold, str, str, str, str, str, int | None, int, int, int, list[str]]]:
     """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once."""
 
 def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns, _Columns, _Columns]:
     """Add a process's names to the tables, once. Returns its calls, subjects, tags and stated totals."""
+
+def spans(fold: Fold, /) -> tuple[_Columns, int]:
+    """After `graft`, the longest `span_limit` spans of a process, and how many more it had."""
 
 def take_names(tables: Tables, /) -> tuple[_Scoped, _Scoped, _Scoped, Column, _Tree, _Tree]:
     """Empty the tables: tools, passes by tool, subjects by kind, wrappers, the call tree and the nesting."""

@@ -10,9 +10,11 @@ from passtime.model.lineage import Lineage, new_run, printable
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
+from passtime.model.tables import Spans
 from passtime.model.tally import Tally
+from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
-from passtime.readers.spool import Spool, SpoolError, parse
+from passtime.readers.spool import Spool, SpoolError, Thread, parse
 from passtime.recorder import COUNTER, NOTE, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
 
@@ -70,7 +72,7 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
     return profile
 
 
-def add_spools(spools: Sequence[Spool], lineage: Lineage) -> None:
+def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | None = None) -> None:
     """Give each process its figures. One that went through exec, or has two recorders, has several files."""
     by_process: dict[tuple[int, int], list[Spool]] = {}
     for spool in spools:
@@ -79,13 +81,19 @@ def add_spools(spools: Sequence[Spool], lineage: Lineage) -> None:
         process = lineage.process(pid, birth, own[0].parent, own[0].start_ns)
         tally = Tally(lineage.profile.names)
         process.source, process.waiting_ns, process.timer_cost_ns = SOURCE, 0, 0
+        spans, threads = Spans(), list[Thread]()
         for spool in own:
             process.program = _program(spool, lineage.parent_of(process))
             lineage.profile.versions.update(_versions(spool))
             _add_usage(spool, process)
-            _add_cells(spool, tally, process)
+            moved = _add_cells(spool, tally, process)
+            if timeline:
+                spool.add_spans(spans, _without_waits(spool, moved), process.start_ns or 0, len(threads))
+                threads += spool.threads
             process.warnings += _warnings(spool, process.program, lineage.is_running(process))
         tally.fill(process)
+        if timeline and spans.node:
+            timeline.add(process, spans, sum(thread.spans_left_out for thread in threads))
 
 
 def _program(spool: Spool, parent: Process | None) -> str:
@@ -109,7 +117,8 @@ def _add_usage(spool: Spool, process: Process) -> None:
             process.counters[name.text] = process.counters.get(name.text, 0) + name.value
 
 
-def _add_cells(spool: Spool, tally: Tally, process: Process) -> None:
+def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
+    """Returns where the nodes went."""
     cells = [cell for cell in spool.cells if cell.node != ROOT and (cell.flat_ns or cell.entries)]
     moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
     waiting = entries = 0
@@ -125,6 +134,15 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> None:
             tally.add_subject(moved[cell.subject_node], 0, cell.subject_entries)
     process.waiting_ns = (process.waiting_ns or 0) + waiting
     process.timer_cost_ns = (process.timer_cost_ns or 0) + entries * spool.region_cost_ns
+    return moved
+
+
+def _without_waits(spool: Spool, moved: dict[int, int]) -> dict[int, int]:
+    return {
+        old: new
+        for old, new in moved.items()
+        if old == ROOT or spool.names[spool.nodes[old].name].role != WAIT
+    }
 
 
 def _graft(spool: Spool, used: set[int], names: Names, program: str) -> dict[int, int]:

@@ -1,20 +1,23 @@
 """The file in which one process records. include/passtime/spool.h has its layout."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from passtime.model.tables import Spans
 from passtime.recorder import NOTE
 
 _MAGIC = b"PTSPOOL1"
 _HEADER = struct.Struct("=8s11q")
 _RECORD = struct.Struct("=II")
-_NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD = range(1, 5)
+_NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD = range(1, 6)
 _NAME = struct.Struct("=qiiii")
 _NODE = struct.Struct("=ii")
 _CELL = struct.Struct("=iiqqq")
-_THREAD = struct.Struct("=qq")
+_THREAD = struct.Struct("=qqq")
+_SPAN = struct.Struct("=iiqqq")
+_OPEN_SPAN = -2
 
 
 class SpoolError(ValueError):
@@ -45,6 +48,7 @@ class Cell(NamedTuple):
 class Thread(NamedTuple):
     last_ns: int
     node: int
+    spans_left_out: int
 
 
 @dataclass
@@ -63,9 +67,24 @@ class Spool:
     nodes: list[Node] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
+    span_records: bytearray = field(default_factory=bytearray)
 
     def notes(self, scope: str) -> Iterator[str]:
         return (name.text for name in self.names if name.role == NOTE and name.scope == scope)
+
+    def add_spans(self, spans: Spans, moved: Mapping[int, int], origin_ns: int, first_thread: int) -> None:
+        """Append the spans whose nodes are in `moved`, under their new numbers."""
+        for node, subject_node, thread, start_ns, duration_ns in _SPAN.iter_unpack(self.span_records):
+            if node not in moved or subject_node not in moved or not 0 <= thread < len(self.threads):
+                continue
+            if duration_ns == _OPEN_SPAN:
+                duration_ns = self.threads[thread].last_ns - start_ns
+            if duration_ns >= 0 and start_ns >= origin_ns:
+                spans.thread.append(first_thread + thread)
+                spans.node.append(moved[node])
+                spans.subject_node.append(moved[subject_node])
+                spans.start_ns.append(start_ns - origin_ns)
+                spans.duration_ns.append(duration_ns)
 
     def since(self, earlier: "Spool") -> "Spool":
         """What has been recorded since an earlier copy of the same file."""
@@ -101,7 +120,7 @@ def parse(data: bytes) -> Spool:
             offset += size
     except struct.error:
         _require(False)
-    spool.threads = [thread for thread in spool.threads if -1 <= thread.node < len(spool.nodes)]
+    spool.threads = [t if -1 <= t.node < len(spool.nodes) else t._replace(node=-1) for t in spool.threads]
     spool.end_ns = max([spool.start_ns, spool.end_ns, *(thread.last_ns for thread in spool.threads)])
     return spool
 
@@ -111,6 +130,9 @@ def _add_record(spool: Spool, kind: int, body: bytes) -> None:
         cell = Cell(*_CELL.unpack(body))
         _require(min(cell[2:]) >= 0 and min(cell[:2]) >= -1 and max(cell[:2]) < len(spool.nodes))
         spool.cells.append(cell)
+    elif kind == _SPAN_RECORD:
+        _require(len(body) == _SPAN.size)
+        spool.span_records += body
     elif kind == _NODE_RECORD:
         node = Node(*_NODE.unpack(body))
         _require(-1 <= node.parent < len(spool.nodes) and 0 <= node.name < len(spool.names))

@@ -8,10 +8,11 @@ from passtime.errors import InputError
 from passtime.model.names import Names, Pass
 from passtime.model.process import Run
 from passtime.model.profile import Profile
-from passtime.model.tables import Stated, Tags, Times
+from passtime.model.tables import Spans, Stated, Tags, Times
+from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
 from passtime.readers.files import File, NoTimingError
-from passtime.readers.folded import Folded, process_of, with_metadata
+from passtime.readers.trace_process import Folded, process_of, with_metadata
 
 try:
     from passtime.readers import _fold
@@ -52,7 +53,8 @@ class TraceBatch:
     the batch as it was.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, timeline: Timeline | None = None) -> None:
+        self._timeline = timeline
         self._tables = None if _ABSENCE else _fold.new_tables()
         self._lock = threading.Lock()
         self._profile = Profile()
@@ -71,7 +73,7 @@ class TraceBatch:
             )
         try:
             with file.open() as stream:
-                folds = _read(stream, by_pid)
+                folds = _read(stream, by_pid, self._timeline.process_spans if self._timeline else 0)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
@@ -84,6 +86,9 @@ class TraceBatch:
             calls, subjects, tags, stated = _fold.graft(self._tables, folded.fold, process.program)
             process.calls, process.subjects = Times(*calls), Times(*subjects)
             process.tags, process.stated = Tags(*tags), Stated(*stated)
+            if self._timeline:
+                spans, left_out = _fold.spans(folded.fold)
+                self._timeline.add(process, Spans(*spans), left_out)
         with self._lock:
             if folds[0].epoch_ns is None:
                 for process in processes:
@@ -104,7 +109,7 @@ class TraceBatch:
         return profile
 
 
-def _read(stream: BinaryIO, by_pid: bool) -> list[Folded]:
+def _read(stream: BinaryIO, by_pid: bool, span_limit: int) -> list[Folded]:
     part = stream.read(_PART_BYTES)
     is_rustc = part.startswith(_RUSTC_MAGIC)
     if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
@@ -113,7 +118,7 @@ def _read(stream: BinaryIO, by_pid: bool) -> list[Folded]:
     while part:
         _fold.feed(reader, part)
         part = stream.read(_PART_BYTES)
-    folds = [Folded(*fields) for fields in _fold.close(reader)]
+    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit)]
     return [with_metadata(folded) for folded in folds] if is_rustc else folds
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
     from passtime.recorder.patches import Patches
 
-SPOOL, TIMERS = "PASSTIME_SPOOL", "PASSTIME_TIMERS"
+SPOOL, TIMERS, TIMELINE = "PASSTIME_SPOOL", "PASSTIME_TIMERS", "PASSTIME_TIMELINE"
 STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 """The folder of our `sitecustomize`."""
 

@@ -11,7 +11,7 @@
 #ifndef PASSTIME_CORE_H
 #define PASSTIME_CORE_H
 
-#include "thread.h"
+#include "timeline.h"
 
 #define PT_CHECKPOINT_NS 5000000
 
@@ -23,6 +23,7 @@ static inline int64_t pt_charge(pt_thread *thread) {
     if (!PT_LIKELY(now < thread->checkpoint_ns)) {
         thread->checkpoint_ns = now + PT_CHECKPOINT_NS;
         pt_checkpoint(now, PT_PASSING);
+        pt_note_open_spans(thread);
     }
     return now;
 }
@@ -49,6 +50,7 @@ static inline void pt_push(pt_thread *thread, pt_region region, int entries) {
 /* Closes every region beyond the first `depth`, and returns how long the outermost of them was open. */
 static inline int64_t pt_pop_to(pt_thread *thread, size_t depth) {
     int64_t now = pt_charge(thread);
+    if (!PT_LIKELY(!thread->has_timeline)) pt_end_spans(thread, depth, now);
     thread->depth = depth;
     pt_move_to(thread, thread->frames[depth].outer);
     return now - thread->frames[depth].start_ns;
@@ -83,6 +85,7 @@ static inline int64_t pt_exit(pt_name *pass) {
 static inline void pt_flush(int kind) {
     pt_thread *thread = pt_current();
     pt_checkpoint(thread ? pt_charge(thread) : pt_monotonic_ns(), kind);
+    if (thread) pt_note_open_spans(thread);
 }
 
 static inline void pt_at_exit(void) { pt_flush(PT_FINAL); }
@@ -103,6 +106,7 @@ static inline void pt_start(const char *folder, pt_text program) {
     if (name && strlen(folder) < sizeof pt_process.folder) {
         strcpy(pt_process.folder, folder);
         pt_process.program = name;
+        pt_process.span_limit = pt_wanted_spans();
         PT_STORE(pt_process.generation, pt_process.generation + 1);
         PT_STORE(pt_process.on, 1);
     }

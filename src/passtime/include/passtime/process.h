@@ -15,12 +15,15 @@ static struct {
     char folder[PT_MAX_PATH];
     pt_name *program;
     int64_t region_cost_ns;
+    size_t span_limit; /* 0 without a timeline */
     pt_table names;
 
     unsigned opened; /* the generation that the fields below belong to */
     pt_spool spool;
     pt_table nodes; /* from a parent and a name to the child, which the table's user owns */
-    int32_t name_count, node_count;
+    int32_t name_count, node_count, thread_count;
+    pt_span_record **spans;
+    size_t span_count;
 } pt_process;
 
 /* Guards all of `pt_process` but `on` and `generation`, which may be read without it. */
@@ -83,7 +86,10 @@ static inline void pt_forget_file(void) {
     pt_close_spool(&pt_process.spool);
     for (size_t index = 0; index < pt_process.nodes.size; index++) free(pt_process.nodes.slots[index].value);
     pt_clear(&pt_process.nodes);
-    pt_process.name_count = pt_process.node_count = 0;
+    pt_process.name_count = pt_process.node_count = pt_process.thread_count = 0;
+    free(pt_process.spans);
+    pt_process.spans = NULL;
+    pt_process.span_count = 0;
 }
 
 /* Under the lock. Opens the file at the first event, so that a fork that only goes on to exec leaves none. */

@@ -2,7 +2,7 @@
  * them. readers/spool.py is its reader. The two are always of one release, and on one machine.
  *
  *   pt_header, then records up to `used`. Each starts with a pt_record and is a multiple of 8 bytes long.
- *   Names, nodes and cells are each numbered from 0 in the order of the file; -1 stands for none.
+ *   Names, nodes, cells and threads are each numbered from 0 in the order of the file; -1 stands for none.
  *
  * A record is written before `used` moves past it, and never moves, so the file is sound at every instant.
  * The caller serialises all calls.
@@ -32,7 +32,7 @@ typedef struct {
     int64_t error; /* the errno that stopped the recording */
 } pt_header;
 
-enum { PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD };
+enum { PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD, PT_SPAN_RECORD };
 
 typedef struct {
     uint32_t kind, size;
@@ -60,7 +60,18 @@ typedef struct {
     pt_record record;
     int64_t last_ns; /* its latest event: time up to here is charged */
     int64_t node;    /* what is open */
+    int64_t spans_left_out;
 } pt_thread_record;
+
+/* In place of a duration. An open span lasts until its thread's latest event. */
+enum { PT_NO_SPAN = -1, PT_OPEN_SPAN = -2 };
+
+/* It can be used again for another span, so its nodes may come later in the file. */
+typedef struct {
+    pt_record record;
+    int32_t node, subject_node;
+    int64_t thread, start_ns, duration_ns;
+} pt_span_record;
 
 typedef struct {
     char path[PT_MAX_PATH]; /* no descriptor is kept, since the program may close or reuse any */

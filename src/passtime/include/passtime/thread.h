@@ -7,6 +7,8 @@
 
 #include "tree.h"
 
+#define PT_MAX_OPEN_SPANS 64
+
 typedef struct {
     pt_cell_record *record;
     pt_node *node, *subject_node;
@@ -30,10 +32,16 @@ typedef struct pt_thread {
     size_t depth, capacity;
     pt_clock clock;
     int64_t checkpoint_ns;
+    int has_timeline;
     /* From a cell and a region to the cell inside. `extra` is the cell of a task entered on the way. */
     pt_table steps;
     pt_table cells; /* from a node and a subject node to the cell, which it owns */
     struct pt_thread *next_idle;
+
+    int32_t id;
+    int64_t shortest_ns; /* the timeline is known to have no room for a shorter span */
+    size_t noted_depth;  /* so many of the frames are in `open_spans` */
+    pt_span_record *open_spans[PT_MAX_OPEN_SPANS];
 } pt_thread;
 
 static __thread pt_thread *pt_self;
@@ -98,8 +106,10 @@ static inline int pt_renew_thread(pt_thread *thread) {
     for (size_t index = 0; index < thread->cells.size; index++) free(thread->cells.slots[index].value);
     pt_clear(&thread->cells);
     pt_clear(&thread->steps);
-    thread->depth = 0;
-    thread->checkpoint_ns = 0;
+    thread->depth = thread->noted_depth = 0;
+    thread->checkpoint_ns = thread->shortest_ns = 0;
+    thread->has_timeline = pt_process.span_limit != 0;
+    memset(thread->open_spans, 0, sizeof thread->open_spans);
     if (!pt_make_room(&thread->steps)) return pt_give_up(ENOMEM) != NULL;
     thread->cell = pt_cell_at(thread, NULL, NULL);
     thread->record = (pt_thread_record *)pt_new_record(PT_THREAD_RECORD, sizeof *thread->record);
@@ -107,6 +117,7 @@ static inline int pt_renew_thread(pt_thread *thread) {
     thread->record->node = -1;
     thread->record->last_ns = pt_monotonic_ns();
     pt_commit(&pt_process.spool, &thread->record->record);
+    thread->id = pt_process.thread_count++;
     thread->generation = pt_process.generation;
     return 1;
 }

@@ -3,6 +3,7 @@
 
 #include "nesting.h"
 #include "rows.h"
+#include "timeline.h"
 #include "tree.h"
 
 namespace passtime {
@@ -14,12 +15,14 @@ class Fold {
     Rows call_rows, subject_rows;  // by node
     Tags tags;
     Stated stated;
+    Timeline timeline;
     int64_t start = MAX_NS, end = -MAX_NS;
     int64_t hidden_ns = 0;  // in spans that were too short to be written
 
-    explicit Fold(Trace whole)
+    Fold(Trace whole, size_t span_limit)
         : trace(std::move(whole)),
           tags(trace.span_count()),
+          timeline(span_limit),
           passes_(trace.passes.size()),
           open_subjects_(trace.subjects.size()) {
         for (Thread &thread : trace.threads) {
@@ -31,10 +34,12 @@ class Fold {
             walk(thread.passes);
             walk(thread.headers);
             thread = Thread();
+            thread_++;
         }
         call_rows.resize(calls.size());
         subject_rows.resize(nesting.size());
         if (start > end) start = end = 0;
+        timeline.finish(start);
         add_totals();
     }
 
@@ -87,6 +92,7 @@ class Fold {
             if (!sums.open++) sums.cumulative_ns += duration;
             sums.count += !span.is_remainder;
         }
+        if (timeline.limit) timeline.add({thread_, frame.node, frame.subject_node, span.start, duration});
     }
 
     void enter_subject(Frame &frame) {
@@ -137,6 +143,7 @@ class Fold {
         hidden_ns += trace.unnamed_ns;
     }
 
+    int32_t thread_ = 0;
     std::vector<Frame> stack_;
     std::vector<PassSums> passes_;
     std::vector<int32_t> open_subjects_;

@@ -43,11 +43,13 @@ Owned describe(std::unique_ptr<Fold> fold) {
 
 Owned close(PyObject *arguments) {
     PyObject *held;
-    unpack(arguments, "O", &held);
+    Py_ssize_t span_limit;
+    unpack(arguments, "On", &held, &span_limit);
     Reader &reader = inside<Reader>(held);
     std::vector<std::unique_ptr<Fold>> folds;
     without_gil([&] {
-        for (Trace &trace : reader.close()) folds.push_back(std::make_unique<Fold>(std::move(trace)));
+        for (Trace &trace : reader.close())
+            folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit));
     });
     Owned described = list();
     for (auto &fold : folds) append(described, describe(std::move(fold)));
@@ -71,6 +73,17 @@ Owned graft(PyObject *arguments) {
         tuple(column(tags.node), column(tags.subject_node), column(tags.flat_ns), column(tags.count)),
         tuple(column(stated.label), column(stated.total_ns), column(stated.count), column(stated.excess_ns),
               column(stated.excess_count)));
+}
+
+Owned spans(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    const Timeline &timeline = inside<Fold>(held).timeline;
+    using Row = Timeline::Row;
+    auto column = [&, make = Columns()](auto field) { return make(timeline.column(field)); };
+    return tuple(tuple(column(&Row::thread), column(&Row::node), column(&Row::subject_node),
+                       column(&Row::start_ns), column(&Row::duration_ns)),
+                 integer(timeline.left_out));
 }
 
 Owned drain(Names &names) {
@@ -113,6 +126,7 @@ PyMethodDef FUNCTIONS[] = {
     {"feed", guarded<feed>, METH_VARARGS, nullptr},
     {"close", guarded<close>, METH_VARARGS, nullptr},
     {"graft", guarded<graft>, METH_VARARGS, nullptr},
+    {"spans", guarded<spans>, METH_VARARGS, nullptr},
     {"take_names", guarded<take_names>, METH_VARARGS, nullptr},
     {},
 };

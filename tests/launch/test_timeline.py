@@ -5,11 +5,15 @@ import re
 from collections import Counter, namedtuple
 from pathlib import Path
 
+import pytest
+
 import passtime
 from passtime.model.timeline import Timeline
 from passtime.readers.traces import TraceBatch
 
 from support.running import MS, need, run_script, write
+
+pytestmark = pytest.mark.usefixtures("folder")
 
 TIMELINE = ["--timeline"]
 Span = namedtuple("Span", "name subject thread start end")

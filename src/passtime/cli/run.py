@@ -4,16 +4,20 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import TextIO
 
 import click
 
+from passtime.analysis.block_copies import has_blocks
 from passtime.blocks import PLACEMENTS
 from passtime.cli import builds
+from passtime.cli.blocks import show_summary
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
 from passtime.launch.profiling import Settings, profile_command
 from passtime.launch.signals import end_as_interrupted
+from passtime.model.profile import Profile
 from passtime.reports.words import harmless
 
 
@@ -23,6 +27,18 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     if not os.path.exists(path) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise click.BadParameter(f"{path} cannot be written: its folder is missing or read-only.")
     return path
+
+
+def _show(profile: Profile, stream: TextIO) -> None:
+    """A program that only has block counters has no passes to report."""
+    if not has_blocks(profile):
+        show_default(profile, stream)
+    elif not any(process.source for process in profile.processes):
+        show_summary(profile, stream, with_warnings=True)
+    else:
+        show_default(profile, stream)
+        stream.write("\n")
+        show_summary(profile, stream, with_warnings=False)
 
 
 @click.command("run", context_settings=builds.TAKES_A_COMMAND)
@@ -82,12 +98,13 @@ def command(
     status = profile.runs[0].status or 0
     try:
         profile.save(path)
-        closing = f"Saved {output}. For other views, see `passtime report --help`."
+        viewer = "blocks" if has_blocks(profile) else "report"
+        closing = f"Saved {output}. For other views, see `passtime {viewer} --help`."
     except PasstimeError as error:
         closing = f"passtime: error: {error}"
     if sys.stderr is not None:
         with suppress(OSError):  # a closed or full stderr must not change the status
-            show_default(profile, sys.stderr)
+            _show(profile, sys.stderr)
             click.echo(harmless(closing), err=True)
     if status == -signal.SIGINT:
         end_as_interrupted()

@@ -94,7 +94,7 @@ def test_a_huge_name_is_shortened_for_people_and_whole_in_csv():
 
 def test_hundreds_of_warnings_are_cut_with_a_way_to_see_them():
     profile = profile_of({"A": 1}, warnings=[f"Doubt {n}." for n in range(300)])
-    assert "295 more warnings. `passtime report --top 0`" in shown(profile)
+    assert "295 more warnings. `--top 0`" in shown(profile)
     assert shown(profile, top=0).count("Doubt") == 300
 
 

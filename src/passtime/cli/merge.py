@@ -4,6 +4,7 @@ import click
 
 from passtime.cli import options
 from passtime.cli.emit import warn
+from passtime.model.doubts import unlike_clocks
 from passtime.readers.inputs import load
 
 
@@ -11,7 +12,8 @@ from passtime.readers.inputs import load
 @options.inputs
 @click.option("-o", "--output", required=True, metavar="FILE", help="The profile file to write.")
 @options.strict
-def command(inputs: tuple[str, ...], output: str, strict: bool) -> None:
+@options.unit
+def command(inputs: tuple[str, ...], output: str, strict: bool, unit_ns: int) -> None:
     """Combine inputs into one profile file.
 
     An INPUT is a profile file, a folder to search, or - for standard input. Nothing is lost, and the order
@@ -19,6 +21,6 @@ def command(inputs: tuple[str, ...], output: str, strict: bool) -> None:
     """
     if output == "-":
         raise click.BadParameter("name a file. /dev/stdout writes to a pipe.", param_hint="'-o'")
-    profile = load(inputs, strict=strict)
+    profile = load(inputs, strict=strict, unit_ns=unit_ns)
     profile.save(output)
-    warn(sorted(profile.notices))
+    warn([*sorted(profile.notices), *unlike_clocks(profile.processes)])

@@ -22,6 +22,23 @@ def duration_ns(text: str) -> int:
     return ns
 
 
+def unit_ns(text: str) -> int:
+    """Nanoseconds from `us`, or from the period of a sampler, such as `10ms`."""
+    if text not in _NS_PER and not re.fullmatch(_TERM, text):
+        raise ValueError(f"{text!r} is not ns, us, ms, s or a period such as 10ms.")
+    return _NS_PER.get(text) or duration_ns(text)
+
+
+unit = click.option(
+    "--unit",
+    "unit_ns",
+    metavar="UNIT",
+    type=unit_ns,
+    default="ns",
+    help="The unit of folded stacks: ns, us, ms, s, or a sampler's period such as 10ms.  [default: ns]",
+)
+
+
 def renaming(text: str) -> tuple[str, str]:
     """`OLD=NEW`, split at the last `=` because OLD may be a name such as `operator=`."""
     old, _, new = text.rpartition("=")

@@ -67,6 +67,7 @@ def show_default(profile: Profile, stream: TextIO) -> None:
     help="The wall time, for a source that lacks it: 10.1s, 1m30s.",
 )
 @options.strict
+@options.unit
 @click.option(
     "--format",
     "form",
@@ -80,6 +81,7 @@ def command(
     show_wrappers: bool,
     top: int | None,
     strict: bool,
+    unit_ns: int,
     form: str,
     output: str | None,
     **asked: Any,
@@ -93,7 +95,7 @@ def command(
     query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
     if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
-    _write(budget(load(inputs, strict=strict), query), form, top, output)
+    _write(budget(load(inputs, strict=strict, unit_ns=unit_ns), query), form, top, output)
 
 
 def _write(result: Budget, form: str, top: int | None, output: str | None) -> None:

@@ -12,7 +12,17 @@ def doubts(processes: Sequence[Process]) -> Iterator[str]:
     repeats = Counter(warning for process in processes for warning in set(process.warnings))
     for warning, count in sorted(repeats.items()):
         yield warning if count == 1 else f"{warning} ({count:,} processes)"
+    yield from unlike_clocks(processes)
     yield from _overload(processes)
+
+
+def unlike_clocks(processes: Sequence[Process]) -> Iterator[str]:
+    names: dict[str, set[str]] = {}
+    for source in {process.source for process in processes if process.source}:
+        names.setdefault(source.clock, set()).add(source.name)
+    if len(names) > 1:
+        clocks = "; ".join(f"{clock}: {', '.join(sorted(names[clock]))}" for clock in sorted(names))
+        yield f"Times from unlike clocks are added together ({clocks}), so shares of work are only rough."
 
 
 def _overload(processes: Sequence[Process]) -> Iterator[str]:

@@ -16,7 +16,8 @@ HEAD_BYTES = 16 << 10
 
 HOW_TO_MAKE_TIMING = (
     "Make a profile with `passtime run -- COMMAND`, or compile with -ftime-trace (clang), "
-    "-ftime-report (GCC) or -Z self-profile (rustc)."
+    "-ftime-report (GCC), -Z time-passes (rustc), -time-passes (LLVM), -mlir-timing (MLIR), "
+    "-ddump-timings (GHC) or --extendedDiagnostics (tsc). Most print to standard error, so keep it: 2>&1."
 )
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -25,8 +26,8 @@ _GZIP_MAGIC = b"\x1f\x8b"
 class NoTimingError(InputError):
     """An error for a named file, but no matter for one found in a folder."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(f"{name}: no timing in this file. {HOW_TO_MAKE_TIMING}")
+    def __init__(self, name: str, more: str = "") -> None:
+        super().__init__(f"{name}: no timing in this file. {HOW_TO_MAKE_TIMING}{more}")
 
 
 class DecodingError(InputError):

@@ -10,19 +10,26 @@ from passtime.errors import InputError
 from passtime.model.lineage import printable
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
-from passtime.readers import logs, progress, registry, traces
+from passtime.readers import folded_stacks, logs, ninja_log, progress, registry, traces
 from passtime.readers.files import HOW_TO_MAKE_TIMING, DecodingError, File, NoTimingError
+from passtime.readers.plugins import Plugins
 
-_LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr"}
+_LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
+_BESIDE_NINJA = "Ninja's log covers whole commands, so their time in other inputs is counted twice."
 
 
-def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False) -> Profile:
-    """Read and merge all inputs. A bad file found in a folder is a warning, unless `strict` is set."""
-    named = [_Input(os.fspath(name), os.path.isdir(name), strict) for name in inputs]
+def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False, unit_ns: int = 1) -> Profile:
+    """Read and merge all inputs. A bad file found in a folder is a warning, unless `strict` is set.
+
+    `unit_ns` is what 1 stands for in folded stacks.
+    """
+    plugins = Plugins()
+    named = [_Input(os.fspath(name), os.path.isdir(name), strict, unit_ns, plugins) for name in inputs]
     pool = ThreadPoolExecutor(_cores())
     try:
         folding = _Folding(pool)
-        others = merge(profile for one in named for profile in _read_input(one, folding))
+        profiles = (profile for one in named for profile in _read_input(one, folding))
+        others = merge(profiles, into=next(profiles, None))
         profile = folding.finish()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -30,6 +37,10 @@ def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False) -> P
     profile = merge([others], into=profile) if profile.processes else others
     for one in named:
         profile.notices.update(one.conclude())
+    profile.notices.update(plugins.faults.values())
+    sources = {process.source for process in profile.processes}
+    if ninja_log.SOURCE in sources and len(sources) > 1:
+        profile.notices.add(_BESIDE_NINJA)
     return profile
 
 
@@ -44,6 +55,8 @@ class _Input:
     name: str
     is_folder: bool
     strict: bool
+    unit_ns: int
+    plugins: Plugins
     found: bool = False
     faults: list[InputError] = field(default_factory=list)
 
@@ -74,7 +87,11 @@ class _Input:
             return [printable(f"Skipped {fault}") for fault in self.faults]
         if self.faults:
             raise self.faults[0]
-        raise InputError(f"{self.name}: no timing in this folder. {HOW_TO_MAKE_TIMING}")
+        raise InputError(f"{self.name}: no timing in this folder. {HOW_TO_MAKE_TIMING}{self.excuses()}")
+
+    def excuses(self) -> str:
+        """What else may be why no timing was found."""
+        return "".join(f" {fault}" for fault in self.plugins.faults.values())
 
     def _unlisted(self, error: OSError) -> None:
         with self.attempt():
@@ -106,18 +123,34 @@ class _Folding:
 
 
 def _read_input(origin: _Input, folding: _Folding) -> Iterator[Profile]:
+    has_traces = False
+    ninja_logs = []
     for file in origin.files():
         with origin.attempt():
             head = _head(file, origin)
             if traces.recognises(head):
                 folding.begin(file, origin)
-            elif (profile := _read_file(file, head, origin)) and profile.processes:
-                origin.found = True
-                yield profile
-            elif not origin.is_folder and traces.has_late_events(file, head):
-                folding.begin(file, origin)
+                has_traces = True
+            elif origin.is_folder and ninja_log.recognises(head):
+                ninja_logs.append((file, head))
             else:
-                raise NoTimingError(file.name)
+                yield from _read_other(file, head, origin, folding)
+    # Ninja's log times the same compiles as whatever else its folder holds.
+    for file, head in () if has_traces or origin.found else ninja_logs:
+        with origin.attempt():
+            yield from _read_other(file, head, origin, folding)
+
+
+def _read_other(file: File, head: bytes, origin: _Input, folding: _Folding) -> Iterator[Profile]:
+    profile = _read_file(file, head, origin)
+    if profile and profile.processes:
+        origin.found = True
+        yield profile
+    elif not origin.is_folder and traces.has_late_events(file, head):
+        folding.begin(file, origin)
+    else:
+        faults = "".join(f" {notice}" for notice in sorted(profile.notices)) if profile else ""
+        raise NoTimingError(file.name, faults + origin.excuses())
 
 
 def _head(file: File, origin: _Input) -> bytes:
@@ -135,10 +168,16 @@ def _read_file(file: File, head: bytes, origin: _Input) -> Profile | None:
         if reader.recognises(head):
             with file.open() as stream:
                 return reader.read(stream, file.name)
-    if origin.is_folder and not _looks_like_log(file, head):
-        return None
-    with file.open() as stream:
-        return logs.read(stream, file.name, registry.scanners())
+    profile = origin.plugins.read(file, head)
+    if profile is None and (not origin.is_folder or _looks_like_log(file, head)):
+        with file.open() as stream:
+            profile = logs.read(stream, file.name, registry.scanners())
+    # Folded stacks have no mark of their own, so they come last.
+    is_unclaimed = not (profile and (profile.processes or profile.notices))
+    if is_unclaimed and folded_stacks.recognises(head, file.name, is_named=not origin.is_folder):
+        with file.open() as stream:
+            return folded_stacks.read(stream, file.name, origin.unit_ns)
+    return profile
 
 
 def _looks_like_log(file: File, head: bytes) -> bool:

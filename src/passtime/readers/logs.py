@@ -13,18 +13,23 @@ from typing import BinaryIO, ClassVar, Protocol
 from passtime.model.profile import Profile
 
 _BLOCK_BYTES = 1 << 18
+_LONGEST_LINE = 1 << 22
+"""A longer one is split, so that a file without line endings takes bounded memory."""
+_FIRST_BATCH = 256
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
 _STAMP = re.compile(
     r"""
-    (?: [^\t]*\t[^\t]*\t\ufeff? )?                      # job and step, from `gh run view --log`
-    \[? (?: \d{4}-\d\d-\d\d[T\ ] | [A-Z][a-z]{2}\ [\ \d]\d\  )?
-    \d\d:\d\d:\d\d (?:[.,]\d+)? (?:Z|[+-]\d\d:?\d\d)? \]?
-    (?: \ [0-9a-f]{2}[OE]\+? )?                         # GitLab's stream
-    (?: [\ \t] | $ )
-    | \#\d+\ \d+\.\d+ (?: \  | $ )                      # docker build
-    | \[\ *\d+(?:\.\d+)?s?\]\                           # seconds since the start
+    \n (?!\ ) (?:
+      (?: [^\t\n]*+\t[^\t\n]*+\t )?                     # job and step, from `gh run view --log`
+      \[? (?: \d{4}-\d\d-\d\d[T\ ] | [A-Z][a-z]{2}\ [\ \d]\d\  )?
+      \d\d:\d\d:\d\d (?:[.,]\d+)? (?:Z|[+-]\d\d:?\d\d)? \]?
+      (?: \ [0-9a-f]{2}[OE]\+? )?                       # GitLab's stream
+      (?: [\ \t] | $ )
+      | \#\d+\ \d+\.\d+ (?: \  | $ )                    # docker build
+      | \[\ *\d+(?:\.\d+)?s?\]\                         # seconds since the start
+    )
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 
 
@@ -40,7 +45,8 @@ class Scanner(Protocol):
     def feed(self, line: str, number: int) -> bool:
         """Take a line that has a trigger or that was asked for, and return whether the next is wanted too.
 
-        The line has no ending, colour codes or timestamp. It may be another program's.
+        The line has no ending, colour codes or timestamp. It may be another program's. If the log
+        ends with a line ending, an empty line follows, which shows that the one before it was whole.
         """
 
     def finish(self) -> None:
@@ -55,8 +61,7 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profi
     profile = Profile()
     feeders = [_Feeder(scanner(profile, name)) for scanner in scanners]
     number = 1
-    for raw in _blocks(stream):
-        block = (_TERMINAL_CODE.sub("", raw) if "\x1b" in raw else raw).replace("\0", "")
+    for block in _blocks(stream):
         for feeder in feeders:
             feeder.search(block, number)
         number += block.count("\n")
@@ -65,18 +70,36 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profi
     return profile
 
 
+def lines(stream: BinaryIO) -> Iterator[str]:
+    """Every line, as a scanner would get it, for the formats that fill a file."""
+    for block in _blocks(stream):
+        yield from _unstamped(block.removesuffix("\n"))
+
+
 def _blocks(stream: BinaryIO) -> Iterator[str]:
-    """The text in blocks of whole lines. Only a line that is longer than a block is split."""
+    """The text in blocks of whole lines, without terminal codes. The last is what follows the last ending."""
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")("replace"), translate=True)
     rest = ""
     while data := stream.read(_BLOCK_BYTES):
         text = rest + decoder.decode(data)
         end = text.rfind("\n") + 1
-        if not end and len(text) > _BLOCK_BYTES:
+        if not end and len(text) > _LONGEST_LINE:
             end = len(text)
-        yield text[:end]
+        if end:
+            yield _plain(text[:end])
         rest = text[end:]
-    yield rest + decoder.decode(b"", final=True)
+    yield _plain(rest + decoder.decode(b"", final=True))
+
+
+def _plain(text: str) -> str:
+    """Without what terminals, joined files and copying from a web page add."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
+    return text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ")
+
+
+def _unstamped(text: str) -> list[str]:
+    return _STAMP.sub("\n", "\n" + text)[1:].split("\n")
 
 
 class _Feeder:
@@ -91,27 +114,26 @@ class _Feeder:
         position = 0
         if self._hungry:
             position, number = self._feed(block, position, number)
-        for found in sorted(at for trigger in self.scanner.triggers for at in _places(block, trigger)):
-            if found >= position:
-                start = block.rfind("\n", 0, found) + 1
-                position, number = self._feed(block, start, number + block.count("\n", position, start))
+        places = [(block.find(trigger, position), trigger) for trigger in self.scanner.triggers]
+        while places := [place for place in places if place[0] >= 0]:
+            start = block.rfind("\n", 0, min(places)[0]) + 1
+            position, number = self._feed(block, start, number + block.count("\n", position, start))
+            places = [(at if at >= position else block.find(text, position), text) for at, text in places]
 
     def _feed(self, block: str, start: int, number: int) -> tuple[int, int]:
-        """Feed lines while they are wanted, and return the position and the number of the next."""
-        feed, stamped, hungry = self.scanner.feed, _STAMP.match, True
-        while hungry and start < len(block):
-            end = block.find("\n", start)
-            if end < 0:
-                end = len(block)
-            stamp = block[start] != " " and stamped(block, start, end)
-            hungry = feed(block[stamp.end() if stamp else start : end], number)
-            start, number = end + 1, number + 1
-        self._hungry = hungry
+        """Feed lines while they are wanted, and return the position and the number of the next.
+
+        They are cut out in batches that double, so few are cut in vain and a long report takes few calls.
+        """
+        feed, size, last = self.scanner.feed, _FIRST_BATCH, len(block) - block.endswith("\n")
+        while start <= last:
+            end = block.find("\n", start + size)
+            batch = block[start : last if end < 0 else end]
+            for at, line in enumerate(_unstamped(batch), number):
+                if not feed(line, at):
+                    self._hungry = False
+                    fed = batch.split("\n")[: at + 1 - number]
+                    return start + sum(map(len, fed)) + len(fed), at + 1
+            start, number, size = start + len(batch) + 1, at + 1, 2 * size
+        self._hungry = True
         return start, number
-
-
-def _places(block: str, trigger: str) -> Iterator[int]:
-    found = block.find(trigger)
-    while found >= 0:
-        yield found
-        found = block.find(trigger, found + len(trigger))

@@ -3,6 +3,7 @@
 import os
 
 from passtime import adapters, blocks
+from passtime.adapters.plugins import Plugins
 from passtime.recorder import children, native, runtime, suspension
 from passtime.recorder.patches import Patches
 from passtime.recorder.program import program
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _counting: list[str] = []
+under_run: list[Patches] = []
+"""The patches that `run` has made in this process, for `doctor` to look at."""
 
 
 def attach(spool: str) -> Patches:
@@ -19,6 +22,7 @@ def attach(spool: str) -> Patches:
     patches = Patches()
     patches.attempt("Python's own functions", runtime.install, patches)
     adapters.install(patches, adapters.ADAPTERS)
+    Plugins(patches)
     return patches
 
 
@@ -51,7 +55,10 @@ def attach_under_run(spool: str) -> None:
 
         timers = rules.Rules(texts.split("\n"))
     patches = attach(spool)
+    under_run.append(patches)
     children.follow(patches)
+    if os.environ.get(children.ALLOCATIONS):
+        patches.attempt("Python's allocator", native.count_allocations)
     if os.environ.get(blocks.FOLDER):
         count_blocks(spool, os.environ.get(blocks.PLACEMENT))
     if texts:

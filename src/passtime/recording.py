@@ -5,11 +5,11 @@ import os
 
 from passtime.blocks import PLACEMENTS
 from passtime.errors import PasstimeError
-from passtime.recorder import native
+from passtime.recorder import lasting_warnings, native, warn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from passtime.model.profile import Profile
+    from passtime.public import Profile
     from passtime.recorder.patches import Patches
 
 
@@ -75,6 +75,8 @@ class Recording:
                 # Counters of earlier recordings have just moved here, with their values.
                 self._before = self._snapshot(own_only=True) | self._before
             self._depth = len(native.open_passes())
+            for message in tuple(lasting_warnings):
+                warn(message)
         except OSError as error:
             self._failure = f"{error}."
         return self
@@ -104,11 +106,11 @@ class Recording:
         if self._after is None:
             raise PasstimeError("A recording has no profile until its `with` block has ended.")
         if self._profile is None:
-            from passtime.model.profile import Profile
+            from passtime.public import Profile, published
             from passtime.readers.recorded import read_interval
 
             if self._path in self._after:
-                self._profile = read_interval(self._path, self._before, self._after, self._blocks)
+                self._profile = published(read_interval(self._path, self._before, self._after, self._blocks))
             else:
                 self._profile = Profile(notices={f"Nothing was recorded: {self._failure}"})
         return self._profile

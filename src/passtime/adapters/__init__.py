@@ -5,6 +5,7 @@ An adapter has `attach(patches)`, which may raise: the compiler then runs untime
 
 import sys
 
+from passtime.adapters import plugins
 from passtime.recorder import native
 
 TYPE_CHECKING = False
@@ -25,7 +26,9 @@ VERSION, UNTRIED = "version", "untried"
 def install(patches: "Patches", adapters: dict[str, str]) -> None:
     for package, adapter in adapters.items():
 
-        def load(_module: "Any", patches: "Patches", name: str = f"{__name__}.{adapter}") -> None:
+        def load(module: "Any", patches: "Patches", name: str = f"{__name__}.{adapter}") -> None:
+            if adapters is ADAPTERS and any(entry.name == module.__name__ for entry in plugins.installed()):
+                return  # the compiler has an adapter of its own
             __import__(name)
             sys.modules[name].attach(patches)
 

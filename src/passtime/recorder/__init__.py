@@ -25,3 +25,12 @@ RUNTIME_TOOL = "python"
 def warn(message: str) -> None:
     """Put a warning in the profile."""
     native.note("warning", message)
+
+
+lasting_warnings: set[str] = set()
+
+
+def warn_from_now_on(message: str) -> None:
+    """For a hook that is missing, which is as true of every later `record()` block."""
+    lasting_warnings.add(message)
+    warn(message)

@@ -2,7 +2,7 @@
 
 import sys
 
-from passtime.recorder import native, warn
+from passtime.recorder import native, warn_from_now_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +53,10 @@ class Patches:
         for name, module in list(sys.modules.items()):
             self.attempt(name, watcher, name, module)
 
+    def awaited(self) -> list[str]:
+        """The modules that will be changed if they are imported."""
+        return [name for name in self._waiting if name not in sys.modules]
+
     def on_undo(self, action: "Callable[[], object]") -> None:
         self._undo.append(action)
 
@@ -67,7 +71,7 @@ class Patches:
         try:
             action(*arguments)
         except Exception as error:
-            warn(
+            warn_from_now_on(
                 f"passtime could not attach to {target} ({type(error).__name__}: {error}), so its times are "
                 "missing or incomplete. This version of it may not be supported; try --timer."
             )

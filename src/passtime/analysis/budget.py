@@ -40,6 +40,8 @@ class Budget(Struct, frozen=True, kw_only=True):
     process_count: int
     counters: dict[str, int]
     hidden_wrappers: int
+    renamed_by_project: int
+    hidden_by_project: int
     has_blocks: bool
 
     passes: list[PassRow]
@@ -83,6 +85,8 @@ def budget(profile: Profile, query: Query) -> Budget:
         process_count=len(profile.processes),
         counters=profile.counters,
         hidden_wrappers=len(selection.hidden_wrappers),
+        renamed_by_project=len(selection.renamed_by_project),
+        hidden_by_project=len(selection.hidden_by_project),
         has_blocks=has_blocks(profile),
         passes=passes,
         tree=tree_rows(selection, calls) if query.view == "tree" else None,

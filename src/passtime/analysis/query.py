@@ -8,6 +8,14 @@ View = Literal["flat", "tree", "tasks", "processes"]
 Order = Literal["flat", "cumulative", "count", "allocation"]
 
 
+class ProjectRules(Struct, frozen=True, kw_only=True):
+    """Rules from a file. They are meant for many profiles, so one that matches nothing is no fault."""
+
+    file: str = ""
+    rename: tuple[tuple[str, str], ...] = ()
+    hide: tuple[str, ...] = ()
+
+
 class Query(Struct, frozen=True, kw_only=True):
     """Renaming comes first, so the other patterns match the names that the report shows."""
 
@@ -21,6 +29,7 @@ class Query(Struct, frozen=True, kw_only=True):
     """Pairs of a kind and a pattern. Only the time spent on these subjects is reported."""
     hide: tuple[str, ...] = ()
     hide_wrappers: bool = False
+    project: ProjectRules = ProjectRules()
 
     order: Order = "flat"
     wall_ns: int | None = None

@@ -6,6 +6,7 @@ from itertools import compress
 from passtime.analysis.kinds import FILE, compiled_files, shown_names
 from passtime.analysis.patterns import NoMatchError, match_names, match_passes
 from passtime.analysis.query import Query
+from passtime.errors import PasstimeError
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -20,6 +21,7 @@ class Selection:
         self.profile = profile
         self.query = query
         self.warnings: list[str] = []
+        self.renamed_by_project: set[int] = set()
 
         self.names = Names()
         """The passes and tasks after renaming."""
@@ -29,6 +31,9 @@ class Selection:
         self.called = self._passes([] if query.callers is None else [query.callers])
         self.hidden_wrappers = self._wrappers() - self.focused - self.called if query.hide_wrappers else set()
         self.hidden = self.hidden_wrappers.union(*(self._lenient(self.names, glob) for glob in query.hide))
+        unwanted = {label for glob in query.project.hide for label in _if_any(self.names, glob)}
+        self.hidden_by_project = unwanted - self.focused - self.called
+        self.hidden |= self.hidden_by_project
 
         focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
         self.in_focus = inside(profile.names.calls, focused)
@@ -64,6 +69,10 @@ class Selection:
         for pattern, name in self.query.rename:
             for label in self._lenient(old, pattern):
                 renamed.setdefault(label, name)
+        for pattern, name in self.query.project.rename:
+            labels_left = _if_any(old, pattern) - renamed.keys()
+            renamed |= dict.fromkeys(labels_left, name)
+            self.renamed_by_project |= labels_left
         labels = [
             self.names.pass_label(tool, renamed.get(label, name))
             for label, (tool, name) in enumerate(old.passes)
@@ -77,7 +86,19 @@ class Selection:
         return set(self.labels) - {new for old, new in enumerate(self.labels) if old not in wrappers}
 
     def _passes(self, patterns: Iterable[str]) -> set[int]:
-        return {label for pattern in patterns for label in match_passes(self.names.passes, pattern)}
+        return {label for pattern in patterns for label in self._strict(pattern)}
+
+    def _strict(self, pattern: str) -> set[int]:
+        try:
+            return match_passes(self.names.passes, pattern)
+        except NoMatchError:
+            for label in sorted(_if_any(self.profile.names, pattern) & self.renamed_by_project):
+                _, name = self.names.passes[self.labels[label]]
+                raise PasstimeError(
+                    f"{self.query.project.file} renames {pattern!r} to {name!r}. "
+                    "Give that name, or --no-config."
+                ) from None
+            raise
 
     def _lenient(self, names: Names, pattern: str) -> set[int]:
         try:
@@ -99,6 +120,13 @@ class Selection:
             if kind == FILE:
                 self._files |= found
         return inside(self.profile.names.nesting, chosen)
+
+
+def _if_any(names: Names, pattern: str) -> set[int]:
+    try:
+        return match_passes(names.passes, pattern)
+    except NoMatchError:
+        return set()
 
 
 def filtered(times: Times, kept: list[bool]) -> Times:

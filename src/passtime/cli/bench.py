@@ -9,11 +9,10 @@ import click
 
 from passtime.analysis.comparison import compare
 from passtime.analysis.samples import Sample, sample
-from passtime.cli import builds
+from passtime.cli import builds, config
 from passtime.cli.compare import conclude, fail_above
 from passtime.cli.result import Writer, written
 from passtime.errors import PasstimeError
-from passtime.launch.profiling import Settings
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
 
 _WARM_UP = 0
@@ -27,6 +26,7 @@ _WARM_UP = 0
 )
 @builds.prepare
 @builds.timers
+@config.switch
 @fail_above
 @click.option(
     "--keep",
@@ -42,6 +42,7 @@ def command(
     runs: int,
     prepare: str | None,
     timers: tuple[str, ...],
+    no_config: bool,
     fail_above: float | None,
     keep: str,
     writer: Writer,
@@ -50,6 +51,7 @@ def command(
 
     After one warm-up each, every round runs both in a random order, so that drift favours neither.
     """
+    settings = builds.settings(timers, no_config)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:
         os.makedirs(keep, exist_ok=True)
@@ -63,7 +65,7 @@ def command(
     for turn, side in builds.with_progress(order):
         if prepare:
             run_plainly(in_shell(prepare))
-        profile = run_profiled(in_shell(commands[side]), Settings(timers))
+        profile = run_profiled(in_shell(commands[side]), settings)
         if turn != _WARM_UP:
             profile.save(os.path.join(folder, f"{side}-{turn:02}.passtime"))
             samples[side].append(sample(profile))

@@ -6,23 +6,17 @@ from typing import TypeVar
 
 import click
 
-from passtime.recorder.rules import Rule
+from passtime.cli import config, options
+from passtime.launch.profiling import Settings
+from passtime.reports.words import harmless
 
 _T = TypeVar("_T")
-
-
-def _rule(text: str) -> str:
-    try:
-        return Rule(text).text
-    except ValueError:
-        raise ValueError(f"{text!r} is not of the form MODULE:QUALNAME[=NAME].") from None
-
 
 timers = click.option(
     "--timer",
     "timers",
     metavar="MODULE:QUALNAME[=NAME]",
-    type=_rule,
+    type=options.timer_rule,
     multiple=True,
     help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
 )
@@ -31,6 +25,14 @@ prepare = click.option(
 )
 words = click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
 TAKES_A_COMMAND = {"allow_interspersed_args": False}
+
+
+def settings(timers: Sequence[str], no_config: bool) -> Settings:
+    """The timers of the command line, and those of the project."""
+    project = config.load(no_config)
+    if note := project.timers_note():
+        click.echo(harmless(note), err=True)
+    return Settings(timers, project_timers=project.timers)
 
 
 def with_progress(builds: Sequence[_T]) -> Iterator[_T]:

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 import click
 
+from passtime.recorder.rules import Rule
+
 _NS_PER = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9, "h": 3600 * 10**9}
 _AMOUNT = r"\d+(?:\.\d*)?|\.\d+"
 _TERM = rf"({_AMOUNT}) ?({'|'.join(_NS_PER)}) ?"
@@ -45,6 +47,13 @@ def renaming(text: str) -> tuple[str, str]:
     if not old or not new or not new.isprintable():
         raise ValueError(f"{text!r} is not of the form OLD=NEW.")
     return old, new
+
+
+def timer_rule(text: str) -> str:
+    try:
+        return Rule(text).text
+    except ValueError:
+        raise ValueError(f"{text!r} is not of the form MODULE:QUALNAME[=NAME].") from None
 
 
 def subject_pattern(text: str) -> tuple[str, str]:

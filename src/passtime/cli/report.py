@@ -6,22 +6,24 @@ import click
 
 from passtime.analysis.budget import Budget, budget
 from passtime.analysis.kinds import HEADER
-from passtime.analysis.query import Order, Query, View
-from passtime.cli import options
+from passtime.analysis.query import Order, ProjectRules, Query, View
+from passtime.cli import config, options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
 from passtime.reports import csv, json, markdown, text
-from passtime.reports.budget_page import page
+from passtime.reports.budget_page import page, project_note
 from passtime.reports.budget_tables import tables
 from passtime.reports.terminal import Terminal
+from passtime.reports.words import harmless
 
 _FOR_PEOPLE = ("text", "markdown")
 
 
-def show_default(profile: Profile, stream: TextIO) -> None:
+def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
     """Print what `passtime report` prints when it is given no options."""
-    stream.write(text.render(page(budget(profile, Query(hide_wrappers=True)), None), Terminal.of(stream)))
+    query = Query(hide_wrappers=True, project=project or ProjectRules())
+    stream.write(text.render(page(budget(profile, query), None), Terminal.of(stream)))
     stream.flush()
 
 
@@ -51,6 +53,7 @@ def show_default(profile: Profile, stream: TextIO) -> None:
     multiple=True,
     help="Rename passes. Those that get the same name become one.",
 )
+@config.switch
 @click.option("--show-wrappers", is_flag=True, help="Show the passes that only run other passes.")
 @click.option(
     "--sort",
@@ -78,6 +81,7 @@ def show_default(profile: Profile, stream: TextIO) -> None:
 @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
 def command(
     inputs: tuple[str, ...],
+    no_config: bool,
     show_wrappers: bool,
     top: int | None,
     strict: bool,
@@ -92,6 +96,7 @@ def command(
     or a glob of either. --focus, --subject, --hide and --rename can be repeated.
     """
     asked["order"] = asked["order"] or ("cumulative" if asked["by"] == HEADER else "flat")
+    asked["project"] = config.load(no_config).rules
     query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
     if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
@@ -104,6 +109,8 @@ def _write(result: Budget, form: str, top: int | None, output: str | None) -> No
             emit_data(json.render(json.budget_fields(result, top or None), result.warnings), output)
         case "csv":
             warn(result.warnings)
+            if note := project_note(result):
+                click.echo(harmless(note), err=True)
             emit_data(csv.render(next(tables(result, top or None))), output)
         case "markdown":
             emit(markdown.render(page(result, top)), output)

@@ -4,13 +4,15 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from typing import TextIO
 
 import click
 
 from passtime.analysis.block_copies import has_blocks
+from passtime.analysis.query import ProjectRules
 from passtime.blocks import PLACEMENTS
-from passtime.cli import builds
+from passtime.cli import builds, config
 from passtime.cli.blocks import show_summary
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
@@ -29,14 +31,14 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     return path
 
 
-def _show(profile: Profile, stream: TextIO) -> None:
+def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
     """A program that only has block counters has no passes to report."""
     if not has_blocks(profile):
-        show_default(profile, stream)
+        show_default(profile, stream, project)
     elif not any(process.source for process in profile.processes):
         show_summary(profile, stream, with_warnings=True)
     else:
-        show_default(profile, stream)
+        show_default(profile, stream, project)
         stream.write("\n")
         show_summary(profile, stream, with_warnings=False)
 
@@ -53,6 +55,7 @@ def _show(profile: Profile, stream: TextIO) -> None:
     help="Where to save the profile.",
 )
 @builds.timers
+@config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
     "--counters",
@@ -70,15 +73,18 @@ def _show(profile: Profile, stream: TextIO) -> None:
     help="Have clang and lld drop shorter spans. That is cheaper, but only 0 gives true flat times.",
 )
 @click.option("--timeline", is_flag=True, help="Keep the longest single spans too, for `passtime export`.")
+@click.option("--allocations", is_flag=True, help="Count the bytes that each pass allocates in Python.")
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @builds.words
 def command(
     output: str,
     timers: tuple[str, ...],
+    no_config: bool,
     blocks: bool,
     counters: str,
     granularity: int,
     timeline: bool,
+    allocations: bool,
     no_preload: bool,
     words: tuple[str, ...],
 ) -> None:
@@ -87,14 +93,24 @@ def command(
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
     path = os.path.join(os.getcwd(), output)  # the build may remove this folder and make it again
+    try:
+        project, faults = config.load(no_config), []
+    except config.NotTomlError as error:  # The build may not need the file, or may be about to mend it.
+        project, faults = config.Config(), [f"{error} The run went on without its rules."]
     settings = Settings(
-        timers, granularity, preload=not no_preload, blocks=counters if blocks else None, timeline=timeline
+        timers,
+        granularity,
+        preload=not no_preload,
+        blocks=counters if blocks else None,
+        timeline=timeline,
+        allocations=allocations,
     )
     try:
-        profile = profile_command(words, settings)
+        profile = profile_command(words, replace(settings, project_timers=project.timers))
     except LaunchError as error:
         click.echo(f"passtime: error: {harmless(str(error))}", err=True)
         sys.exit(error.status)
+    profile.notices.update(faults)
     status = profile.runs[0].status or 0
     try:
         profile.save(path)
@@ -104,7 +120,9 @@ def command(
         closing = f"passtime: error: {error}"
     if sys.stderr is not None:
         with suppress(OSError):  # a closed or full stderr must not change the status
-            _show(profile, sys.stderr)
+            _show(profile, sys.stderr, project.rules)
+            if note := project.timers_note():
+                click.echo(harmless(note), err=True)
             click.echo(harmless(closing), err=True)
     if status == -signal.SIGINT:
         end_as_interrupted()

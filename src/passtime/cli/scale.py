@@ -6,9 +6,8 @@ import click
 
 from passtime.analysis.growth import scaling
 from passtime.analysis.samples import sample
-from passtime.cli import builds
+from passtime.cli import builds, config
 from passtime.cli.result import Writer, written
-from passtime.launch.profiling import Settings
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
 from passtime.reports.scaling_page import page
 
@@ -29,6 +28,7 @@ def _sizes(text: str) -> list[int]:
 )
 @builds.prepare
 @builds.timers
+@config.switch
 @written("csv")
 @builds.words
 def command(
@@ -36,6 +36,7 @@ def command(
     runs: int,
     prepare: str | None,
     timers: tuple[str, ...],
+    no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
 ) -> None:
@@ -47,11 +48,11 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    samples = []
+    settings, samples = builds.settings(timers, no_config), []
     for size in builds.with_progress([sizes[0], *sizes * runs]):
         if prepare:
             run_plainly(in_shell(prepare.replace(_SIZE, str(size))))
-        profile = run_profiled([word.replace(_SIZE, str(size)) for word in words], Settings(timers))
+        profile = run_profiled([word.replace(_SIZE, str(size)) for word in words], settings)
         samples.append((size, sample(profile)))
     result = scaling(samples[1:])  # the first was to warm up
     writer.write(partial(page, result), {"sizes": result.sizes, "passes": writer.cut(result.passes)})

@@ -5,9 +5,8 @@ from functools import partial
 
 import click
 
-from passtime.cli import builds
+from passtime.cli import builds, config
 from passtime.cli.result import Writer, written
-from passtime.launch.profiling import Settings
 from passtime.launch.verifying import verify
 from passtime.model.lineage import printable
 from passtime.reports.verification_page import page
@@ -24,6 +23,7 @@ from passtime.reports.verification_page import page
 @builds.prepare
 @click.option("--against", metavar="COMMAND", help="A shell command for the plain build, if it is another.")
 @builds.timers
+@config.switch
 @written()
 @builds.words
 def command(
@@ -31,6 +31,7 @@ def command(
     prepare: str | None,
     against: str | None,
     timers: tuple[str, ...],
+    no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
 ) -> None:
@@ -38,7 +39,7 @@ def command(
 
     Builds plainly and under passtime, and exits with 1 if profiling changed a file.
     """
-    result = verify(words, outputs, prepare, against, Settings(timers))
+    result = verify(words, outputs, prepare, against, builds.settings(timers, no_config))
     fields = {
         key: list(map(printable, getattr(result, key))) for key in ("identical", "different", "unstable")
     }

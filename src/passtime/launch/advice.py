@@ -6,7 +6,7 @@ from passtime.adapters import UNTRIED
 from passtime.model.profile import Profile
 from passtime.readers.spool import Spool
 from passtime.recorder import RUNTIME_TOOL
-from passtime.recorder.rules import IMPORTED, MATCHED, Rule
+from passtime.recorder.rules import IMPORTED, MATCHED, Rule, is_glob
 
 
 def advise(
@@ -29,6 +29,18 @@ def advise(
         and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
     ):
         yield _NO_PASSES
+
+
+def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str]:
+    """A project's timer is only at fault if its module was there and its function was not."""
+    imported = {text for spool in spools for text in spool.notes(IMPORTED)}
+    matched = {text.partition("\n")[0] for spool in spools for text in spool.notes(MATCHED)}
+    for rule in map(Rule, imported.intersection(timers) - matched):
+        if rule.module != "__main__" and not is_glob(rule.module):  # those may be another program's
+            yield (
+                f"The timer {rule.text} in [tool.passtime] never fired: {rule.module} has no function "
+                f"{rule.qualname}. Was it renamed?"
+            )
 
 
 _RUNTIME_ROWS = ("imports", "garbage collection")

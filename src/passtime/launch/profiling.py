@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from passtime import blocks
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
-from passtime.launch.advice import advise
+from passtime.launch.advice import advise, stale_timers
 from passtime.launch.command import Outcome, execute
 from passtime.launch.gaps import gaps
 from passtime.launch.preloading import Preloading, obstacle
@@ -39,6 +39,9 @@ class Settings:
     blocks: str | None = None
     """How to place block counters, if blocks are to be counted."""
     timeline: bool = False
+    allocations: bool = False
+    project_timers: Sequence[str] = ()
+    """Timers from a file. They are meant for many commands, so one that is not reached is no fault."""
 
 
 def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] | None = None) -> Profile:
@@ -52,10 +55,12 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
         try:
             folder = tempfile.TemporaryDirectory(prefix="passtime-", ignore_cleanup_errors=True)
             spool = Path(cleanup.enter_context(folder)).absolute()
-            environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(settings.timers)}
+            timers = dict.fromkeys([*settings.timers, *settings.project_timers])
+            environment |= {children.SPOOL: str(spool), children.TIMERS: "\n".join(timers)}
             environment |= {blocks.FOLDER: str(spool) if settings.blocks else ""}
             environment |= {blocks.PLACEMENT: settings.blocks or ""}
             environment |= {children.TIMELINE: str(timeline.process_spans) if timeline else ""}
+            environment |= {children.ALLOCATIONS: "1" if settings.allocations else ""}
             environment = children.attached(environment, {})
             if reason := obstacle(command[0]) if settings.preload else "--no-preload was given":
                 profile.notices.add(f"Only Python processes were followed: {reason}.")
@@ -106,6 +111,7 @@ def _collect(
         expects_passes = not settings.blocks and not any(m.tool and m.process.file for m in members)
         notes = (path.read_text(errors="replace") for path in spool.glob("*.warning"))
         profile.notices.update(filter(None, notes), advise(profile, spools, settings.timers, expects_passes))
+        profile.notices.update(stale_timers(settings.project_timers, spools))
         if settings.blocks:
             _add_block_counts(spool, lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns))
         profile.notices.update(gaps(members))

@@ -30,14 +30,14 @@ class Rule:
 
 
 def matches(name: str, pattern: str) -> bool:
-    if not _is_glob(pattern):
+    if not is_glob(pattern):
         return name == pattern
     from fnmatch import fnmatchcase
 
     return fnmatchcase(name, pattern)
 
 
-def _is_glob(pattern: str) -> bool:
+def is_glob(pattern: str) -> bool:
     return any(sign in pattern for sign in "*?[")
 
 
@@ -46,7 +46,7 @@ class Rules:
         self.rules = [Rule(text) for text in texts]
         self._passes: dict[object, str] = {}
         """The tool and name of each function that is timed. The first rule to match one decides."""
-        if any(_is_glob(rule.module + rule.qualname) for rule in self.rules):
+        if any(is_glob(rule.module + rule.qualname) for rule in self.rules):
             matches("", "*")  # imports fnmatch now, and not in the middle of some other import
 
     def for_module(self, *names: str) -> list[Rule]:
@@ -65,7 +65,7 @@ class Rules:
                     self._time_inherited(owner, key, rule.name or qualname, tool)
                 member = owner[key] if isinstance(owner, dict) else vars(owner)[key]
                 for function in _functions(member):
-                    if _is_glob(rule.qualname) and _looks_at_its_caller(function):
+                    if is_glob(rule.qualname) and _looks_at_its_caller(function):
                         continue
                     name = rule.name or (name_of(function) if "<" not in function.__name__ else qualname)
                     if function not in self._passes:
@@ -92,7 +92,7 @@ class Rules:
 
 def _find(pattern: str, namespace: "dict[str, Any]") -> "Iterator[tuple[Any, str, str]]":
     """Each match's owner (the namespace or a class), its key there, and its qualified name."""
-    if not _is_glob(pattern):
+    if not is_glob(pattern):
         yield from _find_exactly(pattern, namespace)
         return
     module = namespace.get("__name__")

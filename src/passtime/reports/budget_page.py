@@ -66,6 +66,8 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
     if budget.hidden_wrappers and (query.by is None or query.view or query.callers):
         yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; see --show-wrappers."
+    if note := project_note(budget):
+        yield note
     if budget.has_blocks:
         yield "The profile has block counts: see `passtime blocks`."
     if budget.counters:
@@ -79,6 +81,13 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield f"Clock: {', '.join(clocks)}." if everything else _listed("Clock", clocks)
     if budget.timer_cost_ns:
         yield f"The timers themselves cost about {_with_share(budget.timer_cost_ns, budget)}."
+
+
+def project_note(budget: Budget) -> str | None:
+    """What the project's rules changed, if anything."""
+    counts = {"renamed": budget.renamed_by_project, "hid": budget.hidden_by_project}
+    done = " and ".join(f"{verb} {counted(count, 'pass')}" for verb, count in counts.items() if count)
+    return f"{budget.query.project.file} {done}; see --no-config." if done else None
 
 
 def _with_share(ns: int, budget: Budget) -> str:

@@ -38,5 +38,8 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "process_count": budget.process_count,
         "clocks": sorted({source.clock for source in budget.sources}),
         "counters": budget.counters,
+        "config": budget.query.project.file
+        if budget.renamed_by_project or budget.hidden_by_project
+        else None,
         **{key: rows[:top] for key, rows in views.items() if rows is not None},
     }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from passtime.blocks.graph import Block
     from passtime.blocks.protocol import BlockCounters
-    from passtime.model.profile import Profile
+    from passtime.public import Profile
 
 __version__ = "0.1.0"
 __all__ = [
@@ -42,15 +42,16 @@ def load(*inputs: "str | PathLike[str]", strict: bool = False) -> "Profile":
     Raises PasstimeError for a file that cannot be read. In a folder such a file is only a warning,
     unless `strict` is set.
     """
+    from passtime.public import published
     from passtime.readers import inputs as reading
 
-    return reading.load(inputs, strict=strict)
+    return published(reading.load(inputs, strict=strict))
 
 
 _LOADED_ON_USE = {
     "Block": "passtime.blocks.graph",
     "BlockCounters": "passtime.blocks.protocol",
-    "Profile": "passtime.model.profile",
+    "Profile": "passtime.public",
 }
 
 if not TYPE_CHECKING:

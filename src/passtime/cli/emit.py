@@ -20,9 +20,14 @@ def emit(text: str, output: str | None, encoding: str = "utf-8") -> None:
         with replacing(output) as stream:
             stream.write(text.encode(encoding))
         return
+    emit_bytes(text.encode(encoding))
+
+
+def emit_bytes(data: bytes) -> None:
+    """Write to standard output."""
     if sys.stdout is None:
         raise PasstimeError("Standard output is closed. Name a file with -o.")
-    unwritten = memoryview(text.encode(encoding))
+    unwritten = memoryview(data)
     try:
         while unwritten:  # An unbuffered stream (python -u) may take only a part.
             unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]

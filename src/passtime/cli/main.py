@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "passtime.cli.run",
     "report": "passtime.cli.report",
     "merge": "passtime.cli.merge",
+    "export": "passtime.cli.export",
     "instrument": "passtime.cli.instrument",
     "blocks": "passtime.cli.blocks",
     "whatif": "passtime.cli.whatif",

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
 from passtime.model import file
 from passtime.model.doubts import doubts
@@ -16,8 +17,7 @@ from passtime.output import replacing
 class Profile:
     """Where a compile's time went.
 
-    `save` and the properties are public; the fields are not. A figure that is unknown for any one process
-    is None for the whole.
+    A figure that is unknown for any one process is None for the whole. Users get it as `public.Profile`.
     """
 
     names: Names = field(default_factory=Names)
@@ -75,9 +75,12 @@ class Profile:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the profile file. An existing file is replaced whole or not at all."""
-        header = file.Header.of(self.names, self.runs, self.versions, self.notices, len(self.processes))
         with replacing(path) as stream:
-            file.write(stream, header, self.processes)
+            self.write(stream)
+
+    def write(self, stream: BinaryIO) -> None:
+        header = file.Header.of(self.names, self.runs, self.versions, self.notices, len(self.processes))
+        file.write(stream, header, self.processes)
 
 
 def _total(parts: Iterable[int | None]) -> int | None:

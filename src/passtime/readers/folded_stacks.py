@@ -2,15 +2,18 @@
 
     compile;optimise;inline 1200
 
-A file is one process. The figures are nanoseconds unless the user gives their unit.
+A file is one process, or one for each tool that its lines begin with (see model/stack_text.py). The figures
+are nanoseconds unless the user gives their unit.
 """
 
 import io
 import re
+from collections import Counter, defaultdict
 from decimal import Decimal
 from typing import BinaryIO
 
 from passtime.errors import InputError
+from passtime.model import stack_text
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
@@ -48,26 +51,41 @@ def recognises(head: bytes, name: str, *, is_named: bool) -> bool:
 def read(stream: BinaryIO, name: str, unit_ns: int) -> Profile:
     profile = Profile()
     ledger = Ledger(profile, name)
-    flat: dict[int, int] = {}
+    by_program: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for number, line in enumerate(logs.lines(stream), 1):
         if row := _row(line):
             stack, figure = row
-            node = ROOT
-            for frame in stack.split(";"):
-                node = ledger.node(TOOL, frame or "<unnamed>", node)
+            program, node = _place(stack.split(";"), ledger)
             ns = int(figure) * unit_ns if figure.isdigit() else round(Decimal(figure) * unit_ns)
-            flat[node] = flat.get(node, 0) + ns
+            by_program[program][node] += ns
         elif _says_something(line):
             ledger.warn(number, _TORN)
-    if sum(flat.values()) >= 1 << 63:
+    total_ns = sum(flat.total() for flat in by_program.values())
+    if total_ns >= 1 << 63:
         raise InputError(f"{name}: the stacks add up to over 292 years. Is --unit right?")
-    if flat:
+    for program, flat in by_program.items():
         source = Source("folded stacks", "wall" if unit_ns in _UNITS_OF_TIME else "sampled", unit_ns, True)
-        ledger.add(Process(program=TOOL, source=source, calls=times(flat), unattributed_ns=0))
-    if flat and unit_ns == 1 and sum(flat.values()) < 10**6:
+        rest_ns = flat.pop(ROOT, 0)
+        ledger.add(Process(program=program, source=source, calls=times(flat), unattributed_ns=rest_ns))
+    if TOOL in by_program and unit_ns == 1 and total_ns < 10**6:
         profile.notices.add(f"{name}: the figures were taken as nanoseconds. If they are not, give --unit.")
     ledger.close()
     return profile
+
+
+def _place(frames: list[str], ledger: Ledger) -> tuple[str, int]:
+    """The program of a stack, and its node, which is ROOT for unattributed time."""
+    node, tools = ROOT, []
+    if not frames[0].startswith(stack_text.TOOL):
+        for frame in frames:
+            node = ledger.node(TOOL, frame or "<unnamed>", node)
+        return TOOL, node
+    for frame in frames:
+        if frame.startswith(stack_text.TOOL):
+            tools.append(stack_text.unescaped(frame.removeprefix(stack_text.TOOL)))
+        elif frame != stack_text.UNATTRIBUTED:
+            node = ledger.node(tools[-1], stack_text.unescaped(frame), node)
+    return tools[0], node
 
 
 def _says_something(line: str) -> bool:

@@ -10,6 +10,7 @@ from passtime.errors import InputError
 from passtime.model.lineage import printable
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
+from passtime.model.timeline import Timeline
 from passtime.readers import folded_stacks, logs, ninja_log, progress, registry, traces
 from passtime.readers.files import HOW_TO_MAKE_TIMING, DecodingError, File, NoTimingError
 from passtime.readers.plugins import Plugins
@@ -18,16 +19,22 @@ _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".sta
 _BESIDE_NINJA = "Ninja's log covers whole commands, so their time in other inputs is counted twice."
 
 
-def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False, unit_ns: int = 1) -> Profile:
+def load(
+    inputs: Sequence[str | os.PathLike[str]],
+    *,
+    strict: bool = False,
+    unit_ns: int = 1,
+    timeline: Timeline | None = None,
+) -> Profile:
     """Read and merge all inputs. A bad file found in a folder is a warning, unless `strict` is set.
 
-    `unit_ns` is what 1 stands for in folded stacks.
+    `unit_ns` is what 1 stands for in folded stacks. Traces keep their spans only if there is a `timeline`.
     """
     plugins = Plugins()
     named = [_Input(os.fspath(name), os.path.isdir(name), strict, unit_ns, plugins) for name in inputs]
     pool = ThreadPoolExecutor(_cores())
     try:
-        folding = _Folding(pool)
+        folding = _Folding(pool, timeline)
         profiles = (profile for one in named for profile in _read_input(one, folding))
         others = merge(profiles, into=next(profiles, None))
         profile = folding.finish()
@@ -37,7 +44,7 @@ def load(inputs: Sequence[str | os.PathLike[str]], *, strict: bool = False, unit
     profile = merge([others], into=profile) if profile.processes else others
     for one in named:
         profile.notices.update(one.conclude())
-    profile.notices.update(plugins.faults.values())
+    profile.notices.update(plugins.faults.values(), timeline.finish() if timeline else ())
     sources = {process.source for process in profile.processes}
     if ninja_log.SOURCE in sources and len(sources) > 1:
         profile.notices.add(_BESIDE_NINJA)
@@ -101,9 +108,9 @@ class _Input:
 class _Folding:
     """Traces, which are read on all cores while the search goes on."""
 
-    def __init__(self, pool: Executor) -> None:
+    def __init__(self, pool: Executor, timeline: Timeline | None) -> None:
         self._pool = pool
-        self._batch = traces.TraceBatch()
+        self._batch = traces.TraceBatch(timeline)
         self._jobs: dict[Future[range], tuple[_Input, int]] = {}
 
     def begin(self, file: File, origin: _Input) -> None:

@@ -9,6 +9,7 @@ from passtime.readers.logs import ScannerClass
 
 WHOLE_FILES = (
     "profile_file",
+    "exported_trace",
     "gcc_sarif",
     "ghc_prof_json",
     "ninja_log",

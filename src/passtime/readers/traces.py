@@ -11,6 +11,7 @@ from passtime.model.profile import Profile
 from passtime.model.tables import Spans, Stated, Tags, Times
 from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
+from passtime.readers import exported_trace
 from passtime.readers.files import File, NoTimingError
 from passtime.readers.trace_process import Folded, process_of, with_metadata
 
@@ -32,6 +33,8 @@ _NEGLIGIBLE_SHARE = 0.001
 
 
 def recognises(head: bytes) -> bool:
+    if exported_trace.recognises(head):
+        return False
     return head.startswith(_RUSTC_MAGIC) or _CHROME.match(head) is not None
 
 

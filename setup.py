@@ -17,6 +17,7 @@ recorder = Extension(
     include_dirs=[INCLUDE],
     define_macros=[("Py_LIMITED_API", "0x030B0000")],
     extra_compile_args=["-O2", "-Wall", "-Wextra"],
+    libraries=["dl"],
     py_limited_api=True,
     optional=OPTIONAL,
 )

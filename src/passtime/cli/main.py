@@ -54,7 +54,20 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
 
 
+def _print_include_dir(context: click.Context, _option: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        click.echo(os.path.join(os.path.dirname(passtime.__file__), "include"))
+        context.exit()
+
+
 @click.group("passtime", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(passtime.__version__, message="passtime %(version)s")
+@click.option(
+    "--include-dir",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_include_dir,
+    help="Print the folder of passtime.h and exit.",
+)
 def main() -> None:
     """A profiler for compilers: where compile time goes, pass by pass."""

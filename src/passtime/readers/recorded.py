@@ -4,6 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from passtime.adapters import VERSION
 from passtime.model.lineage import Lineage, new_run, printable
@@ -15,7 +16,7 @@ from passtime.model.tally import Tally
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
 from passtime.readers.spool import Spool, SpoolError, Thread, parse
-from passtime.recorder import COUNTER, NOTE, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
+from passtime.recorder import COUNTER, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
 
 SOURCE = Source("passtime timers", "wall", resolution_ns=1, nested=True)
@@ -26,6 +27,11 @@ _WARNINGS = {
         "The pass {!r} ended before one that began inside it, so the times of both are doubtful. "
         "Does a `with` block span a yield, an await or a switch of greenlets?"
     ),
+    "left open": (
+        "The pass {!r} was still open at the end of the scope around it, and is charged up to there. "
+        "Is a passtime_end() missing, or skipped by a longjmp?"
+    ),
+    "extra end": "passtime_end() was called more often than passtime_begin(), so some passes ended early.",
     "unnamed subject": "A subject of the pass {!r} is left out, because str() failed on it.",
 }
 """By the scope of the note that stands for each."""
@@ -83,7 +89,9 @@ def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | N
         process.source, process.waiting_ns, process.timer_cost_ns = SOURCE, 0, 0
         spans, threads = Spans(), list[Thread]()
         for spool in own:
-            process.program = _program(spool, lineage.parent_of(process))
+            # A recorder that starts while another runs is a library's, and not a new program's.
+            if spool is own[0] or spool.start_ns >= own[0].end_ns:
+                process.program = _program(spool, lineage.parent_of(process))
             lineage.profile.versions.update(_versions(spool))
             _add_usage(spool, process)
             moved = _add_cells(spool, tally, process)
@@ -92,8 +100,23 @@ def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | N
                 threads += spool.threads
             process.warnings += _warnings(spool, process.program, lineage.is_running(process))
         tally.fill(process)
+        if _overlap(own):
+            process.warnings.append(
+                f"{process.program} has timers in two modules that do not share a recorder, such as Python "
+                "and an extension with passtime.h. Time in which both had a pass open counts twice."
+            )
         if timeline and spans.node:
             timeline.add(process, spans, sum(thread.spans_left_out for thread in threads))
+
+
+def _overlap(spools: Sequence[Spool]) -> bool:
+    """Whether two recorders with passes of their own ran at the same time."""
+    timed = [
+        spool
+        for spool in spools
+        if any(name.role in (PASS, TASK) and name.scope != RUNTIME_TOOL for name in spool.names)
+    ]
+    return any(later.start_ns < earlier.end_ns for earlier, later in pairwise(timed))
 
 
 def _program(spool: Spool, parent: Process | None) -> str:
@@ -121,6 +144,7 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     """Returns where the nodes went."""
     cells = [cell for cell in spool.cells if cell.node != ROOT and (cell.flat_ns or cell.entries)]
     moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
+    has_allocations = any(cell.allocated_bytes for cell in spool.cells)
     waiting = entries = 0
     for cell in cells:
         if moved[cell.node] == ROOT:
@@ -129,7 +153,9 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
         if spool.names[spool.nodes[cell.node].name].role == WAIT:
             waiting += cell.flat_ns
             continue
-        tally.add(moved[cell.node], cell.flat_ns, cell.entries, subject_node=moved[cell.subject_node])
+        allocated = cell.allocated_bytes if has_allocations else None
+        node, subject_node = moved[cell.node], moved[cell.subject_node]
+        tally.add(node, cell.flat_ns, cell.entries, subject_node=subject_node, allocated_bytes=allocated)
         if cell.subject_entries:
             tally.add_subject(moved[cell.subject_node], 0, cell.subject_entries)
     process.waiting_ns = (process.waiting_ns or 0) + waiting

@@ -14,7 +14,7 @@ _RECORD = struct.Struct("=II")
 _NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD = range(1, 6)
 _NAME = struct.Struct("=qiiii")
 _NODE = struct.Struct("=ii")
-_CELL = struct.Struct("=iiqqq")
+_CELL = struct.Struct("=iiqqqq")
 _THREAD = struct.Struct("=qqq")
 _SPAN = struct.Struct("=iiqqq")
 _OPEN_SPAN = -2
@@ -43,6 +43,7 @@ class Cell(NamedTuple):
     flat_ns: int
     entries: int
     subject_entries: int
+    allocated_bytes: int
 
 
 class Thread(NamedTuple):
@@ -127,14 +128,14 @@ def parse(data: bytes) -> Spool:
 
 def _add_record(spool: Spool, kind: int, body: bytes) -> None:
     if kind == _CELL_RECORD:
-        cell = Cell(*_CELL.unpack(body))
+        cell = Cell(*_CELL.unpack_from(body))
         _require(min(cell[2:]) >= 0 and min(cell[:2]) >= -1 and max(cell[:2]) < len(spool.nodes))
         spool.cells.append(cell)
     elif kind == _SPAN_RECORD:
         _require(len(body) == _SPAN.size)
         spool.span_records += body
     elif kind == _NODE_RECORD:
-        node = Node(*_NODE.unpack(body))
+        node = Node(*_NODE.unpack_from(body))
         _require(-1 <= node.parent < len(spool.nodes) and 0 <= node.name < len(spool.names))
         spool.nodes.append(node)
     elif kind == _NAME_RECORD:
@@ -145,7 +146,7 @@ def _add_record(spool: Spool, kind: int, body: bytes) -> None:
             Name(role, scope.decode(errors="replace"), text.decode(errors="replace"), task, value)
         )
     elif kind == _THREAD_RECORD:
-        spool.threads.append(Thread(*_THREAD.unpack(body)))
+        spool.threads.append(Thread(*_THREAD.unpack_from(body)))
 
 
 def _require(condition: bool) -> None:

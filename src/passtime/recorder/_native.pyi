@@ -41,6 +41,9 @@ def spool_path() -> str | None:
     """This process's file, which it keeps if the recording has failed since."""
 
 def set_region_cost(ns: int, /) -> None: ...
+def count_allocations() -> None:
+    """From now on, charge what Python allocates to the innermost pass."""
+
 def resume(saved: bytes, /) -> int:
     """Open the regions that `suspend` returned, without counting them. Returns the depth before that."""
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from passtime.recorder.patches import Patches
 
 SPOOL, TIMERS, TIMELINE = "PASSTIME_SPOOL", "PASSTIME_TIMERS", "PASSTIME_TIMELINE"
+ALLOCATIONS = "PASSTIME_ALLOCATIONS"
 STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 """The folder of our `sitecustomize`."""
 

@@ -1,5 +1,6 @@
 /* The spool file: one process's figures, kept in shared memory-mapped pages so that no kind of death loses
- * them. readers/spool.py is its reader. The two are always of one release, and on one machine.
+ * them. readers/spool.py is its reader, on the same machine. A program that was built with passtime.h goes on
+ * writing its release's layout, so records may gain kinds and last fields, and nothing else may change.
  *
  *   pt_header, then records up to `used`. Each starts with a pt_record and is a multiple of 8 bytes long.
  *   Names, nodes, cells and threads are each numbered from 0 in the order of the file; -1 stands for none.
@@ -53,7 +54,7 @@ typedef struct {
 typedef struct {
     pt_record record;
     int32_t node, subject_node;
-    int64_t flat_ns, count, subject_count;
+    int64_t flat_ns, count, subject_count, allocated_bytes;
 } pt_cell_record;
 
 typedef struct {
@@ -88,9 +89,10 @@ typedef struct {
 static inline int pt_allocate(int file, int64_t from, int64_t to) {
     static char zeros[PT_FIRST_CHUNK];
     if (!pt_may_grow_to(to)) return EFBIG;
+    if (lseek(file, (off_t)from, SEEK_SET) < 0) return errno;
     while (from < to) {
         size_t size = to - from < PT_FIRST_CHUNK ? (size_t)(to - from) : sizeof zeros;
-        ssize_t written = pwrite(file, zeros, size, (off_t)from);
+        ssize_t written = write(file, zeros, size);
         if (written < 0 && errno != EINTR) return errno;
         if (written > 0) from += written;
     }

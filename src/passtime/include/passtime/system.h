@@ -11,12 +11,28 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Under -std=c11 glibc hides POSIX, and it is too late to ask for it if the program has included anything. */
+#if defined(__GLIBC__) && !defined(O_CLOEXEC)
+#define O_CLOEXEC __O_CLOEXEC
+#endif
+#if defined(__GLIBC__) && !defined(CLOCK_MONOTONIC) && (__TIMESIZE == 64 || !defined(__USE_TIME_BITS64))
+#define CLOCK_MONOTONIC 1
+#define CLOCK_PROCESS_CPUTIME_ID 2
+extern int clock_gettime(int clock, struct timespec *time);
+#endif
+
 #define PT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PT_COLD __attribute__((noinline, cold, unused))
 #define PT_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define PT_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
-static inline int64_t pt_clock_ns(clockid_t clock) {
+#ifdef __GLIBC__
+typedef int pt_clock_id;
+#else
+typedef clockid_t pt_clock_id;
+#endif
+
+static inline int64_t pt_clock_ns(pt_clock_id clock) {
     struct timespec time = {0, 0};
     clock_gettime(clock, &time);
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;

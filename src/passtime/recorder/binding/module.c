@@ -1,6 +1,7 @@
 /* The timer core as a Python module, in the stable ABI. _native.pyi documents each function. */
 #define MODULE "passtime.recorder._native"
 
+#include "allocation.h"
 #include "hook.h"
 #include "passtime/counters.h"
 #include "timer.h"
@@ -216,6 +217,7 @@ static PyMethodDef functions[] = {
     {"is_on", is_on, METH_NOARGS, NULL},
     {"spool_path", spool_path, METH_NOARGS, NULL},
     {"set_region_cost", set_region_cost, METH_O, NULL},
+    {"count_allocations", count_allocations, METH_NOARGS, NULL},
     {"resume", resume, METH_O, NULL},
     {"suspend", suspend, METH_O, NULL},
     {"open_passes", open_passes, METH_NOARGS, NULL},

@@ -1,5 +1,7 @@
 """Trace-event and folded exports read back, and every format is written whole or not at all."""
 
+import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,13 @@ def test_awkward_names_survive_the_commands(form):
     data = report(export(nested(AWKWARD_NAMES), form)[0])
     assert flat_times(data) == {("cc", name): depth * MS for depth, name in enumerate(AWKWARD_NAMES, 1)}
     assert data["warnings"] == []
+
+
+def test_a_name_that_ends_in_gz_is_gzipped():
+    example_build().save("in")
+    assert passtime("export", "in", "--format", "perfetto", "-o", "out.json.gz").returncode == 0
+    assert json.loads(gzip.decompress(Path("out.json.gz").read_bytes()))["traceEvents"]
+    assert api.load("out.json.gz").work_ns == 2000 * MS
 
 
 def test_folded_stacks_are_lines_of_frames_and_one_figure():

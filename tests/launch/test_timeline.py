@@ -121,7 +121,7 @@ def test_the_bounds_of_a_process_and_of_the_run_keep_the_longest():
         batch.add("trace.json")
     [warning], profile = timeline.finish(), batch.finish()
     assert sorted((span.end - span.start) // 1000 for span in spans_of(profile)) == [70, 80, 90, 100]
-    assert 60 <= int(re.search(r"12 of 16 spans, none longer than (\d+) µs", warning)[1]) <= 70
+    assert 60 <= int(re.search(r"12 of 16 spans, none longer than (\d+) us", warning)[1]) <= 70
     assert profile.work_ns == (261 + 75 + 30 + 100) * 1000
 
 
@@ -139,4 +139,5 @@ def test_clang_s_spans_lie_inside_its_process_and_after_what_ran_before():
     whole, header = spans["ExecuteCompiler"], spans["stdio.h"]
     assert spans["before"].end < clang.start_ns < whole.start < header.start < header.end < whole.end
     assert whole.end < clang.end_ns + MS
+    assert spans["writing the trace"].start == whole.end
     assert spans["OptFunction"].subject == "main"

@@ -1,5 +1,6 @@
 """`passtime export`."""
 
+import gzip
 import sys
 from collections.abc import Iterable
 
@@ -14,6 +15,7 @@ from passtime.readers.inputs import load
 from passtime.reports.exports import FORMATS, exporter, omissions
 from passtime.reports.words import harmless
 
+_QUICK_LEVEL = 3
 _NEXT_STEPS = {
     "perfetto": "Open it at https://ui.perfetto.dev.",
     "speedscope": "Open it at https://www.speedscope.app.",
@@ -25,7 +27,7 @@ _NEXT_STEPS = {
 @click.command("export")
 @options.inputs
 @click.option("--format", "form", type=click.Choice(FORMATS), required=True, help="The viewer's format.")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write, or - for stdout.")
+@click.option("-o", "--output", required=True, metavar="FILE", help="Gzipped if it ends in .gz. - is stdout.")
 @options.strict
 @options.unit
 def command(inputs: tuple[str, ...], form: str, output: str, strict: bool, unit_ns: int) -> None:
@@ -41,15 +43,19 @@ def command(inputs: tuple[str, ...], form: str, output: str, strict: bool, unit_
     if not any(process.calls.node or process.unattributed_ns for process in profile.processes):
         raise PasstimeError("The input has no flat times to export. `passtime report` shows what it has.")
     warnings = [*omissions(profile), *profile.warnings]
-    _write(exporter(form).render(profile, warnings), output)
+    _write(exporter(form).render(profile, warnings), output, output.endswith(".gz") and form != "pprof")
     warn(warnings)
     if output != "-" and sys.stderr is not None and sys.stderr.isatty():
         click.echo(harmless(f"Saved {output}. {_NEXT_STEPS[form]}"), err=True)
 
 
-def _write(parts: Iterable[bytes], output: str) -> None:
+def _write(parts: Iterable[bytes], output: str, is_zipped: bool) -> None:
     if output == "-":
         emit_bytes(b"".join(parts))
         return
     with replacing(output) as stream:
-        stream.writelines(parts)
+        if is_zipped:
+            with gzip.GzipFile("", "wb", _QUICK_LEVEL, stream, mtime=0) as zipped:
+                zipped.writelines(parts)
+        else:
+            stream.writelines(parts)

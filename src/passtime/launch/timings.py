@@ -5,6 +5,7 @@ import shutil
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from operator import add
 from pathlib import Path
 
 from passtime.errors import InputError
@@ -110,6 +111,9 @@ def _add_trace_writing(process: Process, elapsed_ns: int, names: Names) -> None:
         process.calls.node.append(names.calls.child(ROOT, names.pass_label(*TRACE_WRITING)))
         process.calls.flat_ns.append(elapsed_ns)
         process.calls.count.append(1)
+        if spans := process.spans:
+            end_ns = max(map(add, spans.start_ns, spans.duration_ns), default=lifetime_ns - elapsed_ns)
+            spans.append(0, process.calls.node[-1], ROOT, end_ns, elapsed_ns)
 
 
 def _set_waits_aside(profile: Profile) -> None:

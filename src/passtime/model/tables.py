@@ -67,6 +67,13 @@ class Spans(Struct):
     start_ns: Column = field(default_factory=amounts)
     duration_ns: Column = field(default_factory=amounts)
 
+    def append(self, thread: int, node: int, subject_node: int, start_ns: int, duration_ns: int) -> None:
+        self.thread.append(thread)
+        self.node.append(node)
+        self.subject_node.append(subject_node)
+        self.start_ns.append(start_ns)
+        self.duration_ns.append(duration_ns)
+
 
 def add_up(size: int, columns: Iterable[tuple[Column, Column]]) -> list[int]:
     """Sum pairs of an index column and a value column into a list of `size` totals."""

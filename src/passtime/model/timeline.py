@@ -34,12 +34,15 @@ class Timeline:
 
     def finish(self) -> list[str]:
         """Meet the bound, and return a warning if any span was left out."""
+        self._kept = sum(len(table.node) for table in self._tables)  # their owners may have added some
+        for table in self._tables:
+            self._cut([table], self.process_spans)
         self._cut(self._tables, self._run_spans)
         if not self._left_out:
             return []
         return [
             f"The timeline leaves out {self._left_out:,} of {self._kept + self._left_out:,} spans, none "
-            f"longer than {-(-self._longest_left_out_ns // 1000):,} µs. It keeps the longest "
+            f"longer than {-(-self._longest_left_out_ns // 1000):,} us. It keeps the longest "
             f"{self.process_spans:,} of a process and {self._run_spans:,} in all. Totals count every span."
         ]
 

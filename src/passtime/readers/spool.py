@@ -81,11 +81,8 @@ class Spool:
             if duration_ns == _OPEN_SPAN:
                 duration_ns = self.threads[thread].last_ns - start_ns
             if duration_ns >= 0 and start_ns >= origin_ns:
-                spans.thread.append(first_thread + thread)
-                spans.node.append(moved[node])
-                spans.subject_node.append(moved[subject_node])
-                spans.start_ns.append(start_ns - origin_ns)
-                spans.duration_ns.append(duration_ns)
+                times = start_ns - origin_ns, duration_ns
+                spans.append(first_thread + thread, moved[node], moved[subject_node], *times)
 
     def since(self, earlier: "Spool") -> "Spool":
         """What has been recorded since an earlier copy of the same file."""

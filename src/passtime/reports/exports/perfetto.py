@@ -18,6 +18,7 @@ from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import Spans
 from passtime.model.tree import ROOT
+from passtime.reports.exports import listed
 from passtime.reports.words import counted
 
 MOST_LAID_OUT = 250_000
@@ -66,11 +67,11 @@ def _spans(process: Process) -> Spans | None:
 
 def _doubts(profile: Profile, untimed: Sequence[Process], is_summed: bool) -> Iterator[str]:
     if tools := sorted({process.program for process in untimed if process.source and process.calls.node}):
-        has_any = len(untimed) < len(profile.processes)
+        tree = "the call tree of all their processes together" if is_summed else "the call tree"
+        remedy = " `passtime run --timeline` records spans." if len(untimed) == len(profile.processes) else ""
         yield (
-            f"There are no spans of {', '.join(tools[:5])}{' and others' * (len(tools) > 5)}, so the call "
-            f"tree {'of all their processes together ' * is_summed}is laid out instead: lengths are true, "
-            f"but order and position are not.{' `passtime run --timeline` records spans.' * (not has_any)}"
+            f"There are no spans of {listed(tools)}, so {tree} is laid out instead: lengths are true, but "
+            f"order and position are not.{remedy}"
         )
     if len(profile.processes) > 1 and profile.wall_ns is None:
         yield "The processes are not all on one clock, so each run, or process of unknown start, begins at 0."

@@ -8,6 +8,7 @@ from typing import Any
 from passtime.analysis.stacks import Frame, frames_of, stacks
 from passtime.errors import PasstimeError
 from passtime.model.profile import Profile
+from passtime.reports.exports import listed
 from passtime.reports.exports.pprof_schema import new_profile
 from passtime.reports.words import harmless
 
@@ -61,7 +62,7 @@ def _known_fields(frames: Sequence[Frame], warnings: list[str]) -> list[str]:
         if unknown:
             warnings.append(
                 f"pprof shows 0 for {_MEASURES[field][0]} where that is unknown, in passes of "
-                f"{', '.join(sorted(unknown))}."
+                f"{listed(sorted(unknown))}."
             )
     return fields
 

@@ -22,7 +22,7 @@ def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
         ]
         for stack in stacks(frames)
     ]
-    views = [_view("work", "nanoseconds", samples, [frame.flat_ns for frame in frames])]
+    views = [_view("work, not a timeline", "nanoseconds", samples, [frame.flat_ns for frame in frames])]
     if any(frame.allocated_bytes for frame in frames):
         views.append(_view("allocation", "bytes", samples, [frame.allocated_bytes for frame in frames]))
         if any(frame.is_pass and frame.flat_ns and frame.allocated_bytes is None for frame in frames):

@@ -6,15 +6,13 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from passtime.model.process import Process, Source
-from passtime.model.tables import UNKNOWN, Column, Stated, Tags, Times, amounts, indices
+from passtime.model.tables import UNKNOWN, Column, Stated, Times, amounts, indices
 from passtime.model.tree import ROOT
 from passtime.readers.ledger import Ledger, column
+from passtime.readers.thrift import NO_STATED, NO_TAGS, NO_TIMES
 
 Rows = dict[str, int]
 """Nanoseconds by name."""
-
-_NO_TIMES, _NO_TAGS, _NO_STATED = Times(), Tags(), Stated()
-"""A log can hold so many reports that empty tables of their own would be most of its memory."""
 
 
 class Flat(NamedTuple):
@@ -32,10 +30,12 @@ def flat_times(parents: Sequence[int], times: Sequence[int], whole_ns: int, reso
     if min(own) < 0:
         kept, slack = [*times, whole_ns], [resolution_ns] * len(own)
         children = [ns - rest for ns, rest in zip(kept, own, strict=True)]
+        before = [0] * len(own)
         for row, parent in enumerate(parents):
             slack[parent] += resolution_ns
-            if children[parent] > kept[parent]:
-                kept[row] = kept[row] * kept[parent] // children[parent]
+            if (claimed := children[parent]) > (room := kept[parent]):
+                start, end = before[parent], before[parent] + kept[row]
+                kept[row], before[parent] = end * room // claimed - start * room // claimed, end
         fits = all(-2 * rest <= allowed for rest, allowed in zip(own, slack, strict=True))
         own = _less_children(parents, kept[:-1], whole_ns)
     rest_ns = own.pop()
@@ -71,9 +71,9 @@ def new_process(tool: str, source: Source, calls: Times, stated: Stated, rest_ns
         program=tool,
         source=source,
         calls=calls,
-        subjects=_NO_TIMES,
-        tags=_NO_TAGS,
-        stated=stated if stated.label else _NO_STATED,
+        subjects=NO_TIMES,
+        tags=NO_TAGS,
+        stated=stated,
         unattributed_ns=rest_ns,
     )
 
@@ -86,7 +86,7 @@ def unknown_counts(size: int) -> Column:
 def stated_table(labels: Column, totals_ns: Iterable[int]) -> Stated:
     """For passes that are not in the process's tree."""
     if not labels:
-        return _NO_STATED
+        return NO_STATED
     totals, counts = column(totals_ns), unknown_counts(len(labels))
     return Stated(labels, totals, counts, totals, counts)
 

@@ -26,6 +26,7 @@ _WRAPPERS = {
     *("frontend.frontend", "clang.optimizer", "clang.codegen"),
 }
 """Sums of other rows. `Clang front-end timer` is the whole compile, whatever its name says."""
+_NEVER_FLAT = (*_INCLUSIVE, _CLANG_ONLY, "LLVM IR Generation Time")
 _MOST_OPEN = 64
 
 _NO_TOTAL = "clang's time report ends before its total, so its front end's time is missing."
@@ -51,7 +52,7 @@ class Compile:
 
     def add(self, role: Role, rows: Rows) -> None:
         if role is Role.PASSES:
-            add_rows(self.stated, {name: rows.pop(name) for name in _INCLUSIVE if name in rows})
+            add_rows(self.stated, {name: rows.pop(name) for name in _NEVER_FLAT if name in rows})
             add_rows(self.flat, rows)
             return
         add_rows(self.stated, rows)
@@ -74,8 +75,8 @@ class Compiles:
         self._label = lru_cache(maxsize=None)(self._new_label)
 
     def holder(self, title: str, line: int) -> Compile:
-        """The compile that a group belongs to. Each has a title only once."""
-        found = next((one for one in reversed(self._open) if title not in one.titles), None)
+        """The compile that a group belongs to. Each has a title only once, unless it is empty."""
+        found = next((one for one in reversed(self._open) if not title or title not in one.titles), None)
         if found is None:
             if len(self._open) == _MOST_OPEN:
                 self._add_alone(self._open.pop(0))
@@ -87,22 +88,35 @@ class Compiles:
         """The latest compile has ended, and is not clang's."""
         self._add_alone(self._open.pop())
 
-    def end_clang(self, wall_ns: int, cpu_ns: int | None) -> None:
-        latest = self._open.pop()
+    def end_clang(self, rows: Rows, wall_ns: int, cpu_ns: int | None, line: int) -> None:
+        """A compile by clang has ended. It is taken to be the one that is furthest on."""
+        places = [at for at, one in enumerate(self._open) if _CLANG_ONLY in one.stated]
+        place = max(reversed(places), key=lambda at: len(self._open[at].titles), default=-1)
+        ended = self._open.pop(place) if self._open else Compile(line)
+        ended.add(Role.CLANG, rows)
         self._totals.append((wall_ns, cpu_ns))
-        self._room_ns += wall_ns - sum(latest.flat.values())
-        if self._pool is None:
-            self._pool = latest
-        else:
-            add_rows(self._pool.flat, latest.flat)
-            add_rows(self._pool.stated, latest.stated)
+        self._room_ns += wall_ns
+        self._add_to_pool(ended)
         if not self._open and self._room_ns >= 0:
             self._empty_pool()
 
-    def finish(self) -> None:
-        self._empty_pool()
+    def finish(self, *, is_torn: bool = False) -> None:
+        """In a torn log, what is left open is more likely a fragment of a pooled compile than another."""
         for one in self._open:
-            self._add_alone(one)
+            if self._pool and (not one.flat or (is_torn and sum(one.flat.values()) <= self._room_ns)):
+                self._add_to_pool(one)
+            else:
+                self._add_alone(one)
+        self._open.clear()
+        self._empty_pool()
+
+    def _add_to_pool(self, one: Compile) -> None:
+        self._room_ns -= sum(one.flat.values())
+        if self._pool is None:
+            self._pool = one
+        else:
+            add_rows(self._pool.flat, one.flat)
+            add_rows(self._pool.stated, one.stated)
 
     def _add_alone(self, one: Compile) -> None:
         is_clang = _CLANG_ONLY in one.stated

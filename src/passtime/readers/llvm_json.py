@@ -72,11 +72,14 @@ class Scanner:
 
     def _close(self, *, is_whole: bool) -> None:
         holder = self._compiles.holder("", self._began)
-        clang = [rows for group, rows in self._groups.items() if _ROLES.get(group) is Role.CLANG]
+        clang: Rows = {}
         for group, rows in self._groups.items():
-            holder.add(_ROLES.get(group, Role.OTHER), rows)
-        if clang and is_whole:
-            self._compiles.end_clang(sum(sum(rows.values()) for rows in clang), self._cpu_ns)
+            if is_whole and _ROLES.get(group) is Role.CLANG:
+                clang |= rows
+            else:
+                holder.add(_ROLES.get(group, Role.OTHER), rows)
+        if clang:
+            self._compiles.end_clang(clang, sum(clang.values()), self._cpu_ns, self._began)
         else:
             self._compiles.end()
         self._compiles.finish()

@@ -18,12 +18,13 @@ from typing import ClassVar
 
 from passtime.model.process import Source
 from passtime.model.profile import Profile
+from passtime.readers.inclusive import Rows
 from passtime.readers.ledger import PATIENCE, Ledger
 from passtime.readers.llvm_groups import Compiles, Role
 
 SOURCE = Source("LLVM timers", "wall", resolution_ns=100_000, nested=False)
 
-_BANNER = "===" + "-" * 73 + "==="
+_BANNER = "-" * 73
 _NAME_COLUMN = "--- Name ---"
 _CPU = re.compile(r"Total Execution Time: (\d{1,7}+\.\d{4}) seconds \(")
 _AMOUNT = r" ++-?\d++"
@@ -34,6 +35,21 @@ _ROWS = [
 ]
 """By the number of columns of memory and instructions."""
 _INSTANCE = re.compile(r"#\d++\s*+")
+_ROLES = {"Pass execution timing report": Role.PASSES, "LLVM IR Parsing": Role.PARSING}
+_TITLE = re.compile(
+    "|".join(
+        [*_ROLES, "Analysis execution timing report", "Miscellaneous Ungrouped Timers", "Clang .*report"]
+    )
+)
+"""Those that tell what a group is for, or how many compiles there are."""
+_CLANG_ROWS = (
+    "Clang front-end timer",
+    "Front end",
+    "LLVM IR generation",
+    "Optimizer",
+    "Machine code generation",
+)
+_HEADING_LINES = 8
 _MOST_OPEN = 64
 
 _CUT_OFF = "a group of LLVM's timers has no Total row. The rows that it has are used."
@@ -59,11 +75,13 @@ class Scanner:
         self._ledger = Ledger(profile, name)
         self._compiles = Compiles(self._ledger, SOURCE)
         self._open: list[_Group] = []
-        """A long group is written in parts, so another compiler's can come in the middle of it."""
-        self._margin = self._title = ""
-        self._title_line = self._banner_line = self._latest = self._fed = 0
+        """A group is written in small pieces, so another compiler's can come anywhere in it."""
+        self._titles: list[tuple[str, int]] = []
+        """Those whose columns have not come yet, with their lines."""
+        self._banner_line = self._latest = self._fed = 0
         self._cpu_ns: int | None = None
         self._last_row = "", 0.0
+        self._is_torn = False
 
     def feed(self, line: str, number: int) -> bool:
         self._fed = number
@@ -86,26 +104,29 @@ class Scanner:
             # The log ends without a line ending, so the last name may not be whole.
             del self._open[-1].seconds[name]
         self._abandon()
-        self._compiles.finish()
+        self._compiles.finish(is_torn=self._is_torn)
         self._ledger.close()
 
     def _take_heading(self, line: str, number: int) -> bool:
         if _BANNER in line:
-            self._margin, self._banner_line = line.partition(_BANNER)[0], number
-        elif _NAME_COLUMN in line and "Wall Time" in line:
+            if not self._open and number - self._banner_line > _HEADING_LINES:
+                self._titles.clear()
+            self._banner_line = number
+        elif title := _TITLE.search(line):
+            self._titles.append((title[0], number))
+        elif _NAME_COLUMN in line:
             if len(self._open) == _MOST_OPEN:
                 self._close(self._open.pop(0), None)
+            name, began = self._titles.pop() if self._titles else ("", max(number - 4, 1))
             row = _ROWS[("---Mem---" in line) + ("---Instr---" in line)]
-            self._open.append(_Group(self._title, self._title_line or number, row, self._cpu_ns))
-            self._title, self._title_line, self._cpu_ns, self._latest = "", 0, None, number
+            if name or "Wall Time" in line:
+                self._open.append(_Group(name, began, row, self._cpu_ns))
+            self._cpu_ns, self._latest = None, number
         elif cpu := _CPU.search(line):
             self._cpu_ns = round(float(cpu[1]) * 1e9)
-        elif number == self._banner_line + 1 and line.removeprefix(self._margin).startswith("   "):
-            if title := line.removeprefix(self._margin).strip(" .\t"):
-                self._title, self._title_line = title, number
         elif self._open and number - self._latest > PATIENCE:
             self._abandon()
-        return bool(self._open) or number - self._banner_line < 8
+        return bool(self._open) or number - self._banner_line < _HEADING_LINES
 
     def _abandon(self) -> None:
         for group in self._open:
@@ -119,21 +140,25 @@ class Scanner:
             self._ledger.warn(group.line, _CUT_OFF)
         elif 2 * abs(total_ns - sum(rows.values())) > (self._latest - group.line) * SOURCE.resolution_ns:
             self._ledger.warn(group.line, _TORN)
-        title, role = group.title, _role(group.title)
+            self._is_torn = True
+        role = _ROLES.get(group.title, Role.OTHER)
+        # The rows of clang's total are known by name, since tearing can put them in any group.
+        known = _CLANG_ROWS if group.title.startswith("Clang") else _CLANG_ROWS[:1]
+        if totals := {name: rows.pop(name) for name in known if name in rows}:
+            is_whole = not rows and total is not None
+            self._add(Role.OTHER if role is Role.PARSING else role, rows, group.line)
+            fits = is_whole and abs(total_ns - sum(totals.values())) <= len(totals) * SOURCE.resolution_ns
+            self._compiles.end_clang(
+                totals, total_ns if fits else sum(totals.values()), group.cpu_ns, group.line
+            )
+        elif rows:
+            self._add(role, rows, group.line, group.title)
+            if role is Role.PARSING:
+                self._compiles.end()
+
+    def _add(self, role: Role, rows: Rows, line: int, title: str = "") -> None:
         if role is Role.PASSES:
             # In 14 and 19 the optimiser and the code generator have a group each, with one title.
             title += str(any(name.endswith("Pass") and " " not in name for name in rows))
         if rows:
-            self._compiles.holder(title, group.line).add(role, rows)
-            if role is Role.CLANG:
-                self._compiles.end_clang(total_ns, group.cpu_ns)
-            elif role is Role.PARSING:
-                self._compiles.end()
-
-
-def _role(title: str) -> Role:
-    if title == "Pass execution timing report":
-        return Role.PASSES
-    if title.startswith("Clang ") and title.endswith("time report"):
-        return Role.CLANG
-    return Role.PARSING if title == "LLVM IR Parsing" else Role.OTHER
+            self._compiles.holder(title, line).add(role, rows)

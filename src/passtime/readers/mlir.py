@@ -15,10 +15,11 @@ from typing import ClassVar
 
 from passtime.model.process import Process, Run, Source
 from passtime.model.profile import Profile
-from passtime.model.tables import Stated, Times, indices
+from passtime.model.tables import indices
 from passtime.model.tree import ROOT
 from passtime.readers.inclusive import flat_times, new_process, stated_table
 from passtime.readers.ledger import PATIENCE, Ledger, times
+from passtime.readers.thrift import NO_STATED, NO_TIMES
 
 TOOL = "mlir"
 TREE = Source("MLIR timing", "wall", resolution_ns=100_000, nested=True)
@@ -34,7 +35,6 @@ _JSON_CELL = rf'"(?:user|wall)": \{{"duration":{_SECONDS},[^}}]*+\}}, '
 _JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?:{_JSON_CELL})?+"name": "(.+)"(?:, "passes": \[|\}})')
 _JSON_START = re.compile(r'\{"(?:user|wall)": ')
 _CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
-_NO_TIMES, _NO_STATED = Times(), Stated()
 
 _CUT_OFF = "an MLIR timing report has no Total row. The rows that it has are used."
 _TORN = "a row of an MLIR timing report is torn or cut off, and is left out."
@@ -136,7 +136,7 @@ class Scanner:
         for _, name, ns in self._rows:
             label = self._ledger.names.pass_label(TOOL, name)
             totals[label] = totals.get(label, 0) + ns
-        return new_process(TOOL, LIST, _NO_TIMES, stated_table(indices(totals), totals.values()), total_ns)
+        return new_process(TOOL, LIST, NO_TIMES, stated_table(indices(totals), totals.values()), total_ns)
 
     def _tree(self, total_ns: int | None) -> Process:
         parents, spans = _parents(self._rows), [ns for _, _, ns in self._rows]
@@ -156,7 +156,7 @@ class Scanner:
             node = self._ledger.node(TOOL, name, ROOT if parent == ROOT else nodes[parent])
             nodes.append(node)
             sums[node] = sums.get(node, 0) + ns
-        return new_process(TOOL, TREE, times(sums), _NO_STATED, flat.rest_ns)
+        return new_process(TOOL, TREE, times(sums), NO_STATED, flat.rest_ns)
 
 
 def _parents(rows: list[_Row]) -> list[int]:

@@ -6,6 +6,7 @@ The log does not say what a command ran, so its one pass is named after its outp
 appended to the log, each counts from 0, and nothing marks where one ends.
 """
 
+import io
 import posixpath
 import re
 from collections.abc import Iterator
@@ -13,10 +14,10 @@ from typing import BinaryIO, NamedTuple
 
 from passtime.model.process import Run, Source
 from passtime.model.profile import Profile
-from passtime.model.tables import Stated
 from passtime.readers import logs
 from passtime.readers.inclusive import new_process
 from passtime.readers.ledger import Ledger, times
+from passtime.readers.thrift import NO_STATED
 
 TOOL = "ninja"
 SOURCE = Source("ninja log", "wall", resolution_ns=1_000_000, nested=False)
@@ -39,7 +40,8 @@ class _Command(NamedTuple):
 
 
 def recognises(head: bytes) -> bool:
-    return head.startswith(b"# ninja log v")
+    first = head[:200].partition(b"\n")[0]
+    return b"# ninja" in first and _HEADER.match(next(logs.lines(io.BytesIO(first)))) is not None
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
@@ -50,7 +52,6 @@ def read(stream: BinaryIO, name: str) -> Profile:
         if (following := build.take(command)) is not None:
             build, count = following, count + 1
     seen = set()
-    nothing = Stated()
     for start, end, digest, output, _ in build.commands:
         # A command has a line for each of its outputs.
         if (start, end, digest) in seen:
@@ -59,7 +60,7 @@ def read(stream: BinaryIO, name: str) -> Profile:
         suffix = posixpath.splitext(re.sub(r"(\.\d+)+$", "", output))[1]
         node = ledger.node(TOOL, f"build *{suffix}" if suffix else "build (no suffix)")
         calls = times({node: (end - start) * SOURCE.resolution_ns}, {node: 1})
-        process = new_process(TOOL, SOURCE, calls, nothing, 0)
+        process = new_process(TOOL, SOURCE, calls, NO_STATED, 0)
         process.file, process.run = output, 0
         process.start_ns, process.end_ns = start * SOURCE.resolution_ns, end * SOURCE.resolution_ns
         ledger.add(process)

@@ -88,12 +88,14 @@ class Scanner:
         self._on_demand: list[tuple[str, int]] = []
         self._totals: list[int] = []
         self._starts = 0
+        self._new_name: str | None = None
         self._began = self._latest = 0
         self._is_announced = False
         self._unannounced = 0
         """The first line of timings that cargo did not say it was compiling."""
 
     def feed(self, line: str, number: int) -> bool:
+        self._new_name = None
         if row := _TEXT.search(line):
             seconds, name = row.groups()
             self._source = TEXT
@@ -106,11 +108,17 @@ class Scanner:
         self._began, self._latest = self._began or number, number
         if name in _SPECIAL:
             self._take_special(name, ns)
+        elif name in self._rows:
+            self._rows[name] += ns
         else:
-            self._rows[name] = self._rows.get(name, 0) + ns
+            self._rows[name] = ns
+            self._new_name = name
         return True
 
     def finish(self) -> None:
+        if self._new_name:
+            # The log ends without a line ending, so the last name may not be whole.
+            del self._rows[self._new_name]
         self._place_on_demand(_DEMANDERS[-1], None)
         if self._began:
             self._ledger.warn(self._began, _CUT_OFF)

@@ -30,7 +30,7 @@ _ANCESTORS = {
     **dict.fromkeys(("transformTime", "commentTime", "Source Map", "I/O Write"), _PRINTING),
     "printTime": ("Emit",),
     # --diagnostics has no Program row, and calls all of that time Parse.
-    "I/O read": ("Parse",),
+    "I/O read": ("Program", "Parse"),
     "I/O write": ("Emit",),
 }
 

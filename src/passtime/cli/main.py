@@ -24,6 +24,7 @@ COMMANDS = {
     "history": "passtime.cli.history",
     "verify": "passtime.cli.verify",
     "scale": "passtime.cli.scale",
+    "doctor": "passtime.cli.doctor",
 }
 """Each module has a `command`, and is imported only when it is needed."""
 

@@ -46,21 +46,21 @@ class Writer:
             emit(text.render(page(self.top), terminal), self.output, terminal.encoding)
 
 
-def written(*more_forms: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Adds --top, --format and -o to a command, which gets them as `writer`."""
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         forms = click.Choice(["text", "json", "markdown", *more_forms])
 
-        @click.option(
-            "--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything."
-        )
         @click.option("--format", "form", type=forms, default="text", show_default=True)
         @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
         @wraps(function)
-        def command(top: int | None, form: str, output: str | None, **others: object) -> None:
+        def command(form: str, output: str | None, top: int | None = None, **others: object) -> None:
             function(writer=Writer(form, top, output), **others)
 
-        return command
+        rows = click.option(
+            "--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything."
+        )
+        return rows(command) if has_top else command
 
     return decorate

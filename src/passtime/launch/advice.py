@@ -28,7 +28,7 @@ def advise(
         and expects_passes
         and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
     ):
-        yield _NO_PASSES
+        yield NO_PASSES
 
 
 def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str]:
@@ -44,7 +44,7 @@ def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str
 
 
 _RUNTIME_ROWS = ("imports", "garbage collection")
-_NO_PASSES = (
+NO_PASSES = (
     "No passes were recorded. If the build was up to date or hit a cache, clean it first. For a compiler "
     "that passtime does not know, name its functions with --timer MODULE:QUALNAME, or add passtime.timer() "
     "to it. Python's -I, -E and -S flags keep passtime out."

@@ -1,0 +1,1 @@
+"""Finds the compilers on this machine, and tries to attach to each as `run` would."""

@@ -1,0 +1,40 @@
+"""passtime's own native parts, which an installation can lack."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from passtime.doctor.finding import Finding, Status
+from passtime.doctor.trial import attempt
+from passtime.launch.preloading import LIBRARY
+
+_REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
+
+
+def own_parts() -> Iterator[Finding]:
+    yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
+    yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
+    yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_fault())
+
+
+def _part(name: str, path: str | None, fault: str | None) -> Finding:
+    status: Status = "failed" if fault else "ok"
+    return Finding(name=name, kind="passtime", path=path, status=status, reason=fault)
+
+
+def _module(name: str, module: str, loss: str) -> Finding:
+    try:
+        return _part(name, import_module(module).__file__, None)
+    except ImportError as error:
+        return _part(name, None, f"It cannot be loaded ({error}), so {loss}. {_REMEDY}")
+
+
+def _preload_fault() -> str | None:
+    loss = "so `run` follows only Python processes"
+    if not LIBRARY.exists():
+        return f"It is not installed, {loss}. It needs Linux with glibc. {_REMEDY}"
+    trial = attempt(["/bin/sh", "-c", "/bin/sh -c :; :"])
+    if trial.failure:
+        return f"It could not be tried: {trial.failure}."
+    if sum(process.pid is not None for process in trial.profile.processes) < 2:
+        return " ".join([f"It did not see a shell's child, {loss}.", *trial.warnings, _REMEDY])
+    return None

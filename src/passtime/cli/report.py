@@ -7,7 +7,7 @@ import click
 from passtime.analysis.budget import Budget, budget
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import Order, ProjectRules, Query, View
-from passtime.cli import config, html, options
+from passtime.cli import config, options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
@@ -17,7 +17,7 @@ from passtime.reports.budget_tables import tables
 from passtime.reports.terminal import Terminal
 from passtime.reports.words import harmless
 
-_FOR_PEOPLE = ("text", "markdown", "html")
+_FOR_PEOPLE = ("text", "markdown")
 
 
 def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
@@ -74,7 +74,7 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json", "csv", "markdown", "html"]),
+    type=click.Choice(["text", "json", "csv", "markdown"]),
     default="text",
     help="JSON and CSV hold every row.  [default: text]",
 )

@@ -1,5 +1,6 @@
 """The traps of LLVM's, MLIR's, rustc's and tsc's reports."""
 
+import json
 import re
 import subprocess
 
@@ -101,6 +102,16 @@ def test_the_inliner_s_pipeline_is_counted_once_and_a_later_one_stays_outside():
         f"Inliner/{pipeline}": 0,
         f"Inliner/{pipeline}/CSE": 20,
         pipeline: 30,
+    }
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["19-tree-threads", "19-list-threads", "22-tree-1thread"])
+def test_mlir_s_json_can_be_laid_out_anew(name, indent):
+    text = text_of(f"mlir-timing/mlir{name}.json")
+    again = json.dumps(json.loads(text), indent=indent)
+    assert reported(again, "--view", "tree") | {"warnings": []} == reported(text, "--view", "tree") | {
+        "warnings": []
     }
 
 

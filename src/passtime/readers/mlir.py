@@ -54,25 +54,25 @@ class Scanner:
         self._profile = profile
         self._marked = self._fed = 0
         self._margin = ""
-        self._begin(0)
+        self.begin(0)
 
     def feed(self, line: str, number: int) -> bool:
         self._fed = number
         if self._began and (row := _TEXT_ROW.match(line.removeprefix(self._margin))):
             first, wall, indent, name = row.groups()
-            self._take(len(indent), name.rstrip(), first, wall, number)
+            self.take(len(indent), name.rstrip(), first, wall, number)
         elif _JSON_MARK in line and (start := _JSON_START.search(line)):
             if not self._began:
-                self._begin(number)
+                self.begin(number)
                 self._margin = line[: start.start()]
             if row := _JSON_ROW.match(line.removeprefix(self._margin)):
                 indent, first, wall, name = row.groups()
-                self._take(len(indent), name, first, wall, number)
+                self.take(len(indent), name, first, wall, number)
             else:
                 self._ledger.warn(number, _TORN)
         elif _TITLE in line:
             self._abandon()
-            self._begin(number)
+            self.begin(number)
         elif "----Name----" in line:
             self._margin = line.partition("  ----")[0]
         elif self._rows and "%)" in line:
@@ -88,13 +88,14 @@ class Scanner:
         self._abandon()
         self._ledger.close()
 
-    def _begin(self, number: int) -> None:
+    def begin(self, number: int) -> None:
         self._began = self._latest = number
         self._rows: list[_Row] = []
         self._rest_ns = 0
         self._has_threads = self._is_list = False
 
-    def _take(self, indent: int, name: str, first: str, wall: str | None, number: int) -> None:
+    def take(self, indent: int, name: str, first: str | float, wall: str | float | None, number: int) -> None:
+        """Take a row. Its seconds are of the User and Wall columns, or of Wall alone."""
         ns = round(float(first) * 1e9)
         self._latest, self._has_threads = number, wall is not None
         if indent:
@@ -115,7 +116,7 @@ class Scanner:
             self._ledger.warn(self._began, _CUT_OFF)
             if self._rows:
                 self._close(None)
-        self._begin(0)
+        self.begin(0)
 
     def _close(self, wall_ns: int | None) -> None:
         total_ns = None if self._has_threads else wall_ns
@@ -129,7 +130,7 @@ class Scanner:
             if tool == TOOL and _CONTAINER.fullmatch(name):
                 names.wrappers.add(label)
         self._marked = len(names.passes)
-        self._begin(0)
+        self.begin(0)
 
     def _list(self, total_ns: int | None) -> Process:
         totals: dict[int, int] = {}

@@ -12,6 +12,7 @@ WHOLE_FILES = (
     "exported_trace",
     "gcc_sarif",
     "ghc_prof_json",
+    "mlir_json",
     "ninja_log",
 )
 """Modules that are a `Reader`. The first that recognises a file has it to itself."""

@@ -14,10 +14,23 @@ if TYPE_CHECKING:
 
     from passtime.recorder.patches import Patches
 
-ADAPTERS = {"numba": "numba", "Cython": "cython"}
+ADAPTERS = {
+    "Cython": "cython",
+    "jax": "jax",
+    "mypy": "mypy",
+    "numba": "numba",
+    "qiskit": "qiskit",
+    "torch": "torch",
+    "triton": "triton",
+    "vyper": "vyper",
+    "xdsl": "xdsl",
+}
 """From a compiler's package to its adapter here."""
 BLOCK_ADAPTERS = {"numba": "numba_blocks"}
 """The same for counting blocks."""
+
+LLVM_PASSES = "PASSTIME_LLVM_PASSES"
+"""The environment variable that asks for LLVM's own passes under Numba's."""
 
 VERSION, UNTRIED = "version", "untried"
 """The scopes of the notes about a compiler's version."""

@@ -1,5 +1,6 @@
 """Numba: its pipeline's passes, from its own events, and the LLVM stages under them."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ import numba
 from numba.core import bytecode, caching, event
 from numba.misc.llvm_pass_timings import PassTimingsCollection
 
-from passtime.adapters import note_version
+from passtime.adapters import LLVM_PASSES, note_version, numba_llvm
 from passtime.recorder import native, warn
 from passtime.recorder.patches import Patches
 from passtime.recorder.wrapper import unwrapped
@@ -26,6 +27,8 @@ def attach(patches: Patches) -> None:
     for kind, timer_for in (("numba:compile", _compile_timer), ("numba:run_pass", _pass_timer)):
         _listen(patches, kind, _Listener(timer_for))
     patches.hook(caching.Cache, "load_overload", native.timer("load_overload", tool=TOOL), _count_cache_hit)
+    if os.environ.get(LLVM_PASSES):
+        patches.attempt("LLVM's timers", numba_llvm.attach, patches)
     for method in ("record", "record_legacy"):
         if hasattr(PassTimingsCollection, method):
             patches.replace(

@@ -12,7 +12,7 @@ import click
 from passtime.analysis.block_copies import has_blocks
 from passtime.analysis.query import ProjectRules
 from passtime.blocks import PLACEMENTS
-from passtime.cli import builds, config
+from passtime.cli import builds, config, options
 from passtime.cli.blocks import show_summary
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
@@ -74,6 +74,8 @@ def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
 )
 @click.option("--timeline", is_flag=True, help="Keep the longest single spans too, for `passtime export`.")
 @click.option("--allocations", is_flag=True, help="Count the bytes that each pass allocates in Python.")
+@click.option("--llvm-passes", is_flag=True, help="Time LLVM's own passes under Numba's, which is slower.")
+@options.max_subjects
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @builds.words
 def command(
@@ -84,7 +86,9 @@ def command(
     counters: str,
     granularity: int,
     timeline: bool,
+    llvm_passes: bool,
     allocations: bool,
+    max_subjects: int | None,
     no_preload: bool,
     words: tuple[str, ...],
 ) -> None:
@@ -103,7 +107,9 @@ def command(
         preload=not no_preload,
         blocks=counters if blocks else None,
         timeline=timeline,
+        llvm_passes=llvm_passes,
         allocations=allocations,
+        max_subjects=max_subjects,
     )
     try:
         profile = profile_command(words, replace(settings, project_timers=project.timers))

@@ -10,7 +10,7 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from passtime import blocks
+from passtime import adapters, blocks
 from passtime.errors import PasstimeError
 from passtime.launch import procfs
 from passtime.launch.advice import advise, stale_timers
@@ -39,7 +39,9 @@ class Settings:
     blocks: str | None = None
     """How to place block counters, if blocks are to be counted."""
     timeline: bool = False
+    llvm_passes: bool = False
     allocations: bool = False
+    max_subjects: int | None = None
     project_timers: Sequence[str] = ()
     """Timers from a file. They are meant for many commands, so one that is not reached is no fault."""
 
@@ -61,11 +63,12 @@ def profile_command(command: Sequence[str], settings: Settings, log: IO[bytes] |
             environment |= {blocks.PLACEMENT: settings.blocks or ""}
             environment |= {children.TIMELINE: str(timeline.process_spans) if timeline else ""}
             environment |= {children.ALLOCATIONS: "1" if settings.allocations else ""}
+            environment |= {adapters.LLVM_PASSES: "1" if settings.llvm_passes else ""}
             environment = children.attached(environment, {})
             if reason := obstacle(command[0]) if settings.preload else "--no-preload was given":
                 profile.notices.add(f"Only Python processes were followed: {reason}.")
             else:
-                preloading = Preloading(spool, lineage, timeline)
+                preloading = Preloading(spool, lineage, timeline, settings.max_subjects)
                 environment = preloading.attached(environment, settings.granularity_us)
         except OSError as error:
             profile.notices.add(f"Nothing was recorded: {error.strerror}. Set TMPDIR to a folder with room.")

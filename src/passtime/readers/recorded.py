@@ -15,6 +15,7 @@ from passtime.model.tables import Spans
 from passtime.model.tally import Tally
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
+from passtime.readers.finished import Handovers
 from passtime.readers.spool import Spool, SpoolError, Thread, parse
 from passtime.recorder import COUNTER, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
@@ -142,7 +143,10 @@ def _add_usage(spool: Spool, process: Process) -> None:
 
 def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     """Returns where the nodes went."""
-    cells = [cell for cell in spool.cells if cell.node != ROOT and (cell.flat_ns or cell.entries)]
+    handovers = Handovers(spool)
+    cells = [
+        cell for cell in handovers.remaining_cells() if cell.node != ROOT and (cell.flat_ns or cell.entries)
+    ]
     moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
     has_allocations = any(cell.allocated_bytes for cell in spool.cells)
     waiting = entries = 0
@@ -158,6 +162,8 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
         tally.add(node, cell.flat_ns, cell.entries, subject_node=subject_node, allocated_bytes=allocated)
         if cell.subject_entries:
             tally.add_subject(moved[cell.subject_node], 0, cell.subject_entries)
+    handovers.add_passes(tally, moved)
+    process.warnings += handovers.warnings()
     process.waiting_ns = (process.waiting_ns or 0) + waiting
     process.timer_cost_ns = (process.timer_cost_ns or 0) + entries * spool.region_cost_ns
     return moved

@@ -35,7 +35,7 @@ _WARM_UP = 0
     show_default=True,
     help="Where to make a folder for the profiles.",
 )
-@written("csv")
+@written("csv", "html")
 def command(
     base: str,
     new: str | None,

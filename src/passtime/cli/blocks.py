@@ -8,12 +8,13 @@ import click
 
 from passtime.analysis.block_lines import line_rows
 from passtime.analysis.blocks import BlockReport, Order, block_report
-from passtime.cli import options
+from passtime.cli import html, options
 from passtime.cli.emit import emit, terminal_for, warn
 from passtime.cli.result import Writer, written
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
 from passtime.reports import block_graph, block_listing, block_page, text
+from passtime.reports.html.block_document import document
 from passtime.reports.terminal import Terminal
 
 _VIEWS = ["summary", *block_page.TABLES, *block_listing.VIEWS]
@@ -50,7 +51,7 @@ def show_summary(profile: Profile, stream: TextIO, *, with_warnings: bool) -> No
     help="Rank by IR instructions executed, or by how often blocks ran.",
 )
 @options.strict
-@written("dot")
+@written("dot", "html")
 def command(
     inputs: tuple[str, ...],
     view: str | None,
@@ -74,6 +75,8 @@ def command(
     if writer.form == "dot":
         warn(report.warnings)
         emit(block_graph.render(report, functions, is_whole=writer.top == 0), writer.output)
+    elif writer.form == "html":
+        html.write(partial(document, report, view), writer.top, writer.output)
     elif writer.form == "json":
         writer.write(partial(block_page.page, report, "functions"), _fields(report, view, writer))
     elif view not in block_listing.VIEWS:

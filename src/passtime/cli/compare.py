@@ -12,11 +12,12 @@ from msgspec.structs import replace
 
 from passtime.analysis.comparison import Comparison, compare
 from passtime.analysis.samples import Sample, sample
-from passtime.cli import options
+from passtime.cli import html, options
 from passtime.cli.result import Writer, written
 from passtime.errors import InputError
 from passtime.readers.inputs import load
 from passtime.reports import comparison_page
+from passtime.reports.html import comparison_document
 
 
 def _percentage(text: str) -> float:
@@ -38,7 +39,7 @@ fail_above = click.option(
 @click.argument("new")
 @fail_above
 @options.strict
-@written("csv")
+@written("csv", "html")
 def command(base: str, new: str, fail_above: float | None, strict: bool, writer: Writer) -> None:
     """Find the passes that changed between two sets of runs.
 
@@ -71,8 +72,11 @@ def conclude(result: Comparison, limit: float | None, writer: Writer, notes: Seq
         "work": result.work,
         "passes": writer.cut(result.passes),
     }
-    writer.write(
-        partial(comparison_page.page, result, notes=notes), fields, comparison_page.csv_table(result)
-    )
+    if writer.form == "html":
+        html.write(partial(comparison_document.document, result, notes=notes), writer.top, writer.output)
+    else:
+        writer.write(
+            partial(comparison_page.page, result, notes=notes), fields, comparison_page.csv_table(result)
+        )
     if failing:
         sys.exit(1)

@@ -11,7 +11,7 @@ import click
 from passtime import history as database
 from passtime.analysis.patterns import match_passes
 from passtime.analysis.samples import sample
-from passtime.cli import options
+from passtime.cli import html, options
 from passtime.cli.emit import terminal_for
 from passtime.cli.result import Writer, written
 from passtime.errors import PasstimeError
@@ -58,7 +58,7 @@ def _checked_out() -> str:
 @_db
 @_any_series
 @click.option("--pass", "patterns", metavar="PASS", multiple=True, help="Show only these passes.")
-@written()
+@written("html")
 def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer) -> None:
     """Draw each pass's trend."""
     from passtime.reports import history_page
@@ -69,6 +69,11 @@ def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer)
         chosen = {keys[label] for pattern in patterns for label in match_passes(keys, pattern)}
         for each in histories:
             each.trends[:] = [trend for trend in each.trends if (trend.tool, trend.name) in chosen]
+    if writer.form == "html":
+        from passtime.reports.html.history_document import document
+
+        html.write(partial(document, histories), writer.top, writer.output)
+        return
     can_draw = (
         writer.form != "text" or terminal_for(writer.output).printable(history_page.RAMP) == history_page.RAMP
     )

@@ -7,7 +7,7 @@ import click
 from passtime.analysis.budget import Budget, budget
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import Order, ProjectRules, Query, View
-from passtime.cli import config, options
+from passtime.cli import config, html, options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
@@ -17,7 +17,7 @@ from passtime.reports.budget_tables import tables
 from passtime.reports.terminal import Terminal
 from passtime.reports.words import harmless
 
-_FOR_PEOPLE = ("text", "markdown")
+_FOR_PEOPLE = ("text", "markdown", "html")
 
 
 def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
@@ -74,7 +74,7 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json", "csv", "markdown"]),
+    type=click.Choice(["text", "json", "csv", "markdown", "html"]),
     default="text",
     help="JSON and CSV hold every row.  [default: text]",
 )
@@ -100,7 +100,13 @@ def command(
     query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
     if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
-    _write(budget(load(inputs, strict=strict, unit_ns=unit_ns), query), form, top, output)
+    if form == "html":
+        from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
+
+        html.check_target(output)
+        html.write(BudgetDocument(load(inputs, strict=strict, unit_ns=unit_ns), query), top, output)
+    else:
+        _write(budget(load(inputs, strict=strict, unit_ns=unit_ns), query), form, top, output)
 
 
 def _write(result: Budget, form: str, top: int | None, output: str | None) -> None:

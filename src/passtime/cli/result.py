@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from passtime.cli import html
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.reports import csv, json, markdown, text
 from passtime.reports.page import Page, Table
@@ -56,6 +57,8 @@ def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., N
         @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
         @wraps(function)
         def command(form: str, output: str | None, top: int | None = None, **others: object) -> None:
+            if form == "html":
+                html.check_target(output)
             function(writer=Writer(form, top, output), **others)
 
         rows = click.option(

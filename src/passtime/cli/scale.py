@@ -6,9 +6,10 @@ import click
 
 from passtime.analysis.growth import scaling
 from passtime.analysis.samples import sample
-from passtime.cli import builds, config
+from passtime.cli import builds, config, html
 from passtime.cli.result import Writer, written
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
+from passtime.reports.html.scaling_document import document
 from passtime.reports.scaling_page import page
 
 _SIZE = "{n}"
@@ -29,7 +30,7 @@ def _sizes(text: str) -> list[int]:
 @builds.prepare
 @builds.timers
 @config.switch
-@written("csv")
+@written("csv", "html")
 @builds.words
 def command(
     sizes: list[int],
@@ -55,4 +56,7 @@ def command(
         profile = run_profiled([word.replace(_SIZE, str(size)) for word in words], settings)
         samples.append((size, sample(profile)))
     result = scaling(samples[1:])  # the first was to warm up
-    writer.write(partial(page, result), {"sizes": result.sizes, "passes": writer.cut(result.passes)})
+    if writer.form == "html":
+        html.write(partial(document, result), writer.top, writer.output)
+    else:
+        writer.write(partial(page, result), {"sizes": result.sizes, "passes": writer.cut(result.passes)})

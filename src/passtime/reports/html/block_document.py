@@ -1,0 +1,124 @@
+"""The page of `passtime blocks`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from passtime.analysis.block_functions import FunctionRow, Line, own_lines
+from passtime.analysis.block_lines import line_rows
+from passtime.analysis.blocks import BlockReport
+from passtime.reports import block_words as words
+from passtime.reports.block_page import page
+from passtime.reports.html.document import Card, Document, Finding, Section, omission
+from passtime.reports.words import percent
+
+_FINDINGS = 5
+_INSTRUCTIONS_PER_ROW = 100
+"""The code of the hottest functions is kept up to this many instructions for each row of a table."""
+_LONGEST_GAP = 12
+
+
+def document(report: BlockReport, view: str, most: int | None) -> Document:
+    functions = report.functions[:most]
+    room, rows, coded = most and most * _INSTRUCTIONS_PER_ROW, [], {}
+    for place, function in enumerate(functions):
+        has_room = room is None or room > 0
+        rows.append({**_summary(report, function), "code": _code(report, function) if has_room else None})
+        if has_room:
+            coded[id(function)] = place
+            room = room and room - sum(1 + len(block.listing) for block in function.blocks)
+    data = {
+        "rows": rows,
+        "total": len(report.functions),
+        "whole": {"name": words.measure(report), "ns": report.whole},
+        "shows_source": view == "source",
+    }
+    for_people = page(report, "loops" if any(f.loops for f in functions) else "functions", 1)
+    return Document(
+        title="Block counts",
+        figures=for_people.figures,
+        sections=[Section("functions", "Functions", "blocks", data)],
+        cards=list(_cards(report, coded)),
+        notes=for_people.notes,
+        warnings=report.warnings,
+        left_out=[
+            *omission(len(functions), len(report.functions), "function"),
+            *(f"the code of {item}" for item in omission(len(coded), len(functions), "listed function")),
+        ],
+        has_charts=False,
+    )
+
+
+def _cards(report: BlockReport, places: dict[int, int]) -> Iterator[Card]:
+    def finding(function: FunctionRow, index: int, at: Line | None, amount: str, heat: int) -> Finding:
+        label = f"{words.brief_name(function)}: {function.blocks[index].label}"
+        link = f"functions/{places[id(function)]}-{index}" if id(function) in places else None
+        share = words.share(report, heat) or 0
+        return Finding(label, f"{function.name} {words.where(at)}", amount, percent(share), share, link=link)
+
+    blocks = []
+    for hot in report.blocks()[:_FINDINGS]:
+        index = next(at for at, block in enumerate(hot.function.blocks) if block is hot.block)
+        count = words.number(hot.block.count)
+        blocks.append(finding(hot.function, index, hot.at, count, report.heat(hot.block)))
+    yield Card("Hottest blocks", f"count, % {words.measure(report)}", blocks)
+    loops = [
+        finding(r.function, r.loop.header, r.loop.at, words.trips(r.loop) or "", report.loop_heat(r))
+        for r in report.loops()[:_FINDINGS]
+    ]
+    yield Card("Hottest loops", f"mean trips, % {words.measure(report)}", loops)
+
+
+def _summary(report: BlockReport, function: FunctionRow) -> dict[str, object]:
+    return {
+        "name": function.name,
+        "home": words.home(function),
+        "entries": function.entries,
+        "heat": report.heat(*function.blocks),
+        "blocks": len(function.blocks),
+        "blocks_never_run": function.blocks_never_run,
+        "summary": words.function_summary(report, function),
+    }
+
+
+def _code(report: BlockReport, function: FunctionRow) -> dict[str, object]:
+    places = list(map(words.where, own_lines(function.places)))
+    loops = {loop.header: words.loop_summary(loop) for loop in function.loops}
+    blocks = [
+        {
+            "label": block.label,
+            "count": block.count,
+            "heat": report.heat(block),
+            "at": words.where(block.at),
+            "loop": loops.get(index),
+            "successors": [
+                (edge.block, edge.count, None if edge.probability is None else words.chance(edge.probability))
+                for edge in block.successors
+            ],
+            "listing": [
+                (i.text.expandtabs(4), "" if i.place is None else places[i.place]) for i in block.listing
+            ],
+        }
+        for index, block in enumerate(function.blocks)
+    ]
+    return {"blocks": blocks, "files": list(_files(report, function))}
+
+
+def _files(report: BlockReport, function: FunctionRow) -> Iterator[object]:
+    """The function's own file first, with the lines between those that have code. None is a long gap."""
+    rows = line_rows([function], report.sources)
+    for file, group in groupby(sorted(rows, key=lambda row: row.file != function.file), lambda row: row.file):
+        coded, texts = {row.line: row for row in group}, report.sources.get(file, {})
+        start = [function.line] if file == function.file and function.line else []
+        lines: list[object] = []
+        for line in _with_context(sorted({*coded, *start}), texts):
+            row = coded.get(line or 0)
+            counts = row and (row.hottest_block, row.flat_instructions, row.cumulative_instructions)
+            lines.append(line and (line, texts.get(line, "").expandtabs(4), counts))
+        yield {"name": file, "lines": lines}
+
+
+def _with_context(lines: Sequence[int], texts: dict[int, str]) -> Iterator[int | None]:
+    for before, line in zip([lines[0], *lines], lines, strict=False):
+        gap = range(before + 1, line)
+        yield from gap if len(gap) <= _LONGEST_GAP and all(each in texts for each in gap) else [None]
+        yield line

@@ -1,0 +1,180 @@
+"""The page of `passtime report`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import asdict, replace
+
+from passtime.analysis.budget import budget
+from passtime.analysis.call_tree import caller_rows
+from passtime.analysis.calls import sum_calls
+from passtime.analysis.kinds import shown_names
+from passtime.analysis.passes import PassRow
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
+from passtime.analysis.tasks import task_rows
+from passtime.model.names import Pass
+from passtime.model.profile import Profile
+from passtime.reports.budget_page import page
+from passtime.reports.html.budget_cards import pass_card, section_key, subject_cards
+from passtime.reports.html.document import Document, Section, omission
+from passtime.reports.html.process_data import Processes
+from passtime.reports.html.ranking import leaders
+from passtime.reports.html.subject_data import kinds_of
+from passtime.reports.html.tree_data import tree_data
+from passtime.reports.table_parts import Whole, accounted
+from passtime.reports.words import counted
+
+_SUBJECTS_OF_A_PASS = 8
+_NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
+"""How many more of these a page keeps than rows of another table."""
+_SORTED_BY = {
+    "flat": "flat_ns",
+    "cumulative": "cumulative_ns",
+    "count": "count",
+    "allocation": "allocated_bytes",
+}
+
+
+class BudgetDocument:
+    """Analyses once, and can then be cut to any number of rows.
+
+    Its figures are the JSON's, so wrappers are never hidden. `query.hide_wrappers` only makes the charts
+    of the call tree start without them.
+    """
+
+    def __init__(self, profile: Profile, query: Query) -> None:
+        self._query = query
+        if query.by is not None:
+            shown_names(profile, query.by)  # for its error
+        plain = replace(query, view=None, by=None, callers=None, hide_wrappers=False)
+        self._budget = budget(profile, plain)
+        self._selection = selection = Selection(profile, plain)
+        self._unwrapped = Selection(profile, replace(query, hide_wrappers=True))
+        self._calls = sum_calls(selection)
+        self._unwrapped_calls = sum_calls(self._unwrapped) if self._unwrapped.hidden_wrappers else None
+        every_pass = Selection(profile, plain)
+        every_pass.called = set(every_pass.labels)
+        self._edges = caller_rows(every_pass, self._calls)
+        self._tasks = task_rows(selection, self._calls)
+        self._kinds = list(kinds_of(selection))
+        self._processes = Processes(selection)
+        whole = Whole.of(self._budget)
+        self._whole = {"name": whole.name, "ns": whole.ns}
+
+    def __call__(self, most: int | None) -> Document:
+        result = self._budget
+        passes = leaders(result.passes, most, "cumulative_ns", "allocated_bytes")
+        rows = {Pass(row.tool, row.name): place for place, row in enumerate(passes)}
+        parts = [
+            self._overview(rows, most),
+            self._passes(passes, rows),
+            *self._task_section(most),
+            *self._subjects(rows, most),
+            self._process_section(most),
+            *self._counters(most),
+        ]
+        for_people = page(replace(result, counters={}), 0)
+        return Document(
+            title=for_people.title or "Compile time",
+            figures=for_people.figures,
+            sections=[section for section, _ in parts],
+            cards=[pass_card(result, rows), *subject_cards(result, self._kinds)],
+            notes=for_people.notes,
+            warnings=result.warnings,
+            left_out=[item for _, items in parts for item in items],
+            start=self._start(rows),
+        )
+
+    def _start(self, rows: Mapping[Pass, int]) -> str:
+        query, called = self._query, {self._selection.names.passes[label] for label in self._unwrapped.called}
+        links = [f"passes/{place}" for key, place in rows.items() if key in called]
+        links += [section_key(at) for at, kind in enumerate(self._kinds) if kind.name == query.by]
+        views = {"flat": "passes", "tasks": "tasks", "processes": "processes"}
+        return links[0] if links else views.get(query.view or "", "")
+
+    def _overview(self, rows: Mapping[Pass, int], most: int | None) -> tuple[Section, list[str]]:
+        nodes, total_ns = most and most * _NODES_PER_ROW, accounted(self._budget)
+        calls, unwrapped = self._calls, self._unwrapped_calls
+        data = {
+            "tree": tree_data(self._selection, calls, total_ns, rows, nodes),
+            "unwrapped": unwrapped and tree_data(self._unwrapped, unwrapped, total_ns, rows, nodes),
+            "hide_wrappers": self._query.hide_wrappers,
+            "by_allocation": self._query.order == "allocation",
+            "whole": self._whole,
+            "unnested": sorted({source.name for source in self._budget.sources if not source.nested}),
+        }
+        left_out = omission(nodes or len(calls.tree), len(calls.tree), "call-tree node")
+        return Section("overview", "Overview", "tree", data), left_out
+
+    def _passes(self, passes: Sequence[PassRow], rows: Mapping[Pass, int]) -> tuple[Section, list[str]]:
+        callers: defaultdict[Pass, list[object]] = defaultdict(list)
+        callees: defaultdict[Pass, list[object]] = defaultdict(list)
+        for edge in self._edges:
+            inner, outer = Pass(edge.tool, edge.name), Pass(edge.caller_tool or "", edge.caller_name or "")
+            figures = {"ns": edge.cumulative_ns, "count": edge.count}
+            callers[inner].append({"name": edge.caller_name, "row": rows.get(outer), **figures})
+            callees[outer].append({"name": edge.name, "row": rows.get(inner), **figures})
+        fields = []
+        for row, key in zip(passes, rows, strict=True):
+            label = self._selection.names.pass_label(*key)
+            fields.append(
+                {
+                    **asdict(row),
+                    "is_wrapper": label in self._unwrapped.hidden_wrappers,
+                    "callers": callers[key],
+                    "callees": callees[key],
+                    "subjects": list(self._subjects_of(label)),
+                }
+            )
+        total = len(self._budget.passes)
+        data = {"rows": fields, "total": total, "whole": self._whole, "sort": _SORTED_BY[self._query.order]}
+        return Section("passes", "Passes", "passes", data), omission(len(passes), total, "pass")
+
+    def _subjects_of(self, label: int) -> Iterator[object]:
+        for kind in self._kinds:
+            if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS_OF_A_PASS)):
+                rows = [{"name": name, "label": kind.label(name), "ns": ns} for name, ns in found]
+                yield {"title": _plural(kind.noun), "rows": rows}
+
+    def _task_section(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
+        if tasks := self._tasks[:most]:
+            data = {"rows": tasks, "total": len(self._tasks), "whole": self._whole}
+            yield Section("tasks", "Tasks", "tasks", data), omission(len(tasks), len(self._tasks), "task")
+
+    def _subjects(self, rows: Mapping[Pass, int], most: int | None) -> Iterator[tuple[Section, list[str]]]:
+        order = self._query.order
+        for at, kind in enumerate(self._kinds):
+            kept = leaders(kind.rows, most, "flat_ns", "cumulative_ns", "count")
+            data = {
+                "rows": [kind.fields(row, rows) for row in kept],
+                "total": len(kind.rows),
+                "whole": self._whole,
+                "noun": kind.noun,
+                "is_path": kind.is_path,
+                "sort": _SORTED_BY[order] if order in ("cumulative", "count") else kind.measure,
+            }
+            title = _plural(kind.noun)
+            section = Section(section_key(at), title[:1].upper() + title[1:], "subjects", data)
+            yield section, omission(len(kept), len(kind.rows), kind.noun)
+
+    def _process_section(self, most: int | None) -> tuple[Section, list[str]]:
+        processes = self._processes
+        kept = leaders(processes.rows, most and most * _PROCESSES_PER_ROW, "critical_ns")
+        data = {
+            "rows": list(map(processes.fields, kept)),
+            "total": len(processes.rows),
+            "has_timeline": processes.has_timeline,
+        }
+        left_out = omission(len(kept), len(processes.rows), "process")
+        return Section("processes", "Processes", "processes", data), left_out
+
+    def _counters(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
+        counters = self._budget.counters
+        if rows := [{"name": name, "count": count} for name, count in counters.items()][:most]:
+            section = Section("counters", "Counters", "counters", {"rows": rows, "total": len(counters)})
+            yield section, omission(len(rows), len(counters), "counter")
+
+
+def _plural(noun: str) -> str:
+    return counted(2, noun).removeprefix("2 ")

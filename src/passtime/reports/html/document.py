@@ -1,0 +1,55 @@
+"""What a page holds. All but the sections' data is written as HTML, and reads without scripts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from passtime.reports.words import counted
+
+
+class Finding(NamedTuple):
+    label: str
+    name: str
+    """In full, where the label is short."""
+    amount: str
+    share: str = ""
+    bar: float | None = None
+    """From 0 to 1."""
+    aside: str = ""
+    link: str | None = None
+    """A section's key, a slash, and the index of a row of it."""
+
+
+class Card(NamedTuple):
+    """A few lines of the answer, at the top of the first section."""
+
+    title: str
+    measure: str
+    findings: Sequence[Finding]
+
+
+class Section(NamedTuple):
+    key: str
+    title: str
+    view: str
+    data: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    figures: Sequence[tuple[str, str]]
+    sections: Sequence[Section]
+    cards: Sequence[Card] = ()
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    """Such as `12 of 2,012 passes`."""
+    start: str = ""
+    """The link to open at, if not the first section."""
+    has_charts: bool = True
+
+
+def omission(kept: int, total: int, noun: str) -> list[str]:
+    """An item for `left_out`, or none."""
+    return [f"{total - kept:,} of {counted(total, noun)}"] if kept < total else []

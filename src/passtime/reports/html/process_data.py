@@ -1,0 +1,86 @@
+"""The processes, for the timeline and its table."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from passtime.analysis.calls import plus
+from passtime.analysis.replay import Replay, has_timeline
+from passtime.analysis.selection import Selection
+from passtime.model.process import Process
+from passtime.model.tree import ROOT
+
+_PASSES = 5
+_BUSY = 0.25
+
+
+class ProcessData(NamedTuple):
+    process: int
+    """An index into the profile's processes."""
+    work_ns: int | None
+    critical_ns: int | None
+    """Its own time on the critical path, or None if it is not on it."""
+
+
+class Processes:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        profile = selection.profile
+        self.has_timeline = has_timeline(profile)
+        critical = dict(Replay(profile).run().path) if self.has_timeline else {}
+        self.rows = [
+            ProcessData(at, plus(selection.passes_ns(p), selection.unattributed_ns(p)), critical.get(at))
+            for at, p in enumerate(profile.processes)
+        ]
+        """The costliest first."""
+        self.rows.sort(key=lambda row: -(row.work_ns or 0))
+        self._children_ns = Counter[str | None]()
+        for p in profile.processes:
+            self._children_ns[p.parent_id] += _life_ns(p) if p.parent_id else 0
+        self._origins: dict[int | None, int] = {}
+        for p in profile.processes:
+            for moment in (p.start_ns, p.end_ns):
+                if moment is not None:
+                    self._origins[p.run] = min(moment, self._origins.get(p.run, moment))
+        self._owners = self._shown_labels()
+
+    def fields(self, row: ProcessData) -> dict[str, object]:
+        p = self._selection.profile.processes[row.process]
+        start, end = (plus(moment, -self._origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
+        return {
+            **{key: getattr(p, key) for key in ("pid", "parent", "program", "file", "cpu_ns", "peak_bytes")},
+            "status": p.status,
+            "start_ns": start,
+            "end_ns": end,
+            "work_ns": row.work_ns,
+            "critical_ns": row.critical_ns,
+            "is_driver": self._is_driver(p),
+            "passes": self._costliest(p),
+        }
+
+    def _is_driver(self, process: Process) -> bool:
+        """Whether it mostly waits for its children, and has few passes of its own or none."""
+        life_ns = _life_ns(process)
+        is_idle = process.source is None or process.passes_ns < _BUSY * life_ns
+        return is_idle and 2 * self._children_ns[process.id] > life_ns
+
+    def _shown_labels(self) -> list[int | None]:
+        """For each call node, the pass that is given its flat time."""
+        selection, tree = self._selection, self._selection.profile.names.calls
+        owners: list[int | None] = []
+        for node, (parent, old) in enumerate(zip(tree.parents, tree.labels, strict=True)):
+            label = selection.labels[old]
+            above = None if parent == ROOT else owners[parent]
+            owners.append(label if selection.in_focus[node] and label not in selection.hidden else above)
+        return owners
+
+    def _costliest(self, process: Process) -> list[dict[str, object]]:
+        calls, times = self._selection.calls(process), Counter[int]()
+        for node, ns in zip(calls.node, calls.flat_ns, strict=True):
+            if ns and (label := self._owners[node]) is not None:
+                times[label] += ns
+        passes = self._selection.names.passes
+        return [{"name": passes[label].name, "ns": ns} for label, ns in times.most_common(_PASSES)]
+
+
+def _life_ns(process: Process) -> int:
+    return (process.end_ns or 0) - (process.start_ns or 0)

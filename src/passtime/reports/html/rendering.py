@@ -1,0 +1,100 @@
+"""Writes a document as one HTML file that fetches nothing."""
+
+import base64
+import gzip
+import hashlib
+from collections.abc import Callable
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from passtime import __version__
+from passtime.errors import PasstimeError
+from passtime.reports.html.document import Document, omission
+from passtime.reports.words import harmless, shortened
+
+Maker = Callable[[int | None], Document]
+"""Takes the most rows that a table may have, or None for all."""
+
+ROWS = 2_000
+_MOST_DATA = 6_000_000
+"""With plotly's 2 MB, this keeps a page under 10 MB."""
+_MOST_WARNINGS = 200
+_LONGEST_TEXT = 2_000
+_LAST_SCRIPT = "start.js"
+
+
+def render(make: Maker, top: int | None) -> str:
+    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
+    rows = ROWS if top is None else top
+    while True:
+        document = make(rows or None)
+        data = _packed(msgspec.json.encode(_tamed(msgspec.to_builtins(document.sections))))
+        if top is not None or len(data) <= _MOST_DATA or rows == 1:
+            break
+        rows //= 2
+    warnings = document.warnings[: None if top == 0 else _MOST_WARNINGS]
+    script = _joined("scripts")
+    plotly = _plotly_script() if document.has_charts else b""
+    return _template().render(
+        document=document,
+        warnings=warnings,
+        left_out=[*document.left_out, *omission(len(warnings), len(document.warnings), "warning")],
+        version=__version__,
+        allowed_scripts=Markup(" ".join(map(_digest, (script.encode(), plotly)))),
+        style=Markup(_joined("styles")),
+        script=Markup(script),
+        data=Markup(data),
+        plotly=Markup(_packed(plotly)),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("passtime.reports.html"),
+        autoescape=True,
+        finalize=_tamed,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template("page.html")
+
+
+def _tamed(value: Any) -> Any:
+    """With every text cut to a bound, and its control characters spelled out."""
+    if type(value) is str:
+        return harmless(shortened(value, _LONGEST_TEXT))
+    if isinstance(value, dict):
+        return {key: _tamed(item) for key, item in value.items()}
+    return list(map(_tamed, value)) if isinstance(value, list | tuple) else value
+
+
+def _joined(folder: str) -> str:
+    """The scripts become one module, so each can use what any other declares once the last has started."""
+    parts = sorted((files(__package__) / folder).iterdir(), key=lambda p: (p.name == _LAST_SCRIPT, p.name))
+    return "\n".join(part.read_text("utf-8") for part in parts if part.name.endswith((".js", ".css")))
+
+
+def _plotly_script() -> bytes:
+    """Found without importing plotly, whose Python code is not used."""
+    spec = find_spec("plotly")
+    path = Path(spec.origin).parent / "package_data" / "plotly.min.js" if spec and spec.origin else None
+    if path is None or not path.is_file():
+        raise PasstimeError("The page's charts need plotly's script. Install it with `pip install plotly`.")
+    return path.read_bytes()
+
+
+def _packed(content: bytes) -> str:
+    """Base64 has no `<`, so nothing in the content can end the element that holds it."""
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+
+
+def _digest(script: bytes) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"

@@ -1,0 +1,66 @@
+// Builds elements. A text is only ever a text node, so no name is read as markup.
+
+function filled(node, attributes, children) {
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(key, value);
+  }
+  return fill(node, children);
+}
+
+/** Replaces a node's children. Lists are flattened, and null and false are passed over. */
+function fill(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
+  return node;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function panel(title, controls, ...children) {
+  const head = html("div", { class: "panel-head" }, html("h2", {}, title), controls);
+  return html("div", { class: "panel" }, head, children);
+}
+
+function hint(...children) {
+  return html("p", { class: "hint" }, children);
+}
+
+/** Buttons of which one is pressed. */
+function choice(label, options, chosen, onChoice) {
+  const buttons = options.map((option) => {
+    const onclick = ({ currentTarget }) => {
+      for (const button of buttons) button.setAttribute("aria-pressed", button === currentTarget);
+      onChoice(option);
+    };
+    return html("button", { type: "button", "aria-pressed": String(option === chosen), onclick }, option);
+  });
+  return html("span", { class: "choice", role: "group", "aria-label": label }, buttons);
+}
+
+function checkbox(label, checked, onChange) {
+  const onchange = (event) => onChange(event.target.checked);
+  return html("label", {}, html("input", { type: "checkbox", checked, onchange }), " ", label);
+}
+
+function swatch(colour) {
+  return html("span", { class: "swatch", style: `background: ${colour}` });
+}
+
+function bar(share) {
+  return html("span", { style: `width: ${(100 * Math.min(share || 0, 1)).toFixed(1)}%` });
+}
+
+function largest(items, value) {
+  return items.reduce((most, item) => Math.max(most, value(item) ?? 0), 0);
+}
+
+function sum(items, value) {
+  return items.reduce((total, item) => total + (value(item) ?? 0), 0);
+}

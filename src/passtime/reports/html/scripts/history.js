@@ -1,0 +1,109 @@
+// Each pass's time over the commits of one series.
+
+const SMALL_PLOTS = 6;
+const PLOT_HEIGHT = 210;
+
+function historyView({ commits, rows, total }) {
+  const first = (row) => row.times_ns.find((ns) => ns != null);
+  const lastStep = (row) => row.steps.at(-1);
+  const step = (change, row) =>
+    change != null &&
+    html("span", { class: change > 0 ? "worse" : "better" }, `${signedPercent(change)} at ${shortCommit(lastStep(row).commit)}`);
+  const columns = [
+    nameColumn("pass"),
+    toolColumn(rows.filter((row) => row.tool)),
+    column("first_ns", "first", duration, { value: first, rank: "lesser" }),
+    column("trend", "", (_, row) => sparkline(row.times_ns), { value: first, rank: "lesser" }),
+    column("latest_ns", "latest", duration, { value: (row) => row.times_ns.at(-1) }),
+    column("noise", "noise", percent, { rank: "minor" }),
+    column("step", "last step", step, { value: (row) => lastStep(row) && lastStep(row).ratio - 1 }),
+  ];
+  const table = new Table({ rows, total, columns, noun: "pass", detail: (row) => trendChart(row, commits).node });
+  const plots = rows.slice(0, SMALL_PLOTS).map((row) => {
+    const title = html("h3", { title: row.name }, row.name, " ", html("span", { class: "muted" }, row.tool));
+    return html("div", {}, title, trendChart(row, commits).node);
+  });
+  const help = hint(
+    "A point is the median of a commit's runs, and its whisker their range. The band is the level between steps, ",
+    "give or take twice the noise from commit to commit. Dotted lines are steps. Open a row for any other pass.",
+  );
+  return { nodes: [panel("Flat time by commit", null, html("div", { class: "plots" }, plots), help), table.node] };
+}
+
+function shortCommit(commit) {
+  return /^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, 8) : clipped(commit, 14);
+}
+
+/** It spans at least a fifth of the time, so that noise does not look like a change. */
+function trendRange(times) {
+  const known = times.filter((ns) => ns != null);
+  const [low, high] = [known.reduce((a, b) => Math.min(a, b)), largest(known, (ns) => ns)];
+  const half = 0.55 * Math.max(high - low, 0.2 * low, 1);
+  return [Math.max((low + high) / 2 - half, 0), (low + high) / 2 + half];
+}
+
+function sparkline(times) {
+  const [low, high] = trendRange(times);
+  const point = (ns, at) => (ns == null ? [] : `${(120 * at) / (times.length - 1 || 1)},${(20 * (high - ns)) / (high - low)}`);
+  const line = svg("polyline", { points: times.flatMap(point).join(" ") });
+  return svg("svg", { class: "spark", viewBox: "0 0 120 20", "aria-hidden": "true" }, line);
+}
+
+function trendChart(row, commits) {
+  const { times_ns: times, ranges_ns: ranges } = row;
+  const [unit, ticks] = timeUnit(largest(times, (ns) => ns));
+  const spread = Math.exp(2 * (row.noise ?? 0));
+  const figure = (width) => {
+    const reach = (end) => times.map((ns, at) => (ns == null ? 0 : Math.abs(ranges[at][end] - ns) / unit));
+    const whiskers = { symmetric: false, array: reach(1), arrayminus: reach(0), width: 0, thickness: 1 };
+    const trace = {
+      type: "scatter",
+      mode: "lines+markers",
+      y: times.map((ns) => (ns == null ? null : ns / unit)),
+      customdata: [...times.keys()],
+      line: { color: colour("cool"), width: 1.3 },
+      marker: { size: times.length > 80 ? 2 : 5 },
+      error_y: { ...whiskers, color: translucent(colour("cool"), 0.6) },
+    };
+    const bands = row.levels.map(({ first, last, ns }) => ({
+      type: "rect",
+      layer: "below",
+      ...{ x0: first - 0.5, x1: last + 0.5, y0: ns / spread / unit, y1: (ns * spread) / unit },
+      fillcolor: translucent(colour("neutral"), 0.22),
+      line: { width: 0 },
+    }));
+    const tone = (step) => colour(step.ratio > 1 ? "hot-text" : "accent");
+    const steps = row.steps.map((step) => ({
+      type: "line",
+      ...{ x0: step.at - 0.5, x1: step.at - 0.5, yref: "paper", y0: 0, y1: 1 },
+      line: { color: tone(step), width: 1.5, dash: "dot" },
+    }));
+    const annotations = row.steps.map((step) => ({
+      ...{ x: step.at - 0.5, yref: "paper", y: 1, yanchor: "bottom", showarrow: false },
+      text: signedPercent(step.ratio - 1),
+      font: { color: tone(step) },
+    }));
+    const every = Math.ceil(commits.length / Math.max(Math.floor(width / 110), 1));
+    const tickvals = [...commits.keys()].filter((at) => at % every === 0);
+    const ticktext = tickvals.map((at) => asLabel(shortCommit(commits[at])));
+    const layout = {
+      margin: { l: 4, r: 12, t: 20, b: 4 },
+      hovermode: "x",
+      xaxis: axis({ tickvals, ticktext, tickangle: 0, showgrid: false, showspikes: false, fixedrange: false }),
+      yaxis: axis({ ...ticks, nticks: 6, range: trendRange(ranges.flat()).map((ns) => ns / unit) }),
+      shapes: [...bands, ...steps],
+      annotations,
+    };
+    return { traces: [trace], layout };
+  };
+  const describe = (at) => {
+    const step = row.steps.find((each) => each.at === at);
+    return [
+      commits[at],
+      `${row.name}: ${duration(times[at])}`,
+      ranges[at] && ranges[at][0] < ranges[at][1] && `runs from ${ranges[at].map(duration).join(" to ")}`,
+      step && `step from ${duration(step.before_ns)} to ${duration(step.after_ns)}`,
+    ];
+  };
+  return new Chart({ label: `${row.name} over the commits`, height: PLOT_HEIGHT, figure, describe });
+}

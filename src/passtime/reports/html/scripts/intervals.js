@@ -1,0 +1,50 @@
+// A chart of estimates with their intervals, one to a line.
+
+const INTERVAL_LINE = 24;
+const INTERVAL_LINES = 20;
+/** Each has a shape as well as a colour. */
+const TONES = {
+  worse: { hue: "hot", symbol: "triangle-right" },
+  better: { hue: "cool", symbol: "triangle-left" },
+  same: { hue: "neutral", symbol: "circle" },
+  unsure: { hue: "neutral", symbol: "circle-open" },
+};
+
+/** `plot()` gives the `items`, as `{name, value, interval, tone, lines}`, the x axis's `ticks`, and `marks` on it. */
+function intervalChart(label, plot) {
+  const figure = (width) => {
+    const { items, ticks, marks } = plot();
+    const traces = Object.entries(TONES).map(([tone, { hue, symbol }]) => {
+      const places = [...items.keys()].filter((at) => items[at].tone === tone);
+      const reach = (end) => places.map((at) => Math.abs((items[at].interval?.[end] ?? items[at].value) - items[at].value));
+      return {
+        type: "scatter",
+        mode: "markers",
+        x: places.map((at) => items[at].value),
+        y: places,
+        customdata: places,
+        marker: { color: colour(hue), symbol, size: symbol.startsWith("circle") ? 8 : 12 },
+        error_x: { symmetric: false, array: reach(1), arrayminus: reach(0), color: colour(hue), width: 4 },
+      };
+    });
+    const line = { color: colour("muted"), width: 1, dash: "dot" };
+    const layout = {
+      height: items.length * INTERVAL_LINE + 50,
+      xaxis: axis({ ...ticks, fixedrange: false }),
+      yaxis: axis({
+        range: [items.length - 0.5, -0.5],
+        tickvals: [...items.keys()],
+        ticktext: items.map((item) => `${asLabel(fitted(item.name, Math.min(0.4 * width, 320)))} `),
+      }),
+      shapes: marks.map((x) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line, layer: "below" })),
+    };
+    return { traces, layout };
+  };
+  const describe = (at) => [plot().items[at].name, ...plot().items[at].lines];
+  return new Chart({ label, height: 70, figure, describe });
+}
+
+/** Where two tools have a pass of the same name, the tool tells them apart. */
+function distinctName(row, rows) {
+  return rows.some((other) => other !== row && other.name === row.name) ? `${row.tool}:${row.name}` : row.name;
+}

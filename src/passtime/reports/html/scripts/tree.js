@@ -1,0 +1,187 @@
+// The call tree as a treemap or an icicle, with the same zoom as a list for the keyboard.
+
+const TREE_HEIGHT = 500;
+const ICICLE_ROW = 46;
+
+function treeView(data) {
+  if (!data.tree.cumulative_ns && !data.tree.cumulative_bytes) {
+    return { nodes: [panel("Call tree", null, hint("No pass has a place in the call tree."))] };
+  }
+  const explorer = new TreeExplorer(data);
+  return { nodes: [explorer.node], reveal: (item) => explorer.revealPass(Number(item)) };
+}
+
+class TreeExplorer {
+  constructor({ tree, unwrapped, hide_wrappers, by_allocation, whole, unnested }) {
+    this.full = linkedTree(tree);
+    this.unwrapped = unwrapped && linkedTree(unwrapped);
+    this.root = this.top = (hide_wrappers && this.unwrapped) || this.full;
+    this.whole = whole;
+    this.shape = "Treemap";
+    const measure = tree.cumulative_bytes && (by_allocation || !tree.cumulative_ns) ? "Allocation" : "Time";
+    this.measure = MEASURES[measure];
+    this.trail = html("div", { class: "trail", role: "navigation", "aria-label": "Zoom" });
+    this.inside = html("div", { class: "inside" });
+    this.chart = new Chart({
+      label: "The call tree. The list beside it has the same figures.",
+      height: TREE_HEIGHT,
+      figure: () => this.figure(),
+      restyle: () => this.relabel(),
+      describe: (at) => this.describe(this.boxes[at]),
+      onClick: (at) => this.zoom(at === 0 ? (this.top.above ?? this.top) : this.boxes[at].node),
+    });
+    this.wrappers = unwrapped && checkbox("Hide wrappers", hide_wrappers, (hide) => this.hideWrappers(hide));
+    const controls = [
+      this.wrappers,
+      tree.cumulative_bytes > 0 &&
+        choice("Measure", Object.keys(MEASURES), measure, (name) => this.change({ measure: MEASURES[name] })),
+      choice("Chart", ["Treemap", "Icicle"], this.shape, (shape) => this.change({ shape })),
+    ];
+    const help = hint(
+      "Strong colour is a pass's own (flat) part, and pale is the passes inside it. Click to zoom in, Esc to zoom out. ",
+      unwrapped && "A hidden wrapper's flat time goes to its caller. ",
+      unnested.length > 0 && `Nesting is not known for ${unnested.join(", ")}.`,
+    );
+    const body = html("div", { class: "tree" }, this.chart.node, this.inside);
+    this.node = panel("Call tree", controls, this.trail, body, help);
+    this.node.addEventListener("keydown", (event) => this.press(event));
+    this.zoom(this.top);
+  }
+
+  change(settings) {
+    Object.assign(this, settings);
+    this.zoom(trailTo(this.top).findLast((node) => node[this.measure.cumulative]) ?? this.root);
+  }
+
+  /** Stays as near to the same place as the other tree allows. */
+  hideWrappers(hide) {
+    const trail = trailTo(this.top).slice(1);
+    let top = (this.root = hide ? this.unwrapped : this.full);
+    for (const { tool, name } of trail) {
+      top = top.children.find((child) => child.tool === tool && child.name === name) ?? top;
+    }
+    this.zoom(top);
+  }
+
+  revealPass(row) {
+    const places = () => this.root.all.filter((node) => node.row === row);
+    if (!places().length && this.root !== this.full) this.wrappers.querySelector("input").click();
+    const [costliest] = places().sort((a, b) => b.cumulative_ns - a.cumulative_ns);
+    if (costliest) this.change({ top: costliest });
+    this.trail.querySelector("button:last-of-type").focus({ preventScroll: true });
+    this.node.scrollIntoView({ block: "nearest" });
+  }
+
+  zoom(node) {
+    const hadFocus = [this.trail, this.inside].some((part) => part.contains(document.activeElement));
+    const from = this.top;
+    this.top = node;
+    paint(this.root, this.measure, colour("hues").split(" ").length);
+    const step = (each, at) => [at > 0 && " › ", this.zoomButton(each)];
+    fill(this.trail, trailTo(node).map(step), node.row != null && passLink(node.row, "Open this pass"));
+    this.list();
+    this.chart.draw();
+    if (!hadFocus) return;
+    const buttons = [...this.inside.querySelectorAll("button")];
+    const next = buttons[childrenBy(node, this.measure).indexOf(from)] ?? buttons[0];
+    (next ?? this.trail.querySelector("button:last-of-type")).focus({ preventScroll: true });
+  }
+
+  zoomButton(node, ...before) {
+    const onclick = () => this.zoom(node);
+    return html("button", { type: "button", class: "plain", title: node.name, onclick }, before, clipped(node.name, 80));
+  }
+
+  list() {
+    const { top, measure } = this;
+    const line = (name, amount) =>
+      html(
+        "tr",
+        {},
+        html("th", { scope: "row" }, name),
+        html("td", { class: "number", "data-value": amount }, measure.show(amount)),
+        html("td", { class: "number muted" }, percent(amount / top[measure.cumulative])),
+      );
+    const children = childrenBy(top, measure);
+    const flat = top[measure.flat] ?? 0;
+    const rest = top[measure.cumulative] - flat - sum(children, (child) => child[measure.cumulative]);
+    const lines = [
+      flat > 0 && line([swatch("none"), top.above ? "(flat)" : "(unattributed)"], flat),
+      children.map((child) => line(this.zoomButton(child, swatch(this.hue(child))), child[measure.cumulative])),
+      rest > 0 && line([swatch("none"), "(left out)"], rest),
+    ];
+    const title = html("h3", {}, `The ${measure.show(top[measure.cumulative])} in ${clipped(top.name, 60)}`);
+    fill(this.inside, title, html("table", { class: "findings" }, lines));
+  }
+
+  press(event) {
+    const buttons = [...this.inside.querySelectorAll("button")];
+    const at = buttons.indexOf(event.target);
+    const actions = {
+      Escape: () => this.zoom(this.top.above ?? this.top),
+      ArrowLeft: () => this.zoom(this.top.above ?? this.top),
+      ArrowRight: () => buttons[at]?.click(),
+      ArrowDown: () => buttons[at + 1]?.focus(),
+      ArrowUp: () => buttons[at - 1]?.focus(),
+    };
+    if (!actions[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    actions[event.key]();
+  }
+
+  hue(node) {
+    return colour("hues").split(" ")[node.hue] ?? colour("neutral");
+  }
+
+  figure() {
+    const boxes = (this.boxes = boxesUnder(this.top, this.measure));
+    const isIcicle = this.shape === "Icicle";
+    const [ground, solid, pale] = [colour("panel"), ...(isDark() ? [0.52, 0.17] : [0.68, 0.2])];
+    const trace = {
+      type: this.shape.toLowerCase(),
+      ids: boxes.map((_, at) => `box${at}`),
+      parents: boxes.map((box) => (box.parent == null ? "" : `box${box.parent}`)),
+      labels: boxes.map(() => " "),
+      values: boxes.map((box) => box.amount),
+      customdata: boxes.map((_, at) => at),
+      branchvalues: "total",
+      textinfo: "label",
+      textfont: { size: 12, color: colour("text") },
+      pathbar: { visible: false },
+      tiling: isIcicle ? { orientation: "v" } : { pad: 0 },
+      marker: {
+        colors: boxes.map((box) => mixed(this.hue(box.node), ground, pale + (solid - pale) * box.solidity)),
+        line: { width: 1, color: ground },
+        ...(isIcicle ? {} : { pad: { t: 21, l: 3, r: 3, b: 3 }, depthfade: false }),
+      },
+      ...(isIcicle ? { leaf: { opacity: 1 } } : {}),
+    };
+    const height = isIcicle ? Math.min(TREE_HEIGHT, 2 * ICICLE_ROW * (boxes.at(-1).level + 1)) : TREE_HEIGHT;
+    const layout = { height, margin: { l: 0, r: 0, t: 0, b: 0 }, uniformtext: { minsize: 11, mode: "hide" } };
+    return { traces: [trace], layout };
+  }
+
+  /** plotly hides a label that does not fit, so labels are cut to their boxes once it has laid those out. */
+  relabel() {
+    const labels = this.boxes.map(() => " ");
+    for (const slice of this.chart.node.querySelectorAll("g.slice")) {
+      const at = Number(slice.__data__.id.slice("box".length));
+      const box = this.boxes[at];
+      const isHeading = this.shape === "Treemap" && !box?.isLeaf;
+      const room = slice.querySelector("path").getBBox();
+      if (box) labels[at] = boxLabel(box, this.measure.show(box.amount), room, isHeading) || " ";
+    }
+    return { labels: [labels] };
+  }
+
+  describe(box) {
+    const { node } = box;
+    const { show, flat, cumulative } = this.measure;
+    const [ofName, ofAll] =
+      this.measure === MEASURES.Time ? [this.whole.name, this.whole.ns] : ["allocation", this.root[cumulative]];
+    const figure = (amount) => `${show(amount)} (${percent(amount / ofAll)} of ${ofName})`;
+    if (box.role !== "pass" || !node.above) return [boxName(box), figure(box.amount)];
+    const count = node.count != null && `entered ${counted(node.count, "time")}`;
+    return [node.name, `cumulative ${figure(node[cumulative])}`, `flat ${figure(node[flat])}`, count, node.tool];
+  }
+}

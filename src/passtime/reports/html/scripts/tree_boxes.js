@@ -1,0 +1,104 @@
+// Turns a call tree into the boxes of a treemap or an icicle.
+
+const MEASURES = {
+  Time: { flat: "flat_ns", cumulative: "cumulative_ns", show: duration },
+  Allocation: { flat: "flat_bytes", cumulative: "cumulative_bytes", show: size },
+};
+const MOST_LEVELS = 12;
+const LEAST_SHARE = 0.0012;
+const LABEL_PADDING = 10;
+const LABEL_LINE = 16;
+/** A branch with more than this share of the whole gives each of its children a hue. */
+const SPLIT_SHARE = 0.3;
+
+/** The root of the linked nodes. A node's `above` is its parent. */
+function linkedTree({ nodes, ...totals }) {
+  const root = { name: "all", ...totals, flat_bytes: 0, above: null, children: [] };
+  const linked = nodes.map((node) => ({ ...node, children: [] }));
+  for (const node of linked) {
+    node.above = node.parent == null ? root : linked[node.parent];
+    node.above.children.push(node);
+  }
+  root.all = linked;
+  return root;
+}
+
+function trailTo(node) {
+  const trail = [];
+  for (let each = node; each; each = each.above) trail.push(each);
+  return trail.reverse();
+}
+
+function childrenBy(node, measure) {
+  const amount = (each) => each[measure.cumulative];
+  return node.children.filter(amount).sort((a, b) => amount(b) - amount(a));
+}
+
+/** Gives the largest branches a `hue` each, which all below them share. The others have none. */
+function paint(root, measure, hueCount) {
+  const amount = (node) => node[measure.cumulative];
+  const branches = [];
+  for (const pending = childrenBy(root, measure); pending.length; ) {
+    const node = pending.pop();
+    const isLarge = amount(node) > SPLIT_SHARE * amount(root) && node.children.length;
+    if (isLarge) for (const child of childrenBy(node, measure)) pending.push(child);
+    branches.push({ node, weight: isLarge ? node[measure.flat] : amount(node) });
+  }
+  branches.sort((a, b) => b.weight - a.weight);
+  const hues = new Map(branches.slice(0, hueCount).map(({ node }, hue) => [node, hue]));
+  for (const node of root.all) node.hue = hues.get(node) ?? node.above.hue;
+}
+
+/**
+ * The boxes from `top` down, each after its parent. A box's `role` is "pass", "flat" for the time that its
+ * node has to itself, or "rest" for the passes in it that are too small to draw.
+ * Its `solidity` is the share of it that is flat, and has no box of its own.
+ */
+function boxesUnder(top, measure) {
+  const least = LEAST_SHARE * top[measure.cumulative];
+  const boxes = [{ node: top, role: "pass", amount: top[measure.cumulative], parent: null, level: 0 }];
+  for (let parent = 0; parent < boxes.length; parent++) {
+    const box = boxes[parent];
+    const { node } = box;
+    const flat = node[measure.flat] ?? 0;
+    const drawn = box.role === "pass" ? childrenBy(node, measure).filter((each) => each[measure.cumulative] >= least) : [];
+    box.isLeaf = parent > 0 ? !drawn.length || box.level >= MOST_LEVELS : flat === box.amount && node.above != null;
+    box.solidity = box.isLeaf && box.role !== "rest" ? flat / box.amount : 0;
+    if (box.isLeaf) continue;
+    const add = (each, role, amount) => {
+      if (amount > 0) boxes.push({ node: each, role, amount, parent, level: box.level + 1 });
+    };
+    for (const child of drawn) add(child, "pass", child[measure.cumulative]);
+    add(node, "flat", flat);
+    add(node, "rest", box.amount - flat - sum(drawn, (child) => child[measure.cumulative]));
+  }
+  return boxes;
+}
+
+function boxName({ node, role }) {
+  if (role === "rest") return "(smaller passes)";
+  if (role === "flat") return node.above ? `${node.name} (flat)` : "(unattributed)";
+  return node.name;
+}
+
+/** As much of the name and the amount as there is room for. A heading has one line. */
+function boxLabel(box, amount, room, isHeading) {
+  const [name, width] = [boxName(box), room.width - LABEL_PADDING];
+  const lineCount = Math.floor((room.height - LABEL_PADDING / 2) / LABEL_LINE);
+  if (lineCount < 1) return "";
+  if (isHeading || lineCount === 1) {
+    return asLabel(textWidth(`${name}  ${amount}`) <= width ? `${name}  ${amount}` : fitted(name, width));
+  }
+  const lines = wrapped(name, width, Math.min(lineCount - 1, 4));
+  return lines[0] && [...lines, textWidth(amount) <= width ? amount : ""].map(asLabel).join("<br>");
+}
+
+/** A name broken between its words. */
+function wrapped(name, width, lineCount) {
+  const lines = [""];
+  for (const word of name.split(/(?<=[a-z])(?=[A-Z])|(?<=[ _.:,])(?=[^:])/)) {
+    if (lines.at(-1) && lines.length < lineCount && textWidth(lines.at(-1) + word) > width) lines.push("");
+    lines[lines.length - 1] += word;
+  }
+  return lines.map((line) => fitted(line.trim(), width));
+}

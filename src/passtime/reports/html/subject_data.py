@@ -1,0 +1,63 @@
+"""The subjects of each kind, for their tables."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+import msgspec
+
+from passtime.analysis.ends import process_ends
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, compiled_files
+from passtime.analysis.selection import Selection
+from passtime.analysis.subjects import SubjectRow, subject_rows
+from passtime.model.names import Pass
+from passtime.reports.html.crossing import Crossing, KindCrossing
+from passtime.reports.short_names import short_name
+
+_FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
+_PASSES = 8
+_LABEL = 110
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    rows: list[SubjectRow]
+    """The costliest first, by `measure`."""
+    measure: str
+    crossing: KindCrossing | None
+    """Headers cross passes, and a set has the passes of its members."""
+
+    @property
+    def noun(self) -> str:
+        return self.name.replace("-set", " set") if self.name in SETS else self.name
+
+    @property
+    def is_path(self) -> bool:
+        return self.name in (FILE, HEADER)
+
+    def label(self, name: str, length: int = _LABEL) -> str:
+        # A Windows path takes either separator.
+        return short_name((PureWindowsPath(name).name or name) if self.is_path else name, length)
+
+    def fields(self, row: SubjectRow, pass_rows: Mapping[Pass, int]) -> dict[str, object]:
+        passes = self.crossing.passes_of(row.name, _PASSES) if self.crossing else []
+        return {
+            **msgspec.structs.asdict(row),
+            "label": self.label(row.name),
+            "passes": [{"name": key.name, "row": pass_rows.get(key), "ns": ns} for key, ns in passes],
+        }
+
+
+def kinds_of(selection: Selection) -> Iterator[Kind]:
+    """Those that have any of the selected time."""
+    profile = selection.profile
+    present = {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
+    present.update(name for name, base in SETS.items() if base in present)
+    ends, crossing = process_ends(selection), Crossing(selection)
+    for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
+        if rows := subject_rows(selection, name, ends):
+            measure = "cumulative_ns" if name == HEADER else "flat_ns"
+            rows.sort(key=lambda row: -getattr(row, measure))
+            is_crossed = name != HEADER and name not in SETS
+            yield Kind(name, rows, measure, KindCrossing(crossing, name) if is_crossed else None)

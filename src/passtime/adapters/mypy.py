@@ -8,6 +8,8 @@ makes its dictionary of statistics. That is where the dictionary is exchanged fo
 import gc
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from passtime.adapters import note_version
@@ -34,6 +36,8 @@ _OF_THE_BUILD = {"graph_load_time", "load_fg_deps_time", "cache_commit_time"}
 
 _collections: list[int] = []
 """The starts and ends of garbage collections since the latest phase."""
+_waits: list[int] = []
+"""The same for pools of parsing threads. A phase counts their work, where the recorder saw only a wait."""
 
 
 def attach(patches: Patches) -> None:
@@ -44,6 +48,8 @@ def attach(patches: Patches) -> None:
         if not patched and build is not None and "Lock" in vars(build):
             patched.append(build)
             patches.hook(build, "Lock", after=guarded(lambda *_: _follow_manager(build), "mypy's build"))
+            if "ThreadPoolExecutor" in vars(build):
+                patches.replace(build, "ThreadPoolExecutor", _with_marks(build.ThreadPoolExecutor))
             gc.callbacks.append(_on_collection)
             patches.on_undo(lambda: gc.callbacks.remove(_on_collection))
 
@@ -51,8 +57,23 @@ def attach(patches: Patches) -> None:
     patches.after_every_import(look_for_build)
 
 
-def _on_collection(_phase: str, _info: object) -> None:
+def _on_collection(phase: str, _info: object) -> None:
+    if phase == "start" and len(_collections) >= 10_000:  # the program has gone on to other things
+        del _collections[:5_000]
     _collections.append(time.monotonic_ns())
+
+
+def _with_marks(pool: Callable[..., Any]) -> Callable[..., Any]:
+    @contextmanager
+    def marked_pool(*args: object, **kwargs: object) -> Iterator[object]:
+        start = time.monotonic_ns()
+        try:
+            with pool(*args, **kwargs) as executor:
+                yield executor
+        finally:
+            _waits.extend((start, time.monotonic_ns()))
+
+    return marked_pool
 
 
 def _follow_manager(build: Any) -> None:
@@ -109,15 +130,24 @@ class _Statistics(dict[str, Any]):
 
 def _hand_over(phases: list[tuple[str, int]], module: str | None) -> None:
     """The phases have run one after another, and the last has just ended."""
-    passes, end = Finished(TOOL, module, kind="module"), time.monotonic_ns()
-    edges = _collections[: len(_collections) // 2 * 2]
-    del _collections[: len(edges)]
+    passes, end, own_ns = Finished(TOOL, module, kind="module"), time.monotonic_ns(), 0
+    collections, waits = _take_spans(_collections), _take_spans(_waits)
     for name, ns in reversed(phases):
         node, start = passes.node(name), end - ns
-        for began, ended in zip(edges[::2], edges[1::2], strict=True):
-            if start <= (began + ended) // 2 < end:
-                passes.add_collection(node, ended - began)
-                ns -= ended - began
+        for length in _lengths(collections, start, end):
+            passes.add_collection(node, length)
+            ns -= length
         passes.add(node, ns, 1)
+        own_ns += max(ns - sum(_lengths(waits, start, end)), 0)
         end = start
-    passes.hand_over()
+    passes.hand_over(own_ns)
+
+
+def _take_spans(edges: list[int]) -> list[tuple[int, int]]:
+    spans = list(zip(edges[::2], edges[1::2], strict=False))
+    del edges[: 2 * len(spans)]
+    return spans
+
+
+def _lengths(spans: list[tuple[int, int]], start: int, end: int) -> list[int]:
+    return [last - first for first, last in spans if start <= (first + last) // 2 < end]

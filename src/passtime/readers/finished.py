@@ -67,10 +67,10 @@ class Handovers:
                 self._collectors[parent] = node
         for cell in (cell for cell in spool.cells if cell.node != ROOT):
             self._recorded[cell.node, cell.subject_node] += cell.flat_ns
-            node = spool.nodes[cell.node]
-            if (spool.names[node.name].role, spool.names[node.name].scope) == (WAIT, SCOPE):
+            parent, name = spool.nodes[cell.node]
+            if (spool.names[name].role, spool.names[name].scope) == (WAIT, SCOPE):
                 for _ in range(cell.entries):
-                    self._claim((node.parent, cell.subject_node), spool.names[node.name].text)
+                    self._claim((parent, cell.subject_node), spool.names[name].text)
 
     def _claim(self, host: _Place, text: str) -> None:
         try:

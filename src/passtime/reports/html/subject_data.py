@@ -53,7 +53,8 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
     """Those that have any of the selected time."""
     profile = selection.profile
     present = {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
-    present.update(name for name, base in SETS.items() if base in present)
+    # Without templates, angle brackets are not template arguments: Python has `f.<locals>.g`.
+    present.update(name for name, base in SETS.items() if {base, "template"} <= present)
     ends, crossing = process_ends(selection), Crossing(selection)
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
         if rows := subject_rows(selection, name, ends):

@@ -17,11 +17,21 @@ function blocksView({ rows, total, whole, shows_source }) {
   let current = null;
   const onPick = (row) => {
     current = row.code && new FunctionPanel(row, whole, settings);
-    const missing = () => panel(row.name, null, hint("Its code was left out. Choose it with --function NAME."));
+    const missing = () =>
+      panel(row.name, null, hint("Its code was left out. Choose it with --function NAME."));
     fill(holder, current ? current.node : missing());
   };
   const words = (row) => `${row.name} ${row.home}`;
-  const table = new Table({ rows, total, columns, noun: "function", sort: "heat", onPick, words, pageRows: FUNCTION_ROWS });
+  const table = new Table({
+    rows,
+    total,
+    columns,
+    noun: "function",
+    sort: "heat",
+    onPick,
+    words,
+    pageRows: FUNCTION_ROWS,
+  });
   if (rows.length) table.pick(rows[0]);
   const reveal = (item) => {
     const [row, block] = item.split("-").map(Number);
@@ -46,13 +56,21 @@ class FunctionPanel {
       this.draw();
     };
     const controls = [
-      this.hasGraph && row.blocks_never_run > 0 && checkbox("Draw blocks that never ran", settings.showsCold, change("showsCold")),
+      this.hasGraph &&
+        row.blocks_never_run > 0 &&
+        checkbox("Draw blocks that never ran", settings.showsCold, change("showsCold")),
       this.files.length > 0 && choice("Code", ["Listing", "Source"], settings.code, change("code")),
     ];
-    const title = [clipped(row.name, 200), html("div", { class: "notes", style: "font-weight: 400" }, row.summary)];
+    const title = [
+      clipped(row.name, 200),
+      html("div", { class: "notes", style: "font-weight: 400" }, row.summary),
+    ];
     const panes = html("div", { class: "code-and-graph" }, this.hasGraph && this.graphPane, this.codePane);
     this.node = panel(title, controls, panes, this.help);
-    this.picked = this.blocks.reduce((best, block, at) => (block.heat > this.blocks[best].heat ? at : best), 0);
+    this.picked = this.blocks.reduce(
+      (best, block, at) => (block.heat > this.blocks[best].heat ? at : best),
+      0,
+    );
     this.draw();
   }
 
@@ -65,7 +83,9 @@ class FunctionPanel {
   draw() {
     const [describe, pick] = [(index) => this.describe(index), (index) => this.pick(index)];
     this.isSource = this.settings.code === "Source" && this.files.length > 0;
-    this.code = this.isSource ? sourceTable(this.files, this.blocks) : listingTable(this.blocks, describe, pick);
+    this.code = this.isSource
+      ? sourceTable(this.files, this.blocks)
+      : listingTable(this.blocks, describe, pick);
     this.graph = this.hasGraph && flowGraph(this.blocks, this.settings.showsCold, describe, pick);
     this.codePane.parentNode.classList.toggle("stacked", Boolean(this.graph.isWide));
     fill(this.codePane, this.code.table);

@@ -59,7 +59,12 @@ class Chart {
    */
   constructor({ label, height, figure, restyle, describe, onClick, onZoom }) {
     Object.assign(this, { figure, restyle, describe, onClick, onZoom, width: 0, isWired: false });
-    this.node = html("div", { class: "chart", role: "img", "aria-label": label, style: `min-height: ${height}px` });
+    this.node = html("div", {
+      class: "chart",
+      role: "img",
+      "aria-label": label,
+      style: `min-height: ${height}px`,
+    });
     this.height = height;
     this.node.addEventListener("mouseleave", hideTooltip);
     new ResizeObserver(() => this.node.clientWidth !== this.width && this.draw()).observe(this.node);
@@ -91,7 +96,11 @@ class Chart {
         ...layout,
       };
       const quiet = traces.map((trace) => ({ hoverinfo: trace.customdata ? "none" : "skip", ...trace }));
-      await Plotly.react(this.node, quiet, whole, { displayModeBar: false, showTips: false, typesetMath: false });
+      await Plotly.react(this.node, quiet, whole, {
+        displayModeBar: false,
+        showTips: false,
+        typesetMath: false,
+      });
       if (this.restyle) await Plotly.restyle(this.node, this.restyle());
       if (!this.isWired) this.wire();
     });

@@ -3,7 +3,8 @@
 /** Gives the table, and the element of each block. */
 function listingTable(blocks, describe, onPick) {
   const hottest = largest(blocks, (block) => block.heat);
-  const line = (margin, ...content) => html("tr", {}, html("td", { class: "margin" }, margin), html("td", {}, content));
+  const line = (margin, ...content) =>
+    html("tr", {}, html("td", { class: "margin" }, margin), html("td", {}, content));
   const way = ([to, , chance], at) => [
     at > 0 && ", ",
     html("button", { type: "button", class: "plain", onclick: () => onPick(to) }, blocks[to].label),
@@ -16,8 +17,15 @@ function listingTable(blocks, describe, onPick) {
     return html(
       "tbody",
       { class: block.count === 0 ? "never" : "shaded", style: shade(block.heat, hottest) },
-      html("tr", { class: "block" }, html("th", { class: "number" }, count), html("th", {}, `${block.label}:`, remark)),
-      block.listing.map(([text, at], place) => line(at === block.listing[place - 1]?.[1] ? "" : at, `  ${text}`)),
+      html(
+        "tr",
+        { class: "block" },
+        html("th", { class: "number" }, count),
+        html("th", {}, `${block.label}:`, remark),
+      ),
+      block.listing.map(([text, at], place) =>
+        line(at === block.listing[place - 1]?.[1] ? "" : at, `  ${text}`),
+      ),
       block.successors.length > 1 && block.count !== 0 && line("", "  → ", block.successors.map(way)),
     );
   });
@@ -47,8 +55,16 @@ function sourceTable(files, blocks) {
   };
   const titles = ["hottest block", "flat", "cumul.", "line"];
   const bodies = files.map((file) => {
-    const head = [...titles.map((title) => html("th", { class: "number" }, title)), html("th", { title: file.name }, splitPath(file.name)[1])];
-    return html("tbody", {}, html("tr", { class: "block" }, head), file.lines.map((line) => row(file, line)));
+    const head = [
+      ...titles.map((title) => html("th", { class: "number" }, title)),
+      html("th", { title: file.name }, splitPath(file.name)[1]),
+    ];
+    return html(
+      "tbody",
+      {},
+      html("tr", { class: "block" }, head),
+      file.lines.map((line) => row(file, line)),
+    );
   });
   return { table: html("table", { class: "code source" }, bodies), parts };
 }

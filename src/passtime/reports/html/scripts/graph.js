@@ -31,7 +31,8 @@ function flowGraph(blocks, showsCold, describe, onPick) {
   const { nodes, width, height } = layOut(drawn.length, between);
   assignPorts(between);
   const hottest = largest(blocks, (block) => block.heat);
-  const box = (index, at) => blockBox(blocks[index], nodes[at], hottest, describe(index), () => onPick(index));
+  const box = (index, at) =>
+    blockBox(blocks[index], nodes[at], hottest, describe(index), () => onPick(index));
   const boxes = new Map(drawn.map((index, at) => [index, box(index, at)]));
   const curves = edges.map((edge) => (edge.route ? edgeCurve(edge) : loopCurve(nodes[edge.from])));
   const arrow = { id: "arrow", viewBox: "0 0 10 10", refX: 3, refY: 5, markerWidth: 9, markerHeight: 9 };
@@ -44,16 +45,28 @@ function flowGraph(blocks, showsCold, describe, onPick) {
       viewBox: `0 0 ${width} ${height}`,
       style: `max-width: ${width}px; min-width: ${LEAST_SCALE * width}px`,
     },
-    svg("marker", { ...arrow, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0 0L10 5L0 10z" })),
+    svg(
+      "marker",
+      { ...arrow, markerUnits: "userSpaceOnUse", orient: "auto" },
+      svg("path", { d: "M0 0L10 5L0 10z" }),
+    ),
     edges.map((edge, at) => edgePath(edge, curves[at].path)),
     edges.map((edge, at) => edge.label && svg("text", { class: "chance", ...curves[at].label }, edge.label)),
     [...boxes.values()],
   );
-  return { picture, boxes, isWide: width > Math.max(height, WIDE_GRAPH), leftOut: wanted.length - drawn.length };
+  return {
+    picture,
+    boxes,
+    isWide: width > Math.max(height, WIDE_GRAPH),
+    leftOut: wanted.length - drawn.length,
+  };
 }
 
 function tipped(lines) {
-  return { onmousemove: (event) => showTooltip(lines, event.clientX, event.clientY), onmouseleave: hideTooltip };
+  return {
+    onmousemove: (event) => showTooltip(lines, event.clientX, event.clientY),
+    onmouseleave: hideTooltip,
+  };
 }
 
 function blockBox(block, { x, y }, hottest, lines, onclick) {
@@ -77,13 +90,21 @@ function blockBox(block, { x, y }, hottest, lines, onclick) {
 
 function edgePath(edge, d) {
   const kind = edge.count === 0 ? "never" : edge.isBack || !edge.route ? "back" : "";
-  const attributes = { class: `edge ${kind}`, d, "stroke-width": 1 + 2.5 * edge.load, "marker-end": "url(#arrow)" };
+  const attributes = {
+    class: `edge ${kind}`,
+    d,
+    "stroke-width": 1 + 2.5 * edge.load,
+    "marker-end": "url(#arrow)",
+  };
   return svg("path", { ...attributes, ...tipped(edge.lines) });
 }
 
 /** Spreads the ends of edges along the bottoms and tops of boxes, in the order of where they go. */
 function assignPorts(edges) {
-  for (const [key, end, next] of [["topX", 0, 1], ["bottomX", -1, -2]]) {
+  for (const [key, end, next] of [
+    ["topX", 0, 1],
+    ["bottomX", -1, -2],
+  ]) {
     for (const node of new Set(edges.map((edge) => edge.route.at(end)))) {
       const own = edges.filter((edge) => edge.route.at(end) === node);
       own.sort((a, b) => a.route.at(next).x - b.route.at(next).x || a.isBack - b.isBack);
@@ -95,7 +116,10 @@ function assignPorts(edges) {
 /** A label is where the edge starts, but the cases of a switch have no room there. */
 function edgeCurve({ route, topX, bottomX, isBack, isCase }) {
   const half = BOX.height / 2;
-  const bends = route.slice(1, -1).flatMap(({ x, y }) => [[x, y - half], [x, y + half]]);
+  const bends = route.slice(1, -1).flatMap(({ x, y }) => [
+    [x, y - half],
+    [x, y + half],
+  ]);
   const points = [[topX, route[0].y + half], ...bends, [bottomX, route.at(-1).y - half]];
   if (isBack) points.reverse();
   points.at(-1)[1] += isBack ? 7 : -7; // room for the arrow
@@ -104,7 +128,9 @@ function edgeCurve({ route, topX, bottomX, isBack, isCase }) {
     return `C${fromX} ${(fromY + y) / 2} ${x} ${(fromY + y) / 2} ${x} ${y}`;
   });
   const [[x, y], [nextX, nextY]] = points;
-  const label = isCase ? { x: nextX + 24, y: nextY + 3 } : { x: 0.7 * x + 0.3 * nextX, y: y + (isBack ? -9 : 17) };
+  const label = isCase
+    ? { x: nextX + 24, y: nextY + 3 }
+    : { x: 0.7 * x + 0.3 * nextX, y: y + (isBack ? -9 : 17) };
   return { path: `M${x} ${y}${curves.join("")}`, label };
 }
 

@@ -24,7 +24,9 @@ function layOut(count, edges) {
   for (const node of order) layers[nodes[node].layer].push(nodes[node]);
   for (const edge of edges) {
     const [top, bottom] = ends(edge).map((node) => nodes[node]);
-    const bends = Array.from({ length: bottom.layer - top.layer - 1 }, (_, at) => vertex(0, top.layer + at + 1));
+    const bends = Array.from({ length: bottom.layer - top.layer - 1 }, (_, at) =>
+      vertex(0, top.layer + at + 1),
+    );
     for (const bend of bends) layers[bend.layer].push(bend);
     edge.route = [top, ...bends, bottom];
     edge.route.slice(1).forEach((lower, at) => {
@@ -89,7 +91,11 @@ function spread(layer) {
     while (pools.length && pools.at(-1).x > pool.x) {
       const last = pools.pop();
       const pull = last.pull + pool.pull;
-      pool = { members: last.members.concat(pool.members), pull, x: (last.x * last.pull + pool.x * pool.pull) / pull };
+      pool = {
+        members: last.members.concat(pool.members),
+        pull,
+        x: (last.x * last.pull + pool.x * pool.pull) / pull,
+      };
     }
     pools.push(pool);
   }

@@ -8,7 +8,11 @@ function historyView({ commits, rows, total }) {
   const lastStep = (row) => row.steps.at(-1);
   const step = (change, row) =>
     change != null &&
-    html("span", { class: change > 0 ? "worse" : "better" }, `${signedPercent(change)} at ${shortCommit(lastStep(row).commit)}`);
+    html(
+      "span",
+      { class: change > 0 ? "worse" : "better" },
+      `${signedPercent(change)} at ${shortCommit(lastStep(row).commit)}`,
+    );
   const columns = [
     nameColumn("pass"),
     toolColumn(rows.filter((row) => row.tool)),
@@ -18,7 +22,13 @@ function historyView({ commits, rows, total }) {
     column("noise", "noise", percent, { rank: "minor" }),
     column("step", "last step", step, { value: (row) => lastStep(row) && lastStep(row).ratio - 1 }),
   ];
-  const table = new Table({ rows, total, columns, noun: "pass", detail: (row) => trendChart(row, commits).node });
+  const table = new Table({
+    rows,
+    total,
+    columns,
+    noun: "pass",
+    detail: (row) => trendChart(row, commits).node,
+  });
   const plots = rows.slice(0, SMALL_PLOTS).map((row) => {
     const title = html("h3", { title: row.name }, row.name, " ", html("span", { class: "muted" }, row.tool));
     return html("div", {}, title, trendChart(row, commits).node);
@@ -27,7 +37,9 @@ function historyView({ commits, rows, total }) {
     "A point is the median of a commit's runs, and its whisker their range. The band is the level between steps, ",
     "give or take twice the noise from commit to commit. Dotted lines are steps. Open a row for any other pass.",
   );
-  return { nodes: [panel("Flat time by commit", null, html("div", { class: "plots" }, plots), help), table.node] };
+  return {
+    nodes: [panel("Flat time by commit", null, html("div", { class: "plots" }, plots), help), table.node],
+  };
 }
 
 function shortCommit(commit) {
@@ -44,7 +56,8 @@ function trendRange(times) {
 
 function sparkline(times) {
   const [low, high] = trendRange(times);
-  const point = (ns, at) => (ns == null ? [] : `${(120 * at) / (times.length - 1 || 1)},${(20 * (high - ns)) / (high - low)}`);
+  const point = (ns, at) =>
+    ns == null ? [] : `${(120 * at) / (times.length - 1 || 1)},${(20 * (high - ns)) / (high - low)}`;
   const line = svg("polyline", { points: times.flatMap(point).join(" ") });
   return svg("svg", { class: "spark", viewBox: "0 0 120 20", "aria-hidden": "true" }, line);
 }
@@ -89,7 +102,14 @@ function trendChart(row, commits) {
     const layout = {
       margin: { l: 4, r: 12, t: 20, b: 4 },
       hovermode: "x",
-      xaxis: axis({ tickvals, ticktext, tickangle: 0, showgrid: false, showspikes: false, fixedrange: false }),
+      xaxis: axis({
+        tickvals,
+        ticktext,
+        tickangle: 0,
+        showgrid: false,
+        showspikes: false,
+        fixedrange: false,
+      }),
       yaxis: axis({ ...ticks, nticks: 6, range: trendRange(ranges.flat()).map((ns) => ns / unit) }),
       shapes: [...bands, ...steps],
       annotations,

@@ -16,7 +16,8 @@ function intervalChart(label, plot) {
     const { items, ticks, marks } = plot();
     const traces = Object.entries(TONES).map(([tone, { hue, symbol }]) => {
       const places = [...items.keys()].filter((at) => items[at].tone === tone);
-      const reach = (end) => places.map((at) => Math.abs((items[at].interval?.[end] ?? items[at].value) - items[at].value));
+      const reach = (end) =>
+        places.map((at) => Math.abs((items[at].interval?.[end] ?? items[at].value) - items[at].value));
       return {
         type: "scatter",
         mode: "markers",
@@ -27,7 +28,7 @@ function intervalChart(label, plot) {
         error_x: { symmetric: false, array: reach(1), arrayminus: reach(0), color: colour(hue), width: 4 },
       };
     });
-    const line = { color: colour("muted"), width: 1, dash: "dot" };
+    const line = { color: colour("muted"), width: 1.2, dash: "dash" };
     const layout = {
       height: items.length * INTERVAL_LINE + 50,
       xaxis: axis({ ...ticks, fixedrange: false }),
@@ -36,7 +37,7 @@ function intervalChart(label, plot) {
         tickvals: [...items.keys()],
         ticktext: items.map((item) => `${asLabel(fitted(item.name, Math.min(0.4 * width, 320)))} `),
       }),
-      shapes: marks.map((x) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line, layer: "below" })),
+      shapes: marks.map((x) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line })),
     };
     return { traces, layout };
   };
@@ -46,5 +47,7 @@ function intervalChart(label, plot) {
 
 /** Where two tools have a pass of the same name, the tool tells them apart. */
 function distinctName(row, rows) {
-  return rows.some((other) => other !== row && other.name === row.name) ? `${row.tool}:${row.name}` : row.name;
+  return rows.some((other) => other !== row && other.name === row.name)
+    ? `${row.tool}:${row.name}`
+    : row.name;
 }

@@ -23,7 +23,8 @@ function timeList(title, items, wholeNs, isWide = false) {
     more.remove();
   };
   const label = `${number(items.length - LIST_ROWS)} more…`;
-  const more = items.length > LIST_ROWS && html("button", { type: "button", class: "plain muted", onclick }, label);
+  const more =
+    items.length > LIST_ROWS && html("button", { type: "button", class: "plain muted", onclick }, label);
   return html("div", { class: isWide && "wide" }, html("h3", {}, title), table, more);
 }
 

@@ -12,7 +12,9 @@ function passesView({ rows, total, whole, sort }) {
     toolColumn(rows),
     column("flat_ns", "flat", duration, { order: own }),
     shareColumns(whole, own),
-    column("cumulative_ns", "cumulative", duration, { rank: rows.some((row) => row.flat_ns != null) && "lesser" }),
+    column("cumulative_ns", "cumulative", duration, {
+      rank: rows.some((row) => row.flat_ns != null) && "lesser",
+    }),
     column("count", "count", number, { rank: "lesser" }),
     column("allocated_bytes", "allocated", size, { rank: "lesser" }),
   ];
@@ -35,7 +37,8 @@ function passDetail(row, index) {
       row.subjects.map((kind) => timeList(`Costliest ${kind.title}`, kind.rows, kind.rows[0].ns)),
     ),
     hint(
-      unplaced > 0.01 * ns && `${duration(unplaced)} of its cumulative time is known only from a stated total, and has no caller. `,
+      unplaced > 0.01 * ns &&
+        `${duration(unplaced)} of its cumulative time is known only from a stated total, and has no caller. `,
       html("a", { href: `#overview/${index}` }, "Show in the call tree"),
     ),
   ];

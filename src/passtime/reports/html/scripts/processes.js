@@ -5,7 +5,10 @@ const TIMELINE_HEIGHT = 440;
 
 function processesView({ rows, total, has_timeline }) {
   for (const row of rows) row.name = `${row.program} ${row.file ?? ""}`.trim();
-  const name = (_, row) => [processLabel(row), html("span", { class: "folder" }, splitPath(row.file ?? "")[0])];
+  const name = (_, row) => [
+    processLabel(row),
+    html("span", { class: "folder" }, splitPath(row.file ?? "")[0]),
+  ];
   const exit = (status) => (status < 0 ? `signal ${-status}` : String(status ?? UNKNOWN));
   const columns = [
     nameColumn("process", name),
@@ -24,12 +27,18 @@ function processesView({ rows, total, has_timeline }) {
   const detail = (row) => [
     wholeName(row.name),
     lists(timeList("Costliest passes, by flat time", row.passes, row.work_ns ?? row.passes[0]?.ns)),
-    timeline && html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
+    timeline &&
+      html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
   ];
   const words = (row) => `${row.name} ${row.pid ?? ""}`;
   const table = new Table({ rows, total, columns, noun: "process", sort: "work_ns", detail, words });
-  const none = hint("There is no timeline, since the processes' starts and ends are not all known on one clock.");
-  return { nodes: [timeline ? timeline.node : none, table.node], reveal: (item) => table.reveal(Number(item)) };
+  const none = hint(
+    "There is no timeline, since the processes' starts and ends are not all known on one clock.",
+  );
+  return {
+    nodes: [timeline ? timeline.node : none, table.node],
+    reveal: (item) => table.reveal(Number(item)),
+  };
 }
 
 function processLabel(row) {
@@ -118,7 +127,12 @@ class Timeline {
     const label = (row) => {
       const room = length(row) / pixel - 12;
       if (room < 10 || laneHeight < 16) return "";
-      return asLabel(fitted(textWidth(processLabel(row)) > room && row.file ? splitPath(row.file)[1] : processLabel(row), room));
+      return asLabel(
+        fitted(
+          textWidth(processLabel(row)) > room && row.file ? splitPath(row.file)[1] : processLabel(row),
+          room,
+        ),
+      );
     };
     const [ground, hot, cool, text] = ["panel", "hot", "cool", "text"].map(colour);
     const strength = (row) => (row.is_driver ? 0.22 : laneHeight < 16 ? 0.9 : 0.5);
@@ -139,7 +153,9 @@ class Timeline {
         color: shown.map((row) => mixed(row.critical_ns == null ? cool : hot, ground, strength(row))),
         line: {
           color: shown.map((row) => (row === this.marked ? text : ground)),
-          width: shown.map((row) => (row === this.marked ? 2 : length(row) > 4 * pixel && laneHeight > 3 ? 1 : 0)),
+          width: shown.map((row) =>
+            row === this.marked ? 2 : length(row) > 4 * pixel && laneHeight > 3 ? 1 : 0,
+          ),
         },
       },
     };

@@ -17,8 +17,18 @@ function scalingView({ rows, total, sizes }) {
     marks: [1, 2],
   }));
   const plots = fitted.slice(0, SMALL_PLOTS).map((row) => {
-    const slope = html("span", { class: row.is_superlinear ? "worse" : "muted" }, "n", html("sup", {}, power(row.exponent)));
-    return html("div", {}, html("h3", { title: row.name }, slope, " ", row.name), growthChart(row, sizes).node);
+    const slope = html(
+      "span",
+      { class: row.is_superlinear ? "worse" : "muted" },
+      "n",
+      html("sup", {}, power(row.exponent)),
+    );
+    return html(
+      "div",
+      {},
+      html("h3", { title: row.name }, slope, " ", row.name),
+      growthChart(row, sizes).node,
+    );
   });
   const growth = (is) => is && html("span", { class: "worse" }, "superlinear");
   const columns = [
@@ -32,9 +42,17 @@ function scalingView({ rows, total, sizes }) {
     }),
     column("is_superlinear", "growth", growth, { rank: "lesser" }),
   ];
-  const table = new Table({ rows, total, columns, noun: "pass", detail: (row) => growthChart(row, sizes).node });
-  const help = "A point is a run. The wedge is the slope's 95% interval, and the dotted line is linear growth.";
-  const legend = "▶ superlinear. Whiskers are 95% intervals. The dotted lines are linear and quadratic growth.";
+  const table = new Table({
+    rows,
+    total,
+    columns,
+    noun: "pass",
+    detail: (row) => growthChart(row, sizes).node,
+  });
+  const help =
+    "A point is a run. The wedge is the slope's 95% interval, and the dotted line is linear growth.";
+  const legend =
+    "▶ superlinear. Whiskers are 95% intervals. The dashed lines are linear and quadratic growth.";
   const charts = [
     panel("Flat time by size", null, html("div", { class: "plots" }, plots), hint(help)),
     panel("Exponents", null, exponents.node, hint(legend)),
@@ -47,32 +65,49 @@ function median(values) {
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }
 
+function logTicks(times) {
+  const steps = Math.max(...times) > 300 * Math.min(...times) ? [1] : [1, 2, 5];
+  const tickvals = Array.from({ length: 14 }, (_, power) => steps.map((step) => step * 10 ** power)).flat();
+  return { tickvals, ticktext: tickvals.map((ns) => duration(ns).replace(/\.0+ /, " ")) };
+}
+
 function growthChart(row, sizes) {
   const points = row.points.filter(([, ns]) => ns > 0);
-  const [unit, ticks] = timeUnit(largest(points, ([, ns]) => ns));
   const figure = () => {
     const hue = colour(row.is_superlinear ? "hot" : "cool");
-    const [x, y] = [points.map(([n]) => n), points.map(([, ns]) => ns / unit)];
-    const traces = [{ type: "scatter", mode: "markers", x, y, customdata: [...x.keys()], marker: { color: hue } }];
+    const [x, y] = [points.map(([n]) => n), points.map(([, ns]) => ns)];
+    const traces = [
+      { type: "scatter", mode: "markers", x, y, customdata: [...x.keys()], marker: { color: hue } },
+    ];
     if (row.exponent != null) {
       const [low, high] = [Math.min(...x), Math.max(...x)];
       const middle = Math.sqrt(low * high);
       const level = median(x.map((n, at) => y[at] * (middle / n) ** row.exponent));
       const span = [low, middle, high];
-      const line = (slope, more) => ({ type: "scatter", mode: "lines", x: span, y: span.map((n) => level * (n / middle) ** slope), ...more });
+      const line = (slope, more) => ({
+        type: "scatter",
+        mode: "lines",
+        x: span,
+        y: span.map((n) => level * (n / middle) ** slope),
+        ...more,
+      });
       const wedge = (row.interval ?? []).map((slope, at) =>
         line(slope, { line: { width: 0 }, fill: at ? "tonexty" : "none", fillcolor: translucent(hue, 0.2) }),
       );
       const linear = line(1, { line: { color: colour("muted"), width: 1, dash: "dot" } });
       traces.unshift(...wedge, linear, line(row.exponent, { line: { color: hue, width: 1.5 } }));
     }
-    const decades = Math.log10(Math.max(...y) / Math.min(...y));
     const layout = {
       xaxis: axis({ type: "log", tickvals: sizes, ticktext: sizes.map(number) }),
-      yaxis: axis({ ...ticks, type: "log", tickformat: "~g", ...(decades > 0.5 && { dtick: decades > 2.5 ? 1 : "D2" }) }),
+      yaxis: axis({ type: "log", ...logTicks(traces.flatMap((trace) => trace.y)) }),
     };
     return { traces, layout };
   };
   const describe = (at) => [row.name, `${duration(points[at][1])} at ${number(points[at][0])}`];
-  return new Chart({ label: `${row.name} by size, on logarithmic axes`, height: PLOT_HEIGHT, figure, describe });
+  return new Chart({
+    label: `${row.name} by size, on logarithmic axes`,
+    height: PLOT_HEIGHT,
+    figure,
+    describe,
+  });
 }

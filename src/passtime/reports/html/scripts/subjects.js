@@ -2,7 +2,10 @@
 
 function subjectsView({ rows, total, whole, noun, is_path, sort }) {
   const byCumulative = sort === "cumulative_ns";
-  const [flat, cumulative] = [column("flat_ns", "flat", duration), column("cumulative_ns", "cumulative", duration)];
+  const [flat, cumulative] = [
+    column("flat_ns", "flat", duration),
+    column("cumulative_ns", "cumulative", duration),
+  ];
   const [first, second] = byCumulative ? [cumulative, flat] : [flat, cumulative];
   const name = (text, row) => [row.label, is_path && html("span", { class: "folder" }, splitPath(text)[0])];
   const columns = [

@@ -32,7 +32,17 @@ function shareColumns(whole, value) {
 
 class Table {
   /** `detail(row)` fills an opened row. A table with `onPick(row)` instead has one current row. */
-  constructor({ rows, columns, noun, total = rows.length, sort, detail, onPick, words, pageRows = PAGE_ROWS }) {
+  constructor({
+    rows,
+    columns,
+    noun,
+    total = rows.length,
+    sort,
+    detail,
+    onPick,
+    words,
+    pageRows = PAGE_ROWS,
+  }) {
     Object.assign(this, { rows, noun, total, detail, onPick, pageRows, limit: pageRows, isAscending: false });
     const isKnown = (each) => each.kind === "name" || rows.some((row) => each.value(row) != null);
     this.columns = columns.flat().filter((each) => each && isKnown(each));
@@ -42,7 +52,12 @@ class Table {
     this.lines = new Map();
     const label = `Search ${plural(noun)}`;
     const oninput = () => this.update(pageRows);
-    this.search = html("input", { type: "search", placeholder: `${label}  ( / )`, "aria-label": label, oninput });
+    this.search = html("input", {
+      type: "search",
+      placeholder: `${label}  ( / )`,
+      "aria-label": label,
+      oninput,
+    });
     this.status = html("span", { class: "muted", role: "status" });
     this.heads = this.columns.map((each) => this.head(each));
     this.body = html("tbody", { onkeydown: (event) => this.move(event) });
@@ -66,7 +81,9 @@ class Table {
 
   matching() {
     const terms = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = this.rows.filter((row) => terms.every((term) => this.words(row).toLowerCase().includes(term)));
+    const found = this.rows.filter((row) =>
+      terms.every((term) => this.words(row).toLowerCase().includes(term)),
+    );
     if (!this.sortedBy) return found;
     const value = this.sortedBy.order ?? this.sortedBy.value;
     const sign = this.isAscending ? 1 : -1;
@@ -85,11 +102,16 @@ class Table {
       if (each !== this.sortedBy) this.heads[at].removeAttribute("aria-sort");
       else this.heads[at].setAttribute("aria-sort", this.isAscending ? "ascending" : "descending");
     });
-    fill(this.body, found.slice(0, limit).map((row) => [this.line(row), this.opened.get(row)]));
+    fill(
+      this.body,
+      found.slice(0, limit).map((row) => [this.line(row), this.opened.get(row)]),
+    );
     this.more.hidden = found.length <= limit;
     const kept = counted(this.rows.length, this.noun);
-    const cut = this.total > this.rows.length ? `; ${number(this.total - this.rows.length)} more were left out` : "";
-    this.status.textContent = (found.length < this.rows.length ? `${number(found.length)} of ${kept}` : kept) + cut;
+    const cut =
+      this.total > this.rows.length ? `; ${number(this.total - this.rows.length)} more were left out` : "";
+    this.status.textContent =
+      (found.length < this.rows.length ? `${number(found.length)} of ${kept}` : kept) + cut;
   }
 
   line(row) {
@@ -119,7 +141,11 @@ class Table {
       this.opened.get(row).remove();
       this.opened.delete(row);
     } else {
-      const cell = html("td", { colspan: this.heads.filter((head) => head.offsetWidth).length }, this.detail(row));
+      const cell = html(
+        "td",
+        { colspan: this.heads.filter((head) => head.offsetWidth).length },
+        this.detail(row),
+      );
       this.opened.set(row, html("tr", { class: "detail" }, cell));
       line.after(this.opened.get(row));
     }

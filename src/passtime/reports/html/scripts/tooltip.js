@@ -2,7 +2,11 @@
 
 function showTooltip([title, ...lines], x, y) {
   const tip = document.getElementById("tooltip");
-  fill(tip, html("strong", {}, clipped(title, 400)), lines.filter(Boolean).map((line) => html("div", {}, line)));
+  fill(
+    tip,
+    html("strong", {}, clipped(title, 400)),
+    lines.filter(Boolean).map((line) => html("div", {}, line)),
+  );
   tip.style.left = "0";
   tip.hidden = false;
   const { width, height } = tip.getBoundingClientRect();

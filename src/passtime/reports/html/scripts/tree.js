@@ -83,34 +83,41 @@ class TreeExplorer {
     this.chart.draw();
     if (!hadFocus) return;
     const buttons = [...this.inside.querySelectorAll("button")];
-    const next = buttons[childrenBy(node, this.measure).indexOf(from)] ?? buttons[0];
+    const next = buttons[this.outline.findIndex((line) => line.node === from)] ?? buttons[0];
     (next ?? this.trail.querySelector("button:last-of-type")).focus({ preventScroll: true });
   }
 
   zoomButton(node, ...before) {
     const onclick = () => this.zoom(node);
-    return html("button", { type: "button", class: "plain", title: node.name, onclick }, before, clipped(node.name, 80));
+    return html(
+      "button",
+      { type: "button", class: "plain", title: node.name, onclick },
+      before,
+      clipped(node.name, 80),
+    );
   }
 
   list() {
     const { top, measure } = this;
-    const line = (name, amount) =>
+    const line = (name, amount, level = 0) =>
       html(
         "tr",
         {},
-        html("th", { scope: "row" }, name),
+        html("th", { scope: "row", style: `padding-left: ${10 * level}px` }, name),
         html("td", { class: "number", "data-value": amount }, measure.show(amount)),
         html("td", { class: "number muted" }, percent(amount / top[measure.cumulative])),
       );
-    const children = childrenBy(top, measure);
     const flat = top[measure.flat] ?? 0;
-    const rest = top[measure.cumulative] - flat - sum(children, (child) => child[measure.cumulative]);
+    const rest = top[measure.cumulative] - flat - sum(top.children, (child) => child[measure.cumulative]);
+    this.outline = outlineUnder(top, measure);
     const lines = [
+      this.outline.map(({ node, level }) =>
+        line(this.zoomButton(node, swatch(this.hue(node))), node[measure.cumulative], level),
+      ),
       flat > 0 && line([swatch("none"), top.above ? "(flat)" : "(unattributed)"], flat),
-      children.map((child) => line(this.zoomButton(child, swatch(this.hue(child))), child[measure.cumulative])),
       rest > 0 && line([swatch("none"), "(left out)"], rest),
     ];
-    const title = html("h3", {}, `The ${measure.show(top[measure.cumulative])} in ${clipped(top.name, 60)}`);
+    const title = html("h3", {}, `Cumulative, and % of ${clipped(top.name, 60)}`);
     fill(this.inside, title, html("table", { class: "findings" }, lines));
   }
 
@@ -165,7 +172,7 @@ class TreeExplorer {
   relabel() {
     const labels = this.boxes.map(() => " ");
     for (const slice of this.chart.node.querySelectorAll("g.slice")) {
-      const at = Number(slice.__data__.id.slice("box".length));
+      const at = Number(slice.__data__.data.id.slice("box".length));
       const box = this.boxes[at];
       const isHeading = this.shape === "Treemap" && !box?.isLeaf;
       const room = slice.querySelector("path").getBBox();
@@ -178,10 +185,18 @@ class TreeExplorer {
     const { node } = box;
     const { show, flat, cumulative } = this.measure;
     const [ofName, ofAll] =
-      this.measure === MEASURES.Time ? [this.whole.name, this.whole.ns] : ["allocation", this.root[cumulative]];
+      this.measure === MEASURES.Time
+        ? [this.whole.name, this.whole.ns]
+        : ["allocation", this.root[cumulative]];
     const figure = (amount) => `${show(amount)} (${percent(amount / ofAll)} of ${ofName})`;
     if (box.role !== "pass" || !node.above) return [boxName(box), figure(box.amount)];
     const count = node.count != null && `entered ${counted(node.count, "time")}`;
-    return [node.name, `cumulative ${figure(node[cumulative])}`, `flat ${figure(node[flat])}`, count, node.tool];
+    return [
+      node.name,
+      `cumulative ${figure(node[cumulative])}`,
+      `flat ${figure(node[flat])}`,
+      count,
+      node.tool,
+    ];
   }
 }

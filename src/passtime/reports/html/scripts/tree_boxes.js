@@ -6,6 +6,8 @@ const MEASURES = {
 };
 const MOST_LEVELS = 12;
 const LEAST_SHARE = 0.0012;
+const OUTLINE_SHARE = 0.08;
+const OUTLINE_LEVELS = 6;
 const LABEL_PADDING = 10;
 const LABEL_LINE = 16;
 /** A branch with more than this share of the whole gives each of its children a hue. */
@@ -38,7 +40,7 @@ function childrenBy(node, measure) {
 function paint(root, measure, hueCount) {
   const amount = (node) => node[measure.cumulative];
   const branches = [];
-  for (const pending = childrenBy(root, measure); pending.length; ) {
+  for (const pending = childrenBy(root, measure); pending.length;) {
     const node = pending.pop();
     const isLarge = amount(node) > SPLIT_SHARE * amount(root) && node.children.length;
     if (isLarge) for (const child of childrenBy(node, measure)) pending.push(child);
@@ -61,8 +63,12 @@ function boxesUnder(top, measure) {
     const box = boxes[parent];
     const { node } = box;
     const flat = node[measure.flat] ?? 0;
-    const drawn = box.role === "pass" ? childrenBy(node, measure).filter((each) => each[measure.cumulative] >= least) : [];
-    box.isLeaf = parent > 0 ? !drawn.length || box.level >= MOST_LEVELS : flat === box.amount && node.above != null;
+    const drawn =
+      box.role === "pass"
+        ? childrenBy(node, measure).filter((each) => each[measure.cumulative] >= least)
+        : [];
+    box.isLeaf =
+      parent > 0 ? !drawn.length || box.level >= MOST_LEVELS : flat === box.amount && node.above != null;
     box.solidity = box.isLeaf && box.role !== "rest" ? flat / box.amount : 0;
     if (box.isLeaf) continue;
     const add = (each, role, amount) => {
@@ -73,6 +79,20 @@ function boxesUnder(top, measure) {
     add(node, "rest", box.amount - flat - sum(drawn, (child) => child[measure.cumulative]));
   }
   return boxes;
+}
+
+/** The lines of the list beside the chart, depth first: all the children of `top`, and what is large below. */
+function outlineUnder(top, measure) {
+  const isLarge = (node) => node[measure.cumulative] >= OUTLINE_SHARE * top[measure.cumulative];
+  const lines = [];
+  for (const pending = [{ node: top, level: -1 }]; pending.length;) {
+    const { node, level } = pending.pop();
+    if (node !== top) lines.push({ node, level });
+    const children = childrenBy(node, measure).filter((child) => node === top || isLarge(child));
+    if (level < OUTLINE_LEVELS)
+      for (const child of children.reverse()) pending.push({ node: child, level: level + 1 });
+  }
+  return lines;
 }
 
 function boxName({ node, role }) {
@@ -96,7 +116,7 @@ function boxLabel(box, amount, room, isHeading) {
 /** A name broken between its words. */
 function wrapped(name, width, lineCount) {
   const lines = [""];
-  for (const word of name.split(/(?<=[a-z])(?=[A-Z])|(?<=[ _.:,])(?=[^:])/)) {
+  for (const word of name.split(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=[ _.:,])(?=[^:])/)) {
     if (lines.at(-1) && lines.length < lineCount && textWidth(lines.at(-1) + word) > width) lines.push("");
     lines[lines.length - 1] += word;
   }

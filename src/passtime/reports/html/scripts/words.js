@@ -12,7 +12,8 @@ function fixed(value, decimals) {
 function scaled(amount, step, units) {
   if (amount == null) return UNKNOWN;
   let [value, power] = [amount, 0];
-  while (Math.abs(value) >= step - 0.5 && power < units.length - 1) [value, power] = [value / step, power + 1];
+  while (Math.abs(value) >= step - 0.5 && power < units.length - 1)
+    [value, power] = [value / step, power + 1];
   const decimals = power === 0 || Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2;
   return `${fixed(value, decimals)} ${units[power]}`;
 }

@@ -1,0 +1,189 @@
+"""Reads any share of the inputs' files. Shares can be read anywhere, and combined in any grouping."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from passtime.errors import InputError
+from passtime.model.merge import merge
+from passtime.model.profile import Profile
+from passtime.model.timeline import Timeline
+from passtime.readers import folded_stacks, logs, ninja_log, progress, registry, traces
+from passtime.readers.files import DecodingError, File, NoTimingError
+from passtime.readers.plugins import Plugins
+
+_LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
+
+
+class Origin(NamedTuple):
+    """One name that the user gave."""
+
+    name: str
+    is_folder: bool
+
+
+class Item(NamedTuple):
+    origin: Origin
+    name: str | None
+    """None stands for a folder itself, so that an empty one is not forgotten."""
+    base: str
+    is_last_resort: bool = False
+
+
+class Options(NamedTuple):
+    strict: bool = False
+    """Whether a bad file in a folder is an error, and not a warning."""
+    unit_ns: int = 1
+    """What 1 stands for in folded stacks."""
+    max_subjects: int | None = None
+    """Of each kind, in each process of a trace."""
+    timeline: Timeline | None = None
+    """Traces keep their spans only if there is one."""
+
+
+@dataclass
+class Reading:
+    profile: Profile = field(default_factory=Profile)
+    found: set[Origin] = field(default_factory=set)
+    """The inputs that gave any timing."""
+    faults: dict[Origin, list[str]] = field(default_factory=dict)
+    """For every input, why files of it were skipped."""
+    put_off: list[Item] = field(default_factory=list)
+    """Files that count only if their folder has no other timing."""
+    broken_plugins: set[str] = field(default_factory=set)
+
+
+def read(items: Iterable[Item], options: Options) -> Reading:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = ThreadPoolExecutor(cores)
+    try:
+        return _Reader(pool, options).read(items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def combine(readings: Iterable[Reading]) -> Reading:
+    """The readings are used up."""
+    whole = Reading()
+
+    def profiles() -> Iterator[Profile]:
+        for reading in readings:
+            whole.found |= reading.found
+            whole.put_off += reading.put_off
+            whole.broken_plugins |= reading.broken_plugins
+            for origin, faults in reading.faults.items():
+                whole.faults.setdefault(origin, []).extend(faults)
+            yield reading.profile
+
+    whole.profile = _merged(profiles())
+    return whole
+
+
+def _merged(profiles: Iterator[Profile]) -> Profile:
+    return merge(profiles, into=next(profiles, None))
+
+
+class _Reader:
+    """Traces are read on all cores while the search goes on."""
+
+    def __init__(self, pool: Executor, options: Options) -> None:
+        self._pool, self._options = pool, options
+        self._result = Reading()
+        self._plugins = Plugins()
+        self._batch = traces.TraceBatch(options.timeline, options.max_subjects)
+        self._jobs: dict[Future[range], tuple[Origin, int]] = {}
+
+    def read(self, items: Iterable[Item]) -> Reading:
+        others = _merged(filter(None, map(self._take, items)))
+        folded = self._finish_traces()
+        # The traces' names are by far the most, so they are the ones that stay in place.
+        self._result.profile = merge([others], into=folded) if folded.processes else others
+        self._result.broken_plugins.update(self._plugins.faults.values())
+        return self._result
+
+    @contextmanager
+    def _attempt(self, origin: Origin) -> Iterator[None]:
+        """Around the reading of one file."""
+        try:
+            yield
+        except InputError as error:
+            if origin.is_folder and isinstance(error, NoTimingError):
+                return
+            if self._options.strict or not origin.is_folder:
+                raise
+            self._result.faults[origin].append(str(error))
+
+    def _take(self, item: Item) -> Profile | None:
+        origin = item.origin
+        self._result.faults.setdefault(origin, [])
+        if item.name is None:
+            return None
+        file = File(item.name, item.base)
+        with self._attempt(origin):
+            head = _head(file, origin)
+            if traces.recognises(head):
+                self._begin_trace(file, origin)
+            elif origin.is_folder and not item.is_last_resort and ninja_log.recognises(head):
+                self._result.put_off.append(item)
+            elif (profile := self._read_other(file, head, origin)) and profile.processes:
+                self._result.found.add(origin)
+                return profile
+            elif not origin.is_folder and traces.has_late_events(file, head):
+                self._begin_trace(file, origin)
+            else:
+                excuses = [*sorted(profile.notices if profile else ()), *self._plugins.faults.values()]
+                raise NoTimingError(file.name, "".join(f" {excuse}" for excuse in excuses))
+        return None
+
+    def _begin_trace(self, file: File, origin: Origin) -> None:
+        self._jobs[self._pool.submit(self._batch.add_file, file)] = origin, file.size
+
+    def _finish_traces(self) -> Profile:
+        """The processes are in the order of the files, whichever thread was first."""
+        progress.wait_for({job: size for job, (_, size) in self._jobs.items()})
+        order: list[int] = []
+        for job, (origin, _) in self._jobs.items():
+            with self._attempt(origin):
+                order += job.result()
+                self._result.found.add(origin)
+        profile = self._batch.finish()
+        profile.processes = [profile.processes[index] for index in order]
+        return profile
+
+    def _read_other(self, file: File, head: bytes, origin: Origin) -> Profile | None:
+        for reader in registry.readers():
+            if reader.recognises(head):
+                with file.open() as stream:
+                    return reader.read(stream, file.name)
+        profile = self._plugins.read(file, head)
+        if profile is None and (not origin.is_folder or _looks_like_log(file, head)):
+            with file.open() as stream:
+                profile = logs.read(stream, file.name, registry.scanners())
+        # Folded stacks have no mark of their own, so they come last.
+        is_unclaimed = not (profile and (profile.processes or profile.notices))
+        if is_unclaimed and folded_stacks.recognises(head, file.name, is_named=not origin.is_folder):
+            with file.open() as stream:
+                return folded_stacks.read(stream, file.name, self._options.unit_ns)
+        return profile
+
+
+def _head(file: File, origin: Origin) -> bytes:
+    try:
+        return file.head()
+    except DecodingError:
+        # A broken archive in a folder is none of our business, unless it is named as a trace would be.
+        if origin.is_folder and not file.name.endswith((".json.gz", ".time-trace.gz", ".mm_profdata.gz")):
+            return b""
+        raise
+
+
+def _looks_like_log(file: File, head: bytes) -> bool:
+    """Most of a build folder is objects and sources, which would take long to search."""
+    suffix = os.path.splitext(file.name.removesuffix(".gz"))[1].lower()
+    if not head or b"\0" in head:
+        return bool(head) and suffix == ".log"
+    triggers = (trigger for scanner in registry.scanners() for trigger in scanner.triggers)
+    return suffix in _LOG_SUFFIXES or any(trigger.encode() in head for trigger in triggers)

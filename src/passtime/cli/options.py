@@ -13,6 +13,12 @@ _TERM = rf"({_AMOUNT}) ?({'|'.join(_NS_PER)}) ?"
 
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 strict = click.option("--strict", is_flag=True, help="Fail on a file in a folder that cannot be read.")
+max_subjects = click.option(
+    "--max-subjects",
+    metavar="N",
+    type=click.IntRange(0, 10**9),
+    help="Keep the N costliest headers, templates and functions of each trace, to save memory.",
+)
 
 
 def duration_ns(text: str) -> int:

@@ -52,11 +52,13 @@ def _plain_path(library: Path) -> Path:
 class Preloading:
     """Between `start` and `stop`, a thread takes in what the command's processes log."""
 
-    def __init__(self, spool: Path, lineage: Lineage, timeline: Timeline | None) -> None:
+    def __init__(
+        self, spool: Path, lineage: Lineage, timeline: Timeline | None, max_subjects: int | None
+    ) -> None:
         self._profile = lineage.profile
         self._log = EventLog(spool)
         self.family = Family(lineage)
-        self._timings = Timings(timeline)
+        self._timings = Timings(timeline, max_subjects)
         self._stopping = threading.Event()
         self._follower = threading.Thread(target=self._follow, daemon=True)
 

@@ -23,6 +23,9 @@ from passtime.readers.traces import TraceBatch
 _COMPILERS_PER_READER = 16
 """One thread reads traces faster than this many compilers write them."""
 
+_ROWS_PER_TENTH = 25_000_000
+"""About 500 MB. Each time that subjects take so many more rows, later processes keep a tenth as many."""
+
 TRACE_WRITING = ("passtime", "writing the trace")
 """The row for what clang and lld do after their last span. It is the price of profiling, and no pass's."""
 
@@ -34,9 +37,10 @@ _WAITS = {
 
 
 class Timings:
-    def __init__(self, timeline: Timeline | None) -> None:
+    def __init__(self, timeline: Timeline | None, max_subjects: int | None) -> None:
+        self._chooses_bound = max_subjects is None
         self._readers = ThreadPoolExecutor(1 + (os.cpu_count() or 1) // _COMPILERS_PER_READER)
-        self._batch = TraceBatch(timeline)
+        self._batch = TraceBatch(timeline, max_subjects)
         self._epoch_ns = time.time_ns() - time.monotonic_ns()  # traces go by the calendar
         self._traces: list[tuple[Process, Event, Future[int]]] = []
         self._table_names = Names()
@@ -55,6 +59,8 @@ class Timings:
         self._tables.append((process, table))
 
     def _read_trace(self, path: Path, tool: str) -> int:
+        if self._chooses_bound:
+            self._batch.max_subjects = affordable_subjects(self._batch.subject_rows)
         try:
             return self._batch.add(str(next(path.iterdir(), path) if path.is_dir() else path), tool)
         finally:
@@ -91,9 +97,16 @@ class Timings:
                 _adopt(process, relabelling.apply(table))
 
 
+def affordable_subjects(rows: int) -> int | None:
+    """The bound for the next process, once so many rows are held. The build needs the memory more."""
+    tenths = rows // _ROWS_PER_TENTH
+    return max(10_000 // 10**tenths, 10) if tenths else None
+
+
 def _adopt(process: Process, timed: Process) -> None:
     process.source, process.calls, process.stated = timed.source, timed.calls, timed.stated
     process.subjects, process.tags, process.counters = timed.subjects, timed.tags, timed.counters
+    process.hidden_ns = timed.hidden_ns
     process.warnings += timed.warnings
 
 

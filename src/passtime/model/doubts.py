@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from passtime.model.process import Process
 
 OVERLOAD = 1.25
+_NEGLIGIBLE_SHARE = 0.001
 
 
 def doubts(processes: Sequence[Process]) -> Iterator[str]:
     repeats = Counter(warning for process in processes for warning in set(process.warnings))
     for warning, count in sorted(repeats.items()):
         yield warning if count == 1 else f"{warning} ({count:,} processes)"
+    yield from _coarseness(processes)
     yield from unlike_clocks(processes)
     yield from _overload(processes)
 
@@ -23,6 +25,19 @@ def unlike_clocks(processes: Sequence[Process]) -> Iterator[str]:
     if len(names) > 1:
         clocks = "; ".join(f"{clock}: {', '.join(sorted(names[clock]))}" for clock in sorted(names))
         yield f"Times from unlike clocks are added together ({clocks}), so shares of work are only rough."
+
+
+def _coarseness(processes: Sequence[Process]) -> Iterator[str]:
+    traced = [process for process in processes if process.hidden_ns is not None]
+    hidden_ns, work_ns = sum(p.hidden_ns or 0 for p in traced), sum(p.passes_ns for p in traced)
+    if hidden_ns > _NEGLIGIBLE_SHARE * work_ns:
+        amount = f"{hidden_ns / 1e9:,.2f} s" if hidden_ns >= 1e9 else f"{hidden_ns / 1e6:.3g} ms"
+        share = f" ({min(hidden_ns / work_ns, 1):.1%} of the traces' work)" if work_ns else ""
+        yield (
+            f"The granularity of the traces hides about {amount}{share} in spans too short to be written. "
+            "That time is in the flat time of their callers, and cumulative times use the stated totals. "
+            "For true flat times, compile with -ftime-trace-granularity=0."
+        )
 
 
 def _overload(processes: Sequence[Process]) -> Iterator[str]:

@@ -58,6 +58,8 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     unattributed_ns: int | None = None
     waiting_ns: int | None = None
     timer_cost_ns: int | None = None
+    hidden_ns: int | None = None
+    """For a trace, the time in spans that were too short to be written."""
 
     calls: Times = field(default_factory=Times)
     subjects: Times = field(default_factory=Times)

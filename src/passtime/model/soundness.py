@@ -46,7 +46,13 @@ def _check_process(process: Process, profile: Profile) -> None:
         _check_function(function)
     if process.run is not None:
         _within([process.run], len(profile.runs))
-    times = (process.cpu_ns, process.unattributed_ns, process.waiting_ns, process.timer_cost_ns)
+    times = (
+        process.cpu_ns,
+        process.unattributed_ns,
+        process.waiting_ns,
+        process.timer_cost_ns,
+        process.hidden_ns,
+    )
     _require(all(time is None or time >= 0 for time in times), "a time is negative")
     if process.start_ns is not None and process.end_ns is not None:
         _require(process.start_ns <= process.end_ns, "a process ends before it starts")

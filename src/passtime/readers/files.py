@@ -37,8 +37,9 @@ class DecodingError(InputError):
 class File:
     """It can be opened any number of times, even if it is a pipe or `-`, though not twice at once."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, base: str = "") -> None:
         self.name = name
+        self._path = os.path.join(base, name)
         self.size = 0
         """In bytes as stored, once it has been opened."""
         self._copy: BinaryIO | None = None
@@ -66,11 +67,11 @@ class File:
                 raise InputError("-: standard input is closed.")
             self._copy = self._copied(sys.stdin.buffer)
         elif self._copy is None:
-            status = os.stat(self.name)
+            status = os.stat(self._path)
             if stat.S_ISREG(status.st_mode):
                 self.size = status.st_size
-                return open(self.name, "rb")
-            with open(self.name, "rb") as pipe:
+                return open(self._path, "rb")
+            with open(self._path, "rb") as pipe:
                 self._copy = self._copied(pipe)
         os.lseek(self._copy.fileno(), 0, os.SEEK_SET)
         return open(self._copy.fileno(), "rb", closefd=False)

@@ -79,6 +79,7 @@ def process_of(folded: Folded, name: str, tool: str | None) -> Process:
         start_ns=(folded.epoch_ns or 0) + folded.start_ns,
         end_ns=(folded.epoch_ns or 0) + folded.end_ns,
         unattributed_ns=0,
+        hidden_ns=folded.hidden_ns,
         warnings=folded.warnings,
     )
 

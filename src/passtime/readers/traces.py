@@ -1,6 +1,7 @@
 """Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
 
 import re
+import sys
 import threading
 from typing import BinaryIO
 
@@ -29,7 +30,6 @@ _PART_BYTES = 256 << 10
 _RUSTC_MAGIC = b"MMPD"
 _EVENTS_KEY = b'"traceEvents"'
 _CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
-_NEGLIGIBLE_SHARE = 0.001
 
 
 def recognises(head: bytes) -> bool:
@@ -56,12 +56,14 @@ class TraceBatch:
     the batch as it was.
     """
 
-    def __init__(self, timeline: Timeline | None = None) -> None:
+    def __init__(self, timeline: Timeline | None = None, max_subjects: int | None = None) -> None:
+        self.max_subjects = max_subjects
+        """Of each kind, for each process that is added from now on."""
+        self.subject_rows = 0
         self._timeline = timeline
         self._tables = None if _ABSENCE else _fold.new_tables()
         self._lock = threading.Lock()
         self._profile = Profile()
-        self._hidden_ns = 0
 
     def add(self, path: str, tool: str | None = None) -> int:
         """Add a file as one process, whatever pids it has, and return the index of that process."""
@@ -76,7 +78,8 @@ class TraceBatch:
             )
         try:
             with file.open() as stream:
-                folds = _read(stream, by_pid, self._timeline.process_spans if self._timeline else 0)
+                span_limit = self._timeline.process_spans if self._timeline else 0
+                folds = _read(stream, by_pid, span_limit, self.max_subjects)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
@@ -97,22 +100,19 @@ class TraceBatch:
                 for process in processes:
                     process.run = len(self._profile.runs)
                 self._profile.runs.append(Run())
-            self._hidden_ns += sum(folded.hidden_ns for folded in folds)
+            self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for p in processes)
             self._profile.processes += processes
             return range(len(self._profile.processes) - len(processes), len(self._profile.processes))
 
     def finish(self) -> Profile:
         """Hand over all that was added, and leave the batch empty. No `add` may be under way."""
         profile, self._profile = self._profile, Profile()
-        hidden_ns, self._hidden_ns = self._hidden_ns, 0
         if self._tables is not None:
             profile.names = _take_names(self._tables)
-        if hidden_ns and hidden_ns > _NEGLIGIBLE_SHARE * (work_ns := profile.work_ns or 0):
-            profile.notices.add(_coarseness(hidden_ns, work_ns))
         return profile
 
 
-def _read(stream: BinaryIO, by_pid: bool, span_limit: int) -> list[Folded]:
+def _read(stream: BinaryIO, by_pid: bool, span_limit: int, max_subjects: int | None) -> list[Folded]:
     part = stream.read(_PART_BYTES)
     is_rustc = part.startswith(_RUSTC_MAGIC)
     if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
@@ -121,7 +121,8 @@ def _read(stream: BinaryIO, by_pid: bool, span_limit: int) -> list[Folded]:
     while part:
         _fold.feed(reader, part)
         part = stream.read(_PART_BYTES)
-    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit)]
+    subject_limit = sys.maxsize if max_subjects is None else max_subjects
+    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit)]
     return [with_metadata(folded) for folded in folds] if is_rustc else folds
 
 
@@ -134,14 +135,4 @@ def _take_names(tables: "_fold.Tables") -> Names:
         subject_kinds=[SUBJECT_KINDS[kind] for kind in kinds],
         subject_names=subjects,
         nesting=Tree(*nesting),
-    )
-
-
-def _coarseness(hidden_ns: int, work_ns: int) -> str:
-    amount = f"{hidden_ns / 1e9:,.2f} s" if hidden_ns >= 1e9 else f"{hidden_ns / 1e6:.3g} ms"
-    share = f" ({min(hidden_ns / work_ns, 1):.1%} of the traces' work)" if work_ns else ""
-    return (
-        f"The granularity of the traces hides about {amount}{share} in spans too short to be written. "
-        "That time is in the flat time of their callers, and cumulative times use the stated totals. "
-        "For true flat times, compile with -ftime-trace-granularity=0."
     )

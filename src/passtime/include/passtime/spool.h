@@ -18,7 +18,7 @@
 #include "system.h"
 
 #define PT_MAGIC "PTSPOOL1"
-#define PT_FIRST_CHUNK 65536
+#define PT_FIRST_CHUNK 16384 /* or a page, if that is more */
 #define PT_MAX_CHUNKS 24
 #define PT_MAX_PATH 4096
 
@@ -102,7 +102,8 @@ static inline int pt_allocate(int file, int64_t from, int64_t to) {
 /* Doubles the file. Returns an errno. */
 static PT_COLD int pt_add_chunk(pt_spool *spool) {
     if (spool->chunk_count == PT_MAX_CHUNKS) return EFBIG;
-    size_t size = spool->size ? (size_t)spool->size : PT_FIRST_CHUNK;
+    long page = sysconf(_SC_PAGESIZE);
+    size_t size = (size_t)(spool->size ? spool->size : page > PT_FIRST_CHUNK ? page : PT_FIRST_CHUNK);
     int file = open(spool->path, O_RDWR | O_CLOEXEC | (spool->size ? 0 : O_CREAT | O_EXCL), 0600);
     if (file < 0) return errno;
     int error = pt_allocate(file, spool->size, spool->size + (int64_t)size);

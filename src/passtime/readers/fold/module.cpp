@@ -1,6 +1,7 @@
 // passtime.readers._fold. Its stub, _fold.pyi, says what each function does.
 #include "python.h"
 // Python's header must come first.
+#include "bound.h"
 #include "chrome.h"
 #include "heap.h"
 #include "rustc.h"
@@ -43,13 +44,19 @@ Owned describe(std::unique_ptr<Fold> fold) {
 
 Owned close(PyObject *arguments) {
     PyObject *held;
-    Py_ssize_t span_limit;
-    unpack(arguments, "On", &held, &span_limit);
+    Py_ssize_t span_limit, subject_limit;
+    unpack(arguments, "Onn", &held, &span_limit, &subject_limit);
     Reader &reader = inside<Reader>(held);
     std::vector<std::unique_ptr<Fold>> folds;
     without_gil([&] {
-        for (Trace &trace : reader.close())
+        for (Trace &trace : reader.close()) {
+            if (bound_subjects(trace, subject_limit))
+                trace.warnings.insert(
+                    "Only the " + std::to_string(subject_limit) +
+                    " costliest subjects of each kind are kept for a process. The rest are in rows such as "
+                    "'(other templates)', so a subject's time can be too low. The times of passes are exact.");
             folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit));
+        }
     });
     Owned described = list();
     for (auto &fold : folds) append(described, describe(std::move(fold)));
@@ -64,15 +71,17 @@ Owned graft(PyObject *arguments) {
     Tables &tables = inside<Tables>(held_tables);
     Fold &fold = inside<Fold>(held_fold);
     Placement placed = without_gil([&] { return tables.graft(fold, Text(tool, size)); });
+    const Rows &subjects = fold.subject_rows;
     const Tags &tags = fold.tags;
     const Stated &stated = fold.stated;
     Columns column;
     return tuple(
         tuple(column(placed.calls), column(fold.call_rows.flat_ns), column(fold.call_rows.count)),
-        tuple(column(placed.nesting), column(fold.subject_rows.flat_ns), column(fold.subject_rows.count)),
-        tuple(column(tags.node), column(tags.subject_node), column(tags.flat_ns), column(tags.count)),
-        tuple(column(stated.label), column(stated.total_ns), column(stated.count), column(stated.excess_ns),
-              column(stated.excess_count)));
+        tuple(column(placed.nesting), column.narrow(subjects.flat_ns), column.narrow(subjects.count)),
+        tuple(column(tags.node), column(tags.subject_node), column.narrow(tags.flat_ns),
+              column.narrow(tags.count)),
+        tuple(column(stated.label), column.narrow(stated.total_ns), column.narrow(stated.count),
+              column.narrow(stated.excess_ns), column.narrow(stated.excess_count)));
 }
 
 Owned spans(PyObject *arguments) {

@@ -78,6 +78,12 @@ class Columns {
     Owned operator()(const std::vector<int32_t> &numbers) const { return make("i", numbers); }
     Owned operator()(const std::vector<int64_t> &numbers) const { return make("q", numbers); }
 
+    // Subjects' rows are most of a large profile, and their figures nearly always fit in half the room.
+    Owned narrow(const std::vector<int64_t> &numbers) const {
+        bool fits = std::all_of(numbers.begin(), numbers.end(), [](int64_t n) { return n == int32_t(n); });
+        return fits ? make("i", std::vector<int32_t>(numbers.begin(), numbers.end())) : make("q", numbers);
+    }
+
   private:
     template <typename Number>
     Owned make(const char *typecode, const std::vector<Number> &numbers) const {

@@ -1,5 +1,6 @@
 """The `passtime` command: finds a subcommand, and turns what goes wrong in it into a message and a status."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -72,3 +73,5 @@ def _print_include_dir(context: click.Context, _option: click.Parameter, is_aske
 )
 def main() -> None:
     """A profiler for compilers: where compile time goes, pass by pass."""
+    # A large profile is millions of objects without cycles, which the default would search again and again.
+    gc.set_threshold(200_000)

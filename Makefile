@@ -3,14 +3,33 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 
-.PHONY: demo test lint bench
+# For `make bench`. docs/measurements.md says what each is.
+GOOGLETEST ?= /usr/src/googletest
+CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
+BENCHMARKS := timers header run_overhead adapters plugins native_builds traces logs blocks false_alarms \
+	html_page large_builds
+run_overhead_flags = --instructions
+native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
+traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
+large_builds_flags = --googletest "$(GOOGLETEST)"
+
+.PHONY: demo picture test test-large test-installs lint bench
 
 demo: .venv/has-demo
 	rm -rf build/demo && mkdir -p build && cp -r examples/cython_build build/demo
 	cd build/demo && "$(BIN)/passtime" run -- "$(BIN)/python" setup.py --quiet build_ext -j2
 
+picture: demo .venv/has-bench
+	"$(BIN)/python" docs/make_picture.py build/demo/profile.passtime
+
 test: .venv/has-test
 	"$(BIN)/pytest" -n auto
+
+test-large: .venv/has-test-large
+	"$(BIN)/pytest" -m large
+
+test-installs: .venv/has-test
+	"$(BIN)/pytest" -m installs
 
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .
@@ -18,13 +37,18 @@ lint: .venv/has-lint
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: .venv/has-bench
-	"$(BIN)/python" benchmarks/timers.py
-	"$(BIN)/python" benchmarks/run_overhead.py
+bench: $(BENCHMARKS:%=bench-%)
+
+bench-%: .venv/has-bench
+	"$(BIN)/python" benchmarks/$*.py $($*_flags)
+
+bench-adapters: .venv/has-test-large .venv/has-bench
+	"$(BIN)/python" benchmarks/adapters.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
+.PRECIOUS: .venv/has-%
 .venv/has-%: .venv/pyvenv.cfg pyproject.toml setup.py $(NATIVE)
 	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable '.[$*]'
 	touch $@

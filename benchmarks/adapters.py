@@ -37,7 +37,10 @@ class Workload:
 
 
 _KERNELS = "summarise.compile('(int64,)')"
+_CYTHONIZE = "cythonize('*.pyx', force=True)"
 WORKLOADS = {
+    "numba": Workload("numba", "kernels", ("numba",), None, _KERNELS),
+    "cython": Workload("Cython", "Cython.Build", ("cython",), None, _CYTHONIZE),
     "xdsl": Workload("xdsl", "xdsl_pipeline", ("xdsl",), "apply_passes"),
     "qiskit": Workload("qiskit", "qiskit_transpile", ("qiskit",), "_run_workflow"),
     "vyper": Workload("vyper", "vyper_contract", ("vyper",)),
@@ -46,6 +49,9 @@ WORKLOADS = {
     "triton": Workload("triton", "triton_matmul", ("triton",), "compile"),
     "torch": Workload("torch", "torch_block", ("torch",), "dynamo"),
     "numba-llvm": Workload("numba", "kernels", ("numba", "llvm"), None, _KERNELS, ("--llvm-passes",)),
+    "cython-allocations": Workload(
+        "Cython", "Cython.Build", ("cython",), None, _CYTHONIZE, ("--allocations",)
+    ),
 }
 WHOLE = "whole compile"
 
@@ -98,6 +104,7 @@ def main() -> None:
         parser.error(f"no workload for {', '.join(sorted(unknown))}")
     describe_machine()
     with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(EXAMPLES / "cython_build", folder, dirs_exist_ok=True)
         os.environ |= {
             "PYTHONPATH": f"{EXAMPLES / 'python_compilers'}{os.pathsep}{EXAMPLES / 'numba_kernels'}",
             "TRITON_CACHE_DIR": f"{folder}/triton",

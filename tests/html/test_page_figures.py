@@ -101,6 +101,16 @@ def test_a_huge_profile_gives_a_page_under_10_mb_even_if_its_names_do_not_compre
     assert by_name(reader.tab("Passes").rows())["Run"]["flat_ns"] == 3 * sum(range(2501))
 
 
+def test_a_name_is_whole_or_the_page_says_that_it_was_cut(visit):
+    names = ["a" * 10_000, "b" * 10_001]
+    profile = saved(profile_of({f"Run @function:{name}": MS for name in names}))
+    reader = visit(html_of("report", profile)).tab("Functions")
+    assert [name in reader.names() for name in names] == [True, False]
+    assert "1 name of over 10,000 characters" in reader.page.locator("#cut").inner_text()
+    reader = visit(html_of("report", profile, "--top", 0)).tab("Functions")
+    assert (sorted(reader.names()), reader.page.locator("#cut").count()) == (names, 0)
+
+
 def test_the_same_profile_gives_the_same_bytes(folder):
     assert html_of("report", *BUILD).read_bytes() == html_of("report", *BUILD).read_bytes()
 

@@ -60,8 +60,8 @@ class Reader:
         return self.settle()
 
     def box(self, name):
-        """The label of a box of the treemap or the icicle."""
-        return self.find(".slicetext").filter(has_text=name).first
+        """The label of a box of the treemap or the icicle. plotly gives its class to the group around it too."""
+        return self.find("text.slicetext").filter(has_text=name).first
 
     def tooltip(self, title):
         """The lines of the tooltip, once it has this title."""

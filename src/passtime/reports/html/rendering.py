@@ -16,7 +16,7 @@ from markupsafe import Markup
 from passtime import __version__
 from passtime.errors import PasstimeError
 from passtime.reports.html.document import Document, omission
-from passtime.reports.words import harmless, shortened
+from passtime.reports.words import counted, harmless, shortened
 
 Maker = Callable[[int | None], Document]
 """Takes the most rows that a table may have, or None for all."""
@@ -25,7 +25,10 @@ ROWS = 2_000
 _MOST_DATA = 6_000_000
 """With plotly's 2 MB, this keeps a page under 10 MB."""
 _MOST_WARNINGS = 200
+_LONGEST_NAME = 10_000
+"""In the data. A function of a small C++ file that uses the standard library can pass 2,000."""
 _LONGEST_TEXT = 2_000
+"""In the template, which is not compressed."""
 _LAST_SCRIPT = "start.js"
 
 
@@ -34,17 +37,20 @@ def render(make: Maker, top: int | None) -> str:
     rows = ROWS if top is None else top
     while True:
         document = make(rows or None)
-        data = _packed(msgspec.json.encode(_tamed(msgspec.to_builtins(document.sections))))
+        tamer = _Tamer(None if top == 0 else _LONGEST_NAME)
+        data = _packed(msgspec.json.encode(tamer.tamed(msgspec.to_builtins(document.sections))))
         if top is not None or len(data) <= _MOST_DATA or rows == 1:
             break
         rows //= 2
     warnings = document.warnings[: None if top == 0 else _MOST_WARNINGS]
+    left_out = [*document.left_out, *omission(len(warnings), len(document.warnings), "warning")]
     script = _joined("scripts")
     plotly = _plotly_script() if document.has_charts else b""
     return _template().render(
         document=document,
         warnings=warnings,
-        left_out=[*document.left_out, *omission(len(warnings), len(document.warnings), "warning")],
+        left_out=left_out,
+        cut=tamer.cut and f"{counted(len(tamer.cut), 'name')} of over {_LONGEST_NAME:,} characters",
         version=__version__,
         allowed_scripts=Markup(" ".join(map(_digest, (script.encode(), plotly)))),
         style=Markup(_joined("styles")),
@@ -58,7 +64,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("passtime.reports.html"),
         autoescape=True,
-        finalize=_tamed,
+        finalize=_Tamer(_LONGEST_TEXT).tamed,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -67,13 +73,22 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _tamed(value: Any) -> Any:
-    """With every text cut to a bound, and its control characters spelled out."""
-    if type(value) is str:
-        return harmless(shortened(value, _LONGEST_TEXT))
-    if isinstance(value, dict):
-        return {key: _tamed(item) for key, item in value.items()}
-    return list(map(_tamed, value)) if isinstance(value, list | tuple) else value
+class _Tamer:
+    """Spells out the control characters of texts and cuts them to a bound. `cut` has those that were over."""
+
+    def __init__(self, longest: int | None) -> None:
+        self._longest = longest
+        self.cut: set[str] = set()
+
+    def tamed(self, value: Any) -> Any:
+        if type(value) is str:
+            if self._longest and len(value) > self._longest:
+                self.cut.add(value)
+                value = shortened(value, self._longest)
+            return harmless(value)
+        if isinstance(value, dict):
+            return {key: self.tamed(item) for key, item in value.items()}
+        return list(map(self.tamed, value)) if isinstance(value, list | tuple) else value
 
 
 def _joined(folder: str) -> str:

@@ -1,4 +1,4 @@
-"""Makes the traces of a large build out of a few real ones, for large_builds.py.
+"""Makes the traces of a large build out of a few real ones.
 
 In a real build some names are in every file, some in one component, and some in one file. So each copy keeps
 the standard library's names, renames googletest's for every 50 files, and renames its tests' for itself.
@@ -8,6 +8,7 @@ import re
 import subprocess
 from pathlib import Path
 
+DEFAULT_GRANULARITY = 500
 COMPONENT = 50
 JOBS = 64
 """The copies' start times are those of a build with so many jobs."""
@@ -15,11 +16,13 @@ JOBS = 64
 _START = re.compile(rb'"beginningOfTime":\d+')
 
 
-def real_traces(googletest: Path, clang: str, folder: Path) -> list[bytes]:
-    """Those of googletest's samples, at clang's default granularity."""
-    root = googletest / "googletest"
+def real_traces(
+    googletest: Path, clang: str, folder: Path, granularity: int = DEFAULT_GRANULARITY
+) -> list[bytes]:
+    """Those of googletest's samples."""
+    root, flags = googletest / "googletest", ["-ftime-trace", f"-ftime-trace-granularity={granularity}"]
     for source in sorted(root.glob("samples/*.cc")):
-        words = [clang, "-O2", "-ftime-trace", "-I", root / "include", "-c", source]
+        words = [clang, "-O2", *flags, "-I", root / "include", "-c", source]
         subprocess.run(words, cwd=folder, check=True)
     return [path.read_bytes() for path in sorted(folder.glob("*.json"))]
 

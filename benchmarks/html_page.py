@@ -95,6 +95,10 @@ def main() -> None:
         addresses = {name: pages[name].as_uri() for name in ("demo", "huge")}
         addresses["huge, at its timeline"] = addresses["huge"] + "#processes"
         contenders = {name: partial(ready_ms, browser, address) for name, address in addresses.items()}
+        with browser.new_context(java_script_enabled=False) as context:
+            reader = context.new_page()
+            reader.goto(addresses["huge"])
+            print(reader.inner_text("#left-out"))
         results = interleave(contenders, options.rounds)
     for name, times in results.items():
         against = "" if name == "demo" else f", {ratio(times, results['demo'])} times the demo's"

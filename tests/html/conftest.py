@@ -1,6 +1,6 @@
 import pytest
 
-from support.browser import Reader
+from support.browser import FOLLOW_ADDRESS, PATIENCE_MS, Reader
 from support.running import need
 
 
@@ -19,6 +19,8 @@ def visit(browser, folder):
     def opened(path, width=1300, **options):
         page = browser.new_page(viewport={"width": width, "height": 1100}, offline=True, **options)
         pages.append(page)
+        page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(FOLLOW_ADDRESS)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: request.url != path.as_uri() and faults.append(request.url))

@@ -37,7 +37,11 @@ def test_a_comparison_plots_the_intervals_of_the_json(visit):
     change, whiskers = slower["x"][-1], slower["error_x"]
     drawn = [(change - whiskers["arrayminus"][-1]) * MS, (change + whiskers["array"][-1]) * MS]
     assert (change, drawn) == (30, pytest.approx(expected["Emit"]["interval_ns"]))
-    assert reader.point_at(reader.find(".point").nth(1)).tooltip("Emit")[1] == "52.5 ms to 82.5 ms: slower"
+    assert reader.point_at(reader.find(".point").first).tooltip("Emit")[1] == "52.5 ms to 82.5 ms: slower"
+    assert reader.traces(1)[0]["x"] == [30]
+    chart = reader.find(".chart").nth(1)
+    outer, tick = chart.bounding_box(), chart.locator(".xtick").first.bounding_box()
+    assert tick["y"] + tick["height"] <= outer["y"] + outer["height"]
     assert reader.click("Percent").traces()[0]["x"][-1] == pytest.approx(100 * 30 / 52.5)
 
 
@@ -63,7 +67,7 @@ def test_a_history_plots_the_range_of_runs_and_marks_the_step(visit):
     (emit,) = reader.traces(1)
     assert (emit["y"], emit["error_y"]["array"]) == ([50] * 6 + [75] * 6, [2] * 12)
     assert reader.rows(exact=False)[1]["step"] == "+50.0% at <b>6</b>"
-    assert reader.texts(".xtick")[0] == "<b>0</b>"
+    assert reader.texts(".xtick text")[0] == "<b>0</b>"
     assert reader.open_row("Parse").find(".detail .point").count() == 12
 
 

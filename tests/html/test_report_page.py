@@ -40,6 +40,18 @@ def test_a_click_zooms_in_and_shows_the_flat_time(visit, example, shape):
     assert reader.click("all").texts(".trail button") == ["all"]
 
 
+def test_escape_undoes_the_zoom_of_a_click(visit, example):
+    reader = visit(example)
+    assert reader.point_at(reader.box("Parse"), click=True).texts(".trail button") == ["all", "Parse"]
+    assert reader.press("Escape").texts(".trail button") == ["all"]
+
+
+def test_a_label_that_is_cut_shows_it(visit):
+    rows = {f"AbcWWWWWWWWWWWWwwww{n}": n * MS for n in range(1, 120)}
+    labels = {text.strip() for text in visit(html_of("report", saved(profile_of(rows)))).texts(".slicetext")}
+    assert all("…" in text or "wwww" in text for text in labels if text.startswith("Abc"))
+
+
 def test_the_tree_starts_without_wrappers_and_can_show_them(visit, example):
     reader = visit(example)
     assert reader.texts(".inside button")[:3] == ["Parse", "Lex", "Optimize"]
@@ -87,6 +99,12 @@ def test_a_function_opens_to_its_passes_and_a_header_to_its_includers(visit):
         "Parse": 5 * MS,
     }
     assert reader.tab("Headers").open_row("b.h").listed("Included via") == {"a.h": 2 * MS}
+
+
+def test_a_template_set_opens_to_its_costliest_instances(visit):
+    rows = {f"Make @template:{name}": ns for name, ns in {"v<int>": MS, "v<T>": 3 * MS, "w<T>": MS}.items()}
+    reader = visit(html_of("report", saved(profile_of(rows)))).tab("Template sets").open_row("v<$>")
+    assert list(reader.listed("Costliest instances").items()) == [("v<T>", 3 * MS), ("v<int>", MS)]
 
 
 def test_the_timeline_puts_the_critical_path_on_top(visit):

@@ -6,6 +6,16 @@ from support.running import passtime
 
 MARKUP = ["</script>", "vector<pair<int, int>>", "<b>x</b>", "a;b", "&lt;%{x}$y$", "<img src=//x.invalid>"]
 
+PATIENCE_MS = 120_000
+"""For each wait. It is only used up by a test that fails, or on a loaded machine."""
+
+FOLLOW_ADDRESS = """
+    window.announcedHash = location.hash;
+    addEventListener("hashchange", () => (window.announcedHash = location.hash));
+"""
+"""A link changes the address at once, but the page is told later: on a loaded machine, frames later."""
+_IS_READY = "() => announcedHash === location.hash && document.documentElement.hasAttribute('data-ready')"
+
 
 def html_of(*arguments, command=()):
     result = passtime(*arguments, "--format", "html", "-o", "page.html", *command)
@@ -26,7 +36,7 @@ class Reader:
 
     def settle(self):
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        self.page.wait_for_selector("html[data-ready]", state="attached")
+        self.page.wait_for_function(_IS_READY)
         return self
 
     def find(self, selector):

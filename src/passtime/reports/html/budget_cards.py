@@ -12,7 +12,7 @@ from passtime.reports.table_parts import Whole, accounted, flat_sum
 from passtime.reports.words import counted, duration, percent
 
 _PASSES, _SUBJECTS, _KINDS = 7, 8, 4
-_LABEL = 56
+_LABEL = 52
 _UNTELLING = ("template", "function-set")
 """A template costs by the number of its instances, and a function by itself."""
 
@@ -50,14 +50,17 @@ def subject_cards(budget: Budget, kinds: Sequence[Kind]) -> Iterator[Card]:
     """`kinds` are all those that have a section, in order."""
     chosen = [(at, kind) for at, kind in enumerate(kinds) if kind.name not in _UNTELLING][:_KINDS]
     whole, findings = Whole.of(budget), []
+    has_kinds = len(chosen) > 1
     for at, kind in chosen:
         for place, row in enumerate(kind.rows[: _SUBJECTS // len(chosen)]):
             ns = getattr(row, kind.measure)
             label, link = kind.label(row.name, _LABEL), f"{section_key(at)}/{place}"
-            findings.append(Finding(label, row.name, duration(ns), _share(whole, ns), None, kind.noun, link))
+            noun = kind.noun if has_kinds else ""
+            findings.append(Finding(label, row.name, duration(ns), _share(whole, ns), None, noun, link))
     if findings:
         aside = "; headers cumulative" if any(kind.measure != "flat_ns" for _, kind in chosen) else ""
-        yield Card("Costliest subjects", f"flat time, % {whole.name}{aside}", findings)
+        title = "subjects" if has_kinds else chosen[0][1].plural
+        yield Card(f"Costliest {title}", f"flat time, % {whole.name}{aside}", findings)
 
 
 def section_key(place: int) -> str:

@@ -23,7 +23,6 @@ from passtime.reports.html.ranking import leaders
 from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
 from passtime.reports.table_parts import Whole, accounted
-from passtime.reports.words import counted
 
 _SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
@@ -135,7 +134,7 @@ class BudgetDocument:
         for kind in self._kinds:
             if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS_OF_A_PASS)):
                 rows = [{"name": name, "label": kind.label(name), "ns": ns} for name, ns in found]
-                yield {"title": _plural(kind.noun), "rows": rows}
+                yield {"title": kind.plural, "rows": rows}
 
     def _task_section(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
         if tasks := self._tasks[:most]:
@@ -154,7 +153,7 @@ class BudgetDocument:
                 "is_path": kind.is_path,
                 "sort": _SORTED_BY[order] if order in ("cumulative", "count") else kind.measure,
             }
-            title = _plural(kind.noun)
+            title = kind.plural
             section = Section(section_key(at), title[:1].upper() + title[1:], "subjects", data)
             yield section, omission(len(kept), len(kind.rows), kind.noun)
 
@@ -174,7 +173,3 @@ class BudgetDocument:
         if rows := [{"name": name, "count": count} for name, count in counters.items()][:most]:
             section = Section("counters", "Counters", "counters", {"rows": rows, "total": len(counters)})
             yield section, omission(len(rows), len(counters), "counter")
-
-
-def _plural(noun: str) -> str:
-    return counted(2, noun).removeprefix("2 ")

@@ -1,11 +1,13 @@
 """The subjects of each kind, for their tables."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 import msgspec
 
+from passtime.analysis.cxx import collapsed
 from passtime.analysis.ends import process_ends
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, compiled_files
 from passtime.analysis.selection import Selection
@@ -13,9 +15,10 @@ from passtime.analysis.subjects import SubjectRow, subject_rows
 from passtime.model.names import Pass
 from passtime.reports.html.crossing import Crossing, KindCrossing
 from passtime.reports.short_names import short_name
+from passtime.reports.words import counted
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
-_PASSES = 8
+_PASSES, _INSTANCES = 8, 5
 _LABEL = 110
 
 
@@ -27,10 +30,16 @@ class Kind:
     measure: str
     crossing: KindCrossing | None
     """Headers cross passes, and a set has the passes of its members."""
+    instances: Mapping[str, Sequence[SubjectRow]]
+    """The costliest members of each set."""
 
     @property
     def noun(self) -> str:
         return self.name.replace("-set", " set") if self.name in SETS else self.name
+
+    @property
+    def plural(self) -> str:
+        return counted(2, self.noun).removeprefix("2 ")
 
     @property
     def is_path(self) -> bool:
@@ -46,6 +55,10 @@ class Kind:
             **msgspec.structs.asdict(row),
             "label": self.label(row.name),
             "passes": [{"name": key.name, "row": pass_rows.get(key), "ns": ns} for key, ns in passes],
+            "instances": [
+                {"name": each.name, "label": self.label(each.name), "count": each.count, "ns": each.flat_ns}
+                for each in self.instances.get(row.name, ())
+            ],
         }
 
 
@@ -56,9 +69,20 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
     # Without templates, angle brackets are not template arguments: Python has `f.<locals>.g`.
     present.update(name for name, base in SETS.items() if {base, "template"} <= present)
     ends, crossing = process_ends(selection), Crossing(selection)
+    ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
         if rows := subject_rows(selection, name, ends):
             measure = "cumulative_ns" if name == HEADER else "flat_ns"
             rows.sort(key=lambda row: -getattr(row, measure))
             is_crossed = name != HEADER and name not in SETS
-            yield Kind(name, rows, measure, KindCrossing(crossing, name) if is_crossed else None)
+            ranked[name] = rows
+            instances = _instances(ranked.get(SETS[name], ())) if name in SETS else {}
+            yield Kind(name, rows, measure, KindCrossing(crossing, name) if is_crossed else None, instances)
+
+
+def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:
+    sets: defaultdict[str, list[SubjectRow]] = defaultdict(list)
+    for row in ranked:
+        if len(members := sets[collapsed(row.name)]) < _INSTANCES:
+            members.append(row)
+    return sets

@@ -3,7 +3,7 @@
 const FUNCTION_ROWS = 6;
 
 function blocksView({ rows, total, whole, shows_source }) {
-  const name = (text, row) => [text, html("span", { class: "folder" }, row.home)];
+  const name = (text, row) => [text, html("span", { class: "folder home" }, row.home)];
   const columns = [
     nameColumn("function", name),
     column("entries", "entries", number, { rank: "lesser" }),

@@ -45,7 +45,7 @@ function sourceTable(files, blocks) {
     const node = html(
       "tr",
       { class: count === 0 ? "never" : "shaded", style: shade(cumulative, hottest) },
-      figures.map((figure) => html("td", { class: "number" }, figure)),
+      figures.map((figure, at) => html("td", { class: at ? "number lesser" : "number" }, figure)),
       html("td", { class: "margin" }, String(at)),
       html("td", {}, text),
     );
@@ -53,10 +53,10 @@ function sourceTable(files, blocks) {
     if (!parts.has(key)) parts.set(key, node);
     return node;
   };
-  const titles = ["hottest block", "flat", "cumul.", "line"];
+  const titles = { "hottest block": "", flat: "lesser", "cumul.": "lesser", line: "" };
   const bodies = files.map((file) => {
     const head = [
-      ...titles.map((title) => html("th", { class: "number" }, title)),
+      ...Object.entries(titles).map(([title, rank]) => html("th", { class: `number ${rank}` }, title)),
       html("th", { title: file.name }, splitPath(file.name)[1]),
     ];
     return html(

@@ -7,11 +7,10 @@ function comparisonView({ work, rows, total, has_new }) {
   const relative = (row) => (row.base_ns ? change(row) / row.base_ns : null);
   const margin = (row) => row.interval_ns && Math.floor((row.interval_ns[1] - row.interval_ns[0]) / 2);
   const spell = has_new ? signedDuration : duration;
-  const drawn = [...(work ? [work] : []), ...rows.slice(0, INTERVAL_LINES)];
   let isRelative = false;
 
-  const plot = () => {
-    const shown = drawn.filter((row) => (isRelative ? row.base_ns : has_new || row !== work));
+  const plot = (drawn) => () => {
+    const shown = drawn.filter((row) => !isRelative || row.base_ns);
     const [unit, ticks] = timeUnit(largest(shown, (row) => Math.abs(change(row)) + margin(row)));
     const items = shown.map((row) => {
       const scale = isRelative ? row.base_ns / 100 : unit;
@@ -29,13 +28,22 @@ function comparisonView({ work, rows, total, has_new }) {
     });
     return { items, ticks: isRelative ? { ticksuffix: "%" } : ticks, marks: [0] };
   };
-  const chart = intervalChart("Each pass with its interval. The table below has the same figures.", plot);
+  const label = "Each pass with its interval. The table below has the same figures.";
+  const chart = intervalChart(label, plot(rows.slice(0, INTERVAL_LINES)));
+  // On one axis, the interval of the whole would dwarf those of the passes.
+  const whole = has_new && work ? intervalChart("The change in work", plot([work])) : null;
   const scales = choice("Scale", ["Time", "Percent"], "Time", (name) => {
     isRelative = name === "Percent";
     chart.draw();
+    whole?.draw();
   });
   const legend = has_new ? "▶ slower, ◀ faster, ● no change, ○ not enough data. " : "";
-  const help = hint(legend, "Whiskers are intervals that hold together 95% of the time. Drag to zoom.");
+  const help = hint(
+    legend,
+    "Whiskers are intervals that hold together 95% of the time. ",
+    whole && "Work has an axis of its own. ",
+    "Drag to zoom.",
+  );
 
   const name = (text, row) => [text, row.presence !== "both" && html("span", { class: "tag" }, row.presence)];
   const verdict = (text) => html("span", { class: VERDICT_TONES[text] }, text);
@@ -56,5 +64,5 @@ function comparisonView({ work, rows, total, has_new }) {
   ];
   const table = new Table({ rows, total, columns, noun: "pass" });
   const title = has_new ? "Change in flat time" : "Mean flat time";
-  return { nodes: [panel(title, has_new && scales, chart.node, help), table.node] };
+  return { nodes: [panel(title, has_new && scales, chart.node, whole?.node, help), table.node] };
 }

@@ -23,6 +23,12 @@ function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** A name that a narrow column can break between its words. */
+function breakable(name) {
+  const words = name.split(/(?<=[a-z])(?=[A-Z])|(?<=::|[a-z][_.]|[<(/])(?=\w)/);
+  return words.map((word, at) => [at > 0 && html("wbr"), word]);
+}
+
 function panel(title, controls, ...children) {
   const head = html("div", { class: "panel-head" }, html("h2", {}, title), controls);
   return html("div", { class: "panel" }, head, children);

@@ -106,6 +106,8 @@ function trendChart(row, commits) {
         tickvals,
         ticktext,
         tickangle: 0,
+        ticks: "outside",
+        tickcolor: colour("muted"),
         showgrid: false,
         showspikes: false,
         fixedrange: false,

@@ -31,6 +31,7 @@ function intervalChart(label, plot) {
     const line = { color: colour("muted"), width: 1.2, dash: "dash" };
     const layout = {
       height: items.length * INTERVAL_LINE + 50,
+      margin: { l: 4, r: 12, t: 8, b: 26 }, // automargin gives up on a chart of one or two lines
       xaxis: axis({ ...ticks, fixedrange: false }),
       yaxis: axis({
         range: [items.length - 0.5, -0.5],

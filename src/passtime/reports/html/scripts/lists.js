@@ -2,8 +2,11 @@
 
 const LIST_ROWS = 10;
 
-/** An item has a `name` and `ns`, and may have a `label`, a `count` and the `row` of its pass. */
-function timeList(title, items, wholeNs, isWide = false) {
+/**
+ * An item has a `name` and `ns`, and may have a `label`, a `count` and the `row` of its pass.
+ * A full bar is `wholeNs`, or else the largest item.
+ */
+function timeList(title, items, wholeNs = largest(items, (item) => item.ns), isWide = false) {
   if (!items.length) return null;
   const hasCounts = items.some((item) => item.count != null);
   const line = (item) => {
@@ -17,14 +20,15 @@ function timeList(title, items, wholeNs, isWide = false) {
       html("td", { class: "bar" }, bar(item.ns / wholeNs)),
     );
   };
-  const table = html("table", { class: "findings" }, items.slice(0, LIST_ROWS).map(line));
+  const shown = items.length > LIST_ROWS + 2 ? items.slice(0, LIST_ROWS) : items;
+  const table = html("table", { class: "findings" }, shown.map(line));
   const onclick = () => {
     fill(table, items.map(line));
     more.remove();
   };
   const label = `${number(items.length - LIST_ROWS)} more…`;
   const more =
-    items.length > LIST_ROWS && html("button", { type: "button", class: "plain muted", onclick }, label);
+    items.length > shown.length && html("button", { type: "button", class: "plain muted", onclick }, label);
   return html("div", { class: isWide && "wide" }, html("h3", {}, title), table, more);
 }
 

@@ -34,7 +34,7 @@ function passDetail(row, index) {
     lists(
       timeList("Callers", callers, ns),
       timeList("Callees", row.callees, ns),
-      row.subjects.map((kind) => timeList(`Costliest ${kind.title}`, kind.rows, kind.rows[0].ns)),
+      row.subjects.map((kind) => timeList(`Costliest ${kind.title}`, kind.rows)),
     ),
     hint(
       unplaced > 0.01 * ns &&

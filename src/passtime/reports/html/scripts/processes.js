@@ -26,7 +26,7 @@ function processesView({ rows, total, has_timeline }) {
   const timeline = has_timeline && new Timeline(rows, (index) => table.reveal(index));
   const detail = (row) => [
     wholeName(row.name),
-    lists(timeList("Costliest passes, by flat time", row.passes, row.work_ns ?? row.passes[0]?.ns)),
+    lists(timeList("Costliest passes, by flat time", row.passes)),
     timeline &&
       html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
   ];

@@ -31,7 +31,8 @@ function subjectDetail(row) {
     wholeName(row.name),
     lists(
       timeList("Included via", chains, row.cumulative_ns, true),
-      timeList("Costliest passes, by flat time", row.passes, row.flat_ns),
+      timeList("Costliest passes, by flat time", row.passes),
+      timeList("Costliest instances, by flat time", row.instances, undefined, true),
     ),
   ];
 }

@@ -131,7 +131,8 @@ class Table {
     const content = each.show(value, row);
     if (each.kind !== "name") return html("td", { ...attributes, "data-value": value }, content);
     const button = { type: "button", class: "plain", "aria-expanded": this.detail && "false" };
-    const inner = this.detail || this.onPick ? html("button", button, content) : html("span", {}, content);
+    const parts = [content].flat().map((part) => (typeof part === "string" ? breakable(part) : part));
+    const inner = this.detail || this.onPick ? html("button", button, parts) : html("span", {}, parts);
     return html("th", { ...attributes, scope: "row", title: value }, inner);
   }
 

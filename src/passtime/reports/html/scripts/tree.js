@@ -38,12 +38,13 @@ class TreeExplorer {
       choice("Chart", ["Treemap", "Icicle"], this.shape, (shape) => this.change({ shape })),
     ];
     const help = hint(
-      "Strong colour is a pass's own (flat) part, and pale is the passes inside it. Click to zoom in, Esc to zoom out. ",
+      "Strong colour is a pass's own (flat) part, and faint is the passes inside it. Click to zoom in, Esc to zoom out. ",
       unwrapped && "A hidden wrapper's flat time goes to its caller. ",
       unnested.length > 0 && `Nesting is not known for ${unnested.join(", ")}.`,
     );
     const body = html("div", { class: "tree" }, this.chart.node, this.inside);
     this.node = panel("Call tree", controls, this.trail, body, help);
+    this.node.tabIndex = -1; // so that keys work after a click on the chart
     this.node.addEventListener("keydown", (event) => this.press(event));
     this.zoom(this.top);
   }

@@ -120,5 +120,7 @@ function wrapped(name, width, lineCount) {
     if (lines.at(-1) && lines.length < lineCount && textWidth(lines.at(-1) + word) > width) lines.push("");
     lines[lines.length - 1] += word;
   }
-  return lines.map((line) => fitted(line.trim(), width));
+  const shown = lines.map((line) => fitted(line.trim(), width));
+  // The first words alone would pass for the whole name.
+  return shown.includes("") ? [fitted(name, width)] : shown;
 }

@@ -1,18 +1,21 @@
-"""Writes the README's picture of the HTML report. It needs playwright, and `chromium` on PATH.
+"""Writes the README's picture of the HTML report. It needs playwright, pillow, and `chromium` on PATH.
 
 python docs/make_picture.py PROFILE [-o docs/report.png]
 """
 
 import argparse
+import io
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 WIDTH = 1280
+REPORT = [sys.executable, "-m", "passtime", "report"]
 
 
 def main() -> None:
@@ -24,17 +27,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         path = Path(scratch, "report.html")
-        command = [
-            sys.executable,
-            "-m",
-            "passtime",
-            "report",
-            options.profile,
-            "--format",
-            "html",
-            "-o",
-            path,
-        ]
+        command = [*REPORT, options.profile, "--format", "html", "-o", path]
         if status := subprocess.run(command).returncode:
             sys.exit(status)
         # Text without coloured fringes takes half the bytes.
@@ -43,7 +36,10 @@ def main() -> None:
         page.goto(path.as_uri())
         page.wait_for_selector("html[data-ready]", state="attached")
         bottom = page.evaluate("document.querySelector('footer').offsetTop")
-        page.screenshot(path=options.output, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom})
+        picture = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom})
+    # The default method loses the colours of small swatches.
+    paletted = Image.open(io.BytesIO(picture)).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    paletted.save(options.output, optimize=True)
     print(f"Wrote {options.output} ({options.output.stat().st_size // 1024} KiB).")
 
 

@@ -70,7 +70,7 @@ class Reader:
         return self.settle()
 
     def box(self, name):
-        """The label of a box of the treemap or the icicle. plotly gives its class to the group around it too."""
+        """The label of a box of the treemap or the icicle. The group around it has the same class."""
         return self.find("text.slicetext").filter(has_text=name).first
 
     def tooltip(self, title):

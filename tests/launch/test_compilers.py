@@ -62,6 +62,19 @@ def test_equal_file_names_in_different_folders_stay_apart(cc):
     assert_timed(ran, cc)
 
 
+@pytest.mark.parametrize("flags", [[], ["--timeline"]])
+def test_a_header_has_one_row_whichever_folder_it_is_included_from(flags):
+    cc = need(CLANG)
+    sources = {"common.h": "int x;"}
+    for name in "ab":
+        sources |= {f"{name}/config.h": '#include "../common.h"', f"{name}/util.c": '#include "config.h"'}
+    script = f"(cd a; {cc} -c util.c); (cd b; {cc} -c util.c); {cc} -c a/util.c"
+    headers = leaves_no_mark(script, sources, flags=flags).subjects("header")
+    counts = {name: row["count"] for name, row in headers.items()}
+    assert counts == {"a/config.h": 2, "b/config.h": 1, "common.h": 3}
+    assert [chain["via"] for chain in headers["common.h"]["chains"]] == [["a/config.h"], ["b/config.h"]]
+
+
 @every_compiler
 def test_probes_assembly_and_failures_behave_as_ever(cc):
     need(cc)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from passtime.launch import procfs
 from passtime.launch.command import Outcome
 from passtime.launch.events import Event, Kind
+from passtime.launch.paths import path_from
 from passtime.model.lineage import Lineage, printable
 from passtime.model.process import Process
 
@@ -28,6 +29,8 @@ class Member:
     """Whether the library was in the last program that it ran."""
     tool: str | None = None
     """The compiler that it is, if it was asked to compile."""
+    folder: str = ""
+    """Where it compiled."""
     untimed: list[str] = field(default_factory=list)
     """Why timing was not on."""
 
@@ -36,7 +39,7 @@ class Family:
     def __init__(self, lineage: Lineage) -> None:
         self.members: list[Member] = []
         self._lineage = lineage
-        self._home = os.getcwd()
+        self.home = os.getcwd()
         self._latest: dict[tuple[int, int], tuple[int, Member]] = {}
         """By namespace and pid, the birth and the member of its latest bearer."""
         self._compiling: dict[int, Member] = {}
@@ -140,12 +143,11 @@ class Family:
         return member
 
     def _note_compile(self, member: Member, tool: str, version: str, folder: str, source: str) -> None:
-        member.tool = tool
+        member.tool, member.folder = tool, folder
         if version:
             self._lineage.profile.versions.add((tool, version))
         if source:
-            path = os.path.normpath(os.path.join(folder, source))
-            member.process.file = printable(path.removeprefix(os.path.join(self._home, "")))
+            member.process.file = path_from(self.home, folder, source)
 
 
 def _was_waited_for(child: Member, parent: Member) -> bool:

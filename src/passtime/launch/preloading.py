@@ -11,6 +11,7 @@ from pathlib import Path
 from passtime.launch.command import Outcome
 from passtime.launch.events import EventLog, Kind
 from passtime.launch.family import Family
+from passtime.launch.paths import resolve_headers
 from passtime.launch.timings import Timings
 from passtime.model.lineage import Lineage
 from passtime.model.timeline import Timeline
@@ -89,6 +90,8 @@ class Preloading:
         self.family.add_root(program, outcome)
         self.family.share_out_cpu()
         self._timings.finish(self._profile)
+        compiles = [(member.process, member.folder) for member in self.family.members if member.folder]
+        resolve_headers(self._profile.names, compiles, self.family.home)
 
     def _follow(self) -> None:
         try:

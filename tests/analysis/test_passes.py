@@ -108,6 +108,18 @@ def test_a_question_that_the_source_cannot_answer_gets_a_warning(query, warning)
     assert any(warning in text for text in budget(profile, query).warnings)
 
 
+def test_a_focus_gets_no_warning_about_a_compiler_that_is_outside_it():
+    profile = profile_of({"A": 10}, stated={"S": (5, 1)}, source=Source("slots", "wall", 1, nested=False))
+    add_process(profile, {"B/C": 10}, tool="other")
+    assert budget(profile, Query(focus=("B",))).warnings == []
+
+
+@pytest.mark.parametrize(("hidden_ns", "warns"), [(0, False), (1, True)])
+def test_a_focus_gets_no_warning_about_totals_that_only_rounding_sets_apart(hidden_ns, warns):
+    profile = profile_of({"A/B": 10_000}, stated={"B": (10_001, 1)}, hidden_ns=hidden_ns)
+    assert bool(budget(profile, Query(focus=("A",))).warnings) == warns
+
+
 def test_unknown_counts_stay_unknown():
     assert figures(profile_of({"A/B": (1, 1), "B": (1, None)})) == {"A": (0, 1, None), "B": (2, 2, None)}
 

@@ -26,6 +26,15 @@ def shown(profile, terminal=None, top=None, **query):
     return text.render(page(result, top), terminal or Terminal())
 
 
+@pytest.mark.parametrize("by", [None, "file"])
+def test_a_focus_on_a_stated_total_is_not_said_to_take_no_time(by):
+    profile = profile_of({"A": 10 * MS}, stated={"phase": (8 * MS, 1)}, file="a.c")
+    report = shown(profile, focus=("phase",), by=by)
+    assert "Selected: the time inside phase." in report
+    assert "only stated totals" in report
+    assert "Headers" not in report
+
+
 def test_the_fullest_default_report_fits_80_by_24():
     profile = add_process(
         example_build(),

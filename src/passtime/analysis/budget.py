@@ -69,7 +69,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         sources=profile.sources(),
         warnings=[
             *selection.warnings,
-            *_query_doubts(profile, query, passes, subjects),
+            *_query_doubts(selection, passes, subjects),
             *stated_doubts(selection, excess),
             *profile.warnings,
         ],
@@ -98,13 +98,20 @@ def budget(profile: Profile, query: Query) -> Budget:
 
 
 def _query_doubts(
-    profile: Profile, query: Query, passes: list[PassRow], subjects: list[SubjectRow] | None
+    selection: Selection, passes: list[PassRow], subjects: list[SubjectRow] | None
 ) -> Iterator[str]:
     """Why a table is empty or not what was asked for."""
-    if (query.focus and subjects == []) or (query.subjects and not passes and not subjects):
+    query = selection.query
+    if query.focus and passes and all(row.flat_ns is None for row in passes):
+        yield (
+            "The focused passes have only stated totals, so no other pass or subject is known to be inside "
+            "them. --subject file=GLOB keeps the totals of some files."
+        )
+    elif (query.focus and subjects == []) or (query.subjects and not passes and not subjects):
         yield "No time is tagged with both these passes and these subjects. Headers are never tied to a pass."
     if query.order == "allocation" and all(row.allocated_bytes is None for row in passes):
         yield "The profile does not know allocation, so the passes are not sorted by it."
     if query.view == "tree" or query.callers is not None or query.focus:
-        for name in sorted({source.name for source in profile.sources() if not source.nested}):
+        sources = {process.source for process in selection.profile.processes if selection.reaches(process)}
+        for name in sorted({source.name for source in sources if source and not source.nested}):
             yield f"{name} does not tell which pass ran inside which, so its passes have no callers here."

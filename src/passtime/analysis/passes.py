@@ -47,7 +47,7 @@ def stated_excess(selection: Selection) -> Iterator[Excess]:
 
 def stated_doubts(selection: Selection, excess: list[Excess]) -> Iterator[str]:
     """What a query cannot get right because a stated total has no place in the tree."""
-    if selection.focused and any(item.ns and item.label not in selection.focused for item in excess):
+    if selection.focused and _has_totals_left_out(selection):
         yield (
             "Stated totals do not say where they nest, so only those of the focused passes are used. "
             "The cumulative times of the other passes may be too low."
@@ -56,6 +56,17 @@ def stated_doubts(selection: Selection, excess: list[Excess]) -> Iterator[str]:
     joined = {selection.names.passes[e.label].name for e in excess if e.ns and sources[e.label] > 1}
     for name in sorted(joined):
         yield f"The passes renamed to {name!r} have stated totals. Time that they share is counted twice."
+
+
+def _has_totals_left_out(selection: Selection) -> bool:
+    """In a trace that hides nothing, what totals have beyond spans is only rounding."""
+    unwanted = selection.focused | selection.hidden
+    return any(
+        ns and selection.labels[label] not in unwanted
+        for process in selection.profile.processes
+        if process.hidden_ns != 0 and selection.takes_whole(process) and selection.reaches(process)
+        for label, ns in zip(process.stated.label, process.stated.excess_ns, strict=True)
+    )
 
 
 def pass_rows(selection: Selection, calls: Calls, excess: list[Excess]) -> list[PassRow]:

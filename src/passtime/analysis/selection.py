@@ -46,6 +46,14 @@ class Selection:
         """Whether all of the process's work is on the chosen subjects."""
         return self.in_subjects is None or process.file in self._files
 
+    def reaches(self, process: Process) -> bool:
+        """Whether the process has a focused pass, if there is a focus."""
+        return (
+            not self.focused
+            or any(map(self.in_focus.__getitem__, process.calls.node))
+            or any(self.labels[label] in self.focused for label in process.stated.label)
+        )
+
     def calls(self, process: Process) -> Times:
         """The process's time on the chosen subjects, in focus or not. A node can have several rows."""
         if self.in_subjects is None or self.takes_whole(process):

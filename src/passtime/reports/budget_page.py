@@ -56,7 +56,9 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
         # Headers select no pass's time, but have their own.
         selected_ns = budget.selected_ns or flat_sum(budget.subjects or [])
-        yield f"Selected: {_with_share(selected_ns, budget)} {', '.join(parts)}."
+        # A stated total selects no flat time, nor does a header in a table of passes. Neither took 0 ns.
+        amount = _with_share(selected_ns, budget) if selected_ns else "the time"
+        yield f"Selected: {amount} {', '.join(parts)}."
     elif whole.name == "passes":
         yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
     if budget.ends and query.by in (None, FILE) and not query.focus:

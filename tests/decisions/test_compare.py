@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from passtime.analysis.comparison import compare
 from passtime.analysis.samples import Sample
 from passtime.model.names import Pass
+from passtime.reports.comparison_page import page
 
 from support.running import MS, by_name, passtime, write
 
@@ -92,6 +93,13 @@ def test_rows_are_ordered_by_effect_and_show_new_and_vanished_passes_and_counts(
     assert (result.passes[0].base_count, result.passes[0].new_count) == (4, 8)
     assert [row.name for row in result.above(5)] == ["opt"]
     assert "unlike clocks" in result.warnings[0]
+
+
+def test_a_tiny_pass_that_comes_and_goes_does_not_push_a_large_difference_off_the_page():
+    base = [run_of({"opt": 100, "old": 1, "flicker": 0.01}), run_of({"opt": 120, "old": 3})]
+    new = [run_of({"opt": 130}), run_of({"opt": 170})]
+    (table,) = page(compare(base, new), top=2).tables
+    assert [row.name for row in table.rows] == ["old", "opt"]
 
 
 def test_bench_interleaves_keeps_its_runs_and_gates_as_compare_does(folder):

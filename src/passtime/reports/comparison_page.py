@@ -7,6 +7,8 @@ from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.words import counted, duration, few_warnings
 
 _ROWS, _MOST_ROWS = 12, 40
+_NEGLIGIBLE_SHARE = 0.001
+"""Of the costliest pass. GCC leaves out passes that round to nothing, so they come and go by chance."""
 
 
 def page(result: Comparison, top: int | None, notes: Sequence[str] = ()) -> Page:
@@ -18,8 +20,9 @@ def page(result: Comparison, top: int | None, notes: Sequence[str] = ()) -> Page
     figures += [
         (word, str(sum(row.verdict == word for row in result.passes))) for word in ("slower", "faster")
     ]
-    ranked = sorted(result.passes, key=lambda row: (not row.has_changed, not _is_notable(row)))
-    notable = sum(map(_is_notable, ranked))
+    least_ns = _NEGLIGIBLE_SHARE * max((row.base_ns for row in result.passes), default=0)
+    ranked = sorted(result.passes, key=lambda row: (not row.has_changed, not _is_notable(row, least_ns)))
+    notable = sum(_is_notable(row, least_ns) for row in ranked)
     rows = ranked[: min(max(notable, _ROWS), _MOST_ROWS) if top is None else top or None]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=3),
@@ -69,8 +72,9 @@ def _rest(count: int) -> list[dict[str, str]]:
     return [{"name": f"({counted(count, 'more pass')})"}] if count else []
 
 
-def _is_notable(row: Difference) -> bool:
-    return row.has_changed or row.presence != "both" or bool(_counts(row))
+def _is_notable(row: Difference, least_ns: float) -> bool:
+    came_or_went = row.presence != "both" and abs(row.change_ns) >= least_ns
+    return row.has_changed or came_or_went or bool(_counts(row))
 
 
 def _marked_name(row: Difference) -> str:

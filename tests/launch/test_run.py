@@ -28,6 +28,13 @@ def test_a_command_that_is_not_found_exits_with_127_and_keeps_the_old_profile():
     assert ran.path.read_text() == "old"
 
 
+@pytest.mark.parametrize("command", [["make -C build/debug"], ["CC=/opt/cc", "make"]])
+def test_a_command_that_needs_a_shell_is_told_so(command):
+    ran = run(*command)
+    assert ran.status == 127
+    assert "sh -c" in ran.stderr
+
+
 def test_an_output_that_cannot_be_written_is_refused_before_the_build():
     result = passtime("run", "-o", "missing/p", "--", "touch", "built")
     assert (result.returncode, Path("built").exists()) == (2, False)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,13 +17,19 @@ from passtime.errors import PasstimeError
 from passtime.launch import procfs
 from passtime.launch.signals import Forwarding
 
+_SHELL_SYNTAX = re.compile(r"\w+=|[^/]* ")
+"""A variable's assignment, or a whole command line in one word."""
+
 
 class LaunchError(PasstimeError):
     """The command could not be started. `status` is what a shell exits with for that."""
 
     def __init__(self, command: str, error: OSError) -> None:
         missing = isinstance(error, FileNotFoundError)
-        super().__init__(f"{command}: {'command not found' if missing else error.strerror}.")
+        message = f"{command}: {'command not found' if missing else error.strerror}."
+        if missing and _SHELL_SYNTAX.match(command):
+            message += " No shell reads the command. For shell syntax, give it as: sh -c 'COMMAND'"
+        super().__init__(message)
         self.status = 127 if missing else 126
 
 

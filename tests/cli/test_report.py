@@ -10,8 +10,9 @@ from click.testing import CliRunner
 import passtime
 from passtime.cli.main import main
 from passtime.cli.report import show_default
+from passtime.model.profile import Profile
 
-from support.profiles import MS, example_build, profile_named
+from support.profiles import MS, add_process, example_build, profile_named
 
 REPORT = [sys.executable, "-m", "passtime", "report"]
 
@@ -137,3 +138,22 @@ def test_text_follows_the_locale_and_json_is_always_utf_8():
     profile_named("größe").save("german")
     assert report("german", charset="ascii").stdout_bytes.isascii()
     assert "größe".encode() in report("german", "--format", "json", charset="ascii").stdout_bytes
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("r.json", "json"), ("r.CSV", "csv"), ("r.md", "markdown"), ("r.dot", "text")]
+)
+def test_the_ending_of_the_output_chooses_the_format_unless_one_is_given(name, form, tmp_path):
+    report("build.passtime", "-o", name)
+    report("build.passtime", "-o", "given.html", "--format", form)
+    assert (tmp_path / name).read_bytes() == (tmp_path / "given.html").read_bytes()
+
+
+@pytest.mark.parametrize(("compiler_ms", "is_overloaded"), [(140, False), (160, True)])
+def test_time_off_the_processor_is_warned_of_although_a_driver_is_busy_outside_passes(
+    compiler_ms, is_overloaded
+):
+    profile = add_process(Profile(), {"parse": compiler_ms * MS}, cpu_ns=100 * MS)
+    add_process(profile, {"configure": MS}, cpu_ns=100 * MS, unattributed_ns=99 * MS).save("p")
+    assert any("1.3 times the CPU time" in text for text in as_json("p")["warnings"]) == is_overloaded
+    assert len(as_json("p")["warnings"]) == is_overloaded

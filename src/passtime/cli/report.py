@@ -9,6 +9,7 @@ from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import Order, ProjectRules, Query, View
 from passtime.cli import config, html, options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
+from passtime.cli.result import DEFAULT_FORM, form_of
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
 from passtime.reports import csv, json, markdown, text
@@ -17,6 +18,7 @@ from passtime.reports.budget_tables import tables
 from passtime.reports.terminal import Terminal
 from passtime.reports.words import harmless
 
+_FORMS = ("text", "json", "csv", "markdown", "html")
 _FOR_PEOPLE = ("text", "markdown", "html")
 
 
@@ -74,9 +76,8 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json", "csv", "markdown", "html"]),
-    default="text",
-    help="JSON and CSV hold every row.  [default: text]",
+    type=click.Choice(_FORMS),
+    help=f"JSON and CSV hold every row.  {DEFAULT_FORM}",
 )
 @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
 def command(
@@ -86,7 +87,7 @@ def command(
     top: int | None,
     strict: bool,
     unit_ns: int,
-    form: str,
+    form: str | None,
     output: str | None,
     **asked: Any,
 ) -> None:
@@ -95,6 +96,7 @@ def command(
     An INPUT is a profile file, a folder to search, or - for standard input. A PASS is a name, tool:name,
     or a glob of either. --focus, --subject, --hide and --rename can be repeated.
     """
+    form = form or form_of(output, _FORMS)
     asked["order"] = asked["order"] or ("cumulative" if asked["by"] == HEADER else "flat")
     asked["project"] = config.load(no_config).rules
     query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)

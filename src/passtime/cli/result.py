@@ -1,6 +1,7 @@
 """The options that say how to write a command's result, and the writing of it."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -11,6 +12,14 @@ from passtime.cli import html
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.reports import csv, json, markdown, text
 from passtime.reports.page import Page, Table
+
+DEFAULT_FORM = "[default: by the ending of -o, or text]"
+
+
+def form_of(output: str | None, forms: Sequence[str]) -> str:
+    ending = os.path.splitext(output or "")[1][1:].lower()
+    form = "markdown" if ending == "md" else ending
+    return form if form in forms else "text"
 
 
 @dataclass(frozen=True)
@@ -51,12 +60,13 @@ def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., N
     """Adds --top, --format and -o to a command, which gets them as `writer`."""
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
-        forms = click.Choice(["text", "json", "markdown", *more_forms])
+        forms = ["text", "json", "markdown", *more_forms]
 
-        @click.option("--format", "form", type=forms, default="text", show_default=True)
+        @click.option("--format", "form", type=click.Choice(forms), help=DEFAULT_FORM)
         @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
         @wraps(function)
-        def command(form: str, output: str | None, top: int | None = None, **others: object) -> None:
+        def command(form: str | None, output: str | None, top: int | None = None, **others: object) -> None:
+            form = form or form_of(output, forms)
             if form == "html":
                 html.check_target(output)
             function(writer=Writer(form, top, output), **others)

@@ -42,11 +42,12 @@ def _coarseness(processes: Sequence[Process]) -> Iterator[str]:
 
 def _overload(processes: Sequence[Process]) -> Iterator[str]:
     timed = [p for p in processes if p.source and p.source.clock == "wall" and p.cpu_ns is not None]
-    in_passes = sum(p.passes_ns for p in timed)
+    # Per process, so that one's unattributed CPU time does not make up for another's waiting.
+    work = sum(max(p.passes_ns, p.cpu_ns or 0) for p in timed)
     cpu = sum(p.cpu_ns or 0 for p in timed)
-    if cpu and in_passes > OVERLOAD * cpu:
+    if cpu and work > OVERLOAD * cpu:
         yield (
-            f"Time in passes is {in_passes / cpu:.1f} times the CPU time, so it includes time spent off the "
+            f"Work is {work / cpu:.1f} times the CPU time, so the passes include time spent off the "
             "processor: an overloaded machine, threads waiting for the GIL, sleep or I/O. "
             "Run fewer jobs at once for truer shares."
         )

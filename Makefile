@@ -19,8 +19,11 @@ demo: .venv/has-demo
 	rm -rf build/demo && mkdir -p build && cp -r examples/cython_build build/demo
 	cd build/demo && "$(BIN)/passtime" run -- "$(BIN)/python" setup.py --quiet build_ext -j2
 
-picture: demo .venv/has-bench
-	"$(BIN)/python" docs/make_picture.py build/demo/profile.passtime
+picture: .venv/has-bench
+	rm -rf build/picture
+	CC=clang-19 CXX=clang++-19 cmake -G Ninja -S "$(GOOGLETEST)" -B build/picture/gt -DCMAKE_BUILD_TYPE=Release
+	cd build/picture && "$(BIN)/passtime" run -- ninja -C gt -j1
+	"$(BIN)/python" docs/make_picture.py build/picture/profile.passtime
 
 test: .venv/has-test
 	"$(BIN)/pytest" -n auto

@@ -16,6 +16,7 @@ from support.profiles import quick
         ("ns::name[abi:cxx11](int)", 20, "ns::name(int)"),
         ("testing::internal::Printer::Print(int, char const*)", 25, "...::Printer::Print(...)"),
         ("Stream<wchar_t, Traits>::operator<<", 24, "Stream<...>::operator<<"),
+        ("numba.cpython.numbers.power.<locals>.inner", 26, "...power.<locals>.inner"),
         ("X86 DAG->DAG Instruction Selection", 21, "X86 DAG->DAG...ection"),
     ],
 )

@@ -9,6 +9,8 @@ from passtime.reports.words import shortened
 _GONE = "..."
 _PATH = re.compile(r"(?:/|\.\.?/|[A-Za-z]:[/\\]|[^\s<(/]+/)[^<]*")
 _SEPARATOR = re.compile(r"[/\\]")
+_PYTHON = re.compile(r"\w+(\.(\w+|<\w+>)){2,}")
+_AFTER_DOT = re.compile(r"(?<=\.)")
 _BRACKET = re.compile(r"(\(anonymous namespace\)|\(\)|[<>()])")
 _SCOPE = re.compile(r"::|(?<!anonymous)(?<!operator) (?=.*[<(])")
 """The end of a namespace, of a class or of a return type."""
@@ -20,13 +22,15 @@ _LEAST_REFILL = 4
 def short_name(name: str, length: int) -> str:
     """At most `length` characters.
 
-    A path loses its first folders. A C++ name loses its arguments, the innermost first, and then its first
-    scopes. Any other name loses its middle.
+    A path loses its first folders, and a Python name its first packages. A C++ name loses its arguments, the
+    innermost first, and then its first scopes. Any other name loses its middle.
     """
     if len(name) <= length:
         return name
     if _PATH.fullmatch(name):
         return _tail(name, length, _SEPARATOR) or shortened(name, length)
+    if _PYTHON.fullmatch(name):
+        return _tail(name, length, _AFTER_DOT) or shortened(name, length)
     if "::" not in name and "<" not in name and not name.endswith(")"):
         return shortened(name, length)
     fuller = outline = _ABI_TAG.sub("", name)

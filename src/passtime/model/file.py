@@ -6,15 +6,16 @@
 One frame per process lets a large profile be written and read without a second copy in memory.
 """
 
-import struct
 import sys
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import BinaryIO, Self, TypeVar
 
 import msgspec
 
+from passtime.model import frames
+from passtime.model.frames import U32, FormatError
 from passtime.model.names import Names, Pass
 from passtime.model.process import Process, Run
 from passtime.model.tables import Column
@@ -22,17 +23,11 @@ from passtime.model.tree import Tree
 
 MAGIC = b"PASSTIME"
 VERSION = 1
-MAX_FRAME_BYTES = 1 << 30
 
-_U32 = struct.Struct("<I")
 _TYPECODES = {4: "i", 8: "q"}
 """A column is a MessagePack extension whose code is the width of its little-endian items."""
 
 _T = TypeVar("_T")
-
-
-class FormatError(ValueError):
-    """The bytes are not a sound profile file."""
 
 
 class Header(msgspec.Struct):
@@ -84,44 +79,30 @@ class Header(msgspec.Struct):
 
 def write(stream: BinaryIO, header: Header, processes: Iterable[Process]) -> None:
     encoder = msgspec.msgpack.Encoder(enc_hook=_pack_column)
-    stream.write(MAGIC + _U32.pack(VERSION))
+    stream.write(MAGIC + U32.pack(VERSION))
     for part in (header, *processes):
-        frame = zlib.compress(encoder.encode(part), level=1)
-        stream.write(_U32.pack(len(frame)) + frame)
+        frames.write(stream, encoder.encode(part))
 
 
-def read(stream: BinaryIO) -> tuple[Header, list[Process]]:
+def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> tuple[Header, list[Process]]:
+    """Raises FormatError or LimitError."""
     if stream.read(len(MAGIC)) != MAGIC:
         raise FormatError("it is not a profile file")
-    (version,) = _U32.unpack(_exactly(stream, _U32.size))
-    if version != VERSION:
+    reader = frames.Reader(stream, on_inflated)
+    if (version := reader.number()) != VERSION:
         raise FormatError(
             f"its format version is {version}, and this passtime reads version {VERSION}. Upgrade passtime"
         )
-    header = _read_frame(stream, Header)
-    processes = [_read_frame(stream, Process) for _ in range(header.process_count)]
+    header = _decode(reader, Header)
+    processes = [_decode(reader, Process) for _ in range(header.process_count)]
     if stream.read(1):
         raise FormatError("other data follows the profile. To combine profiles, use `passtime merge`")
     return header, processes
 
 
-def _exactly(stream: BinaryIO, size: int) -> bytes:
-    data = stream.read(size)
-    if len(data) < size:
-        raise FormatError("the profile is cut off. Was it copied whole?")
-    return data
-
-
-def _read_frame(stream: BinaryIO, kind: type[_T]) -> _T:
-    (size,) = _U32.unpack(_exactly(stream, _U32.size))
-    inflater = zlib.decompressobj()
+def _decode(reader: frames.Reader, kind: type[_T]) -> _T:
     try:
-        data = inflater.decompress(_exactly(stream, min(size, MAX_FRAME_BYTES)), MAX_FRAME_BYTES)
-        if len(data) == MAX_FRAME_BYTES:
-            raise FormatError(f"one part of the profile is over the limit of {MAX_FRAME_BYTES >> 20} MiB")
-        if not inflater.eof:
-            raise FormatError("the profile is damaged (a compressed part does not end)")
-        return msgspec.msgpack.decode(data, type=kind, dec_hook=_unpack_column)
+        return msgspec.msgpack.decode(reader.frame(), type=kind, dec_hook=_unpack_column)
     except (zlib.error, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise FormatError(f"the profile is damaged ({error})") from error
 

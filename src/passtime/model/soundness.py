@@ -6,7 +6,7 @@ from operator import ge
 from msgspec import Struct, structs
 
 from passtime.model.blocks import CountedFunction
-from passtime.model.file import FormatError
+from passtime.model.frames import FormatError
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN

@@ -6,10 +6,12 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, cast
 
 from passtime.errors import InputError
+from passtime.model import limits
+from passtime.readers import unzipping
 
 HEAD_BYTES = 16 << 10
 """How much of a file is looked at to tell its format."""
@@ -20,7 +22,7 @@ HOW_TO_MAKE_TIMING = (
     "-ddump-timings (GHC) or --extendedDiagnostics (tsc). Most print to standard error, so keep it: 2>&1."
 )
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_PART_BYTES = 1 << 20
 
 
 class NoTimingError(InputError):
@@ -49,11 +51,15 @@ class File:
             return stream.read(HEAD_BYTES)
 
     @contextmanager
-    def open(self) -> Iterator[BinaryIO]:
-        """A failure to read, also inside the block, becomes an InputError."""
+    def open(self, expansion: limits.Expansion = limits.SEARCHED) -> Iterator[BinaryIO]:
+        """A failure to read or a passed limit, also inside the block, becomes an InputError."""
         try:
             with self._stored() as stream:
-                yield _decoded(_unzipped(stream))
+                yield _decoded(self._unzipped(stream, expansion))
+        except limits.LimitError as error:
+            raise InputError(f"{self.name}: {error}") from None
+        except MemoryError as error:
+            raise InputError(f"{self.name}: there is not enough memory to read it.") from error
         except EOFError as error:
             raise DecodingError(f"{self.name}: the compressed file is cut off.") from error
         except (OSError, zlib.error) as error:
@@ -77,30 +83,46 @@ class File:
         return open(self._copy.fileno(), "rb", closefd=False)
 
     def _copied(self, pipe: BinaryIO) -> BinaryIO:
-        import shutil
         import tempfile
         import weakref
 
         copy = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, copy.close)
-        shutil.copyfileobj(pipe, copy)
-        copy.flush()
-        self.size = copy.tell()
+        weakref.finalize(self, copy.raw.close)
+        limit = limits.DEVICE_BYTES if _is_device(pipe) else limits.PIPE_BYTES
+        while part := pipe.read(_PART_BYTES):
+            self.size += len(part)
+            limit.check(self.size)
+            try:
+                copy.write(part)
+                copy.flush()
+            except OSError as error:
+                raise InputError(
+                    f"{self.name}: cannot be copied to the temporary folder ({error.strerror}). Set TMPDIR."
+                ) from error
         return copy
+
+    def _unzipped(self, stream: BinaryIO, expansion: limits.Expansion) -> BinaryIO:
+        if not _start(stream).startswith(unzipping.MAGIC):
+            return stream
+        stream = unzipping.unzipped(stream, expansion)
+        if _start(stream).startswith(unzipping.MAGIC):
+            raise DecodingError(
+                f"{self.name}: it is compressed twice, and passtime's limit is once. Unpack it with gunzip."
+            )
+        return stream
+
+
+def _is_device(stream: BinaryIO) -> bool:
+    with suppress(OSError):
+        mode = os.fstat(stream.fileno()).st_mode
+        return stat.S_ISCHR(mode) or stat.S_ISBLK(mode)
+    return False
 
 
 def _start(stream: BinaryIO) -> bytes:
     start = stream.read(3)
     stream.seek(0)
     return start
-
-
-def _unzipped(stream: BinaryIO) -> BinaryIO:
-    if not _start(stream).startswith(_GZIP_MAGIC):
-        return stream
-    import gzip
-
-    return cast(BinaryIO, gzip.GzipFile(fileobj=stream))
 
 
 def _decoded(stream: BinaryIO) -> BinaryIO:

@@ -13,7 +13,7 @@ from decimal import Decimal
 from typing import BinaryIO
 
 from passtime.errors import InputError
-from passtime.model import stack_text
+from passtime.model import limits, stack_text
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
@@ -55,6 +55,7 @@ def read(stream: BinaryIO, name: str, unit_ns: int) -> Profile:
     for number, line in enumerate(logs.lines(stream), 1):
         if row := _row(line):
             stack, figure = row
+            limits.DEPTH.check(stack.count(";") + 1 - stack.count(stack_text.TOOL))
             program, node = _place(stack.split(";"), ledger)
             ns = int(figure) * unit_ns if figure.isdigit() else round(Decimal(figure) * unit_ns)
             by_program[program][node] += ns

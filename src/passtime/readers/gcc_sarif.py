@@ -11,6 +11,7 @@ from passtime.errors import InputError
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
+from passtime.readers import documents
 from passtime.readers.gcc_rows import TOOL, TOTAL, Rows, Total, to_process
 
 _RESOLUTION_NS = 1000
@@ -80,8 +81,8 @@ def recognises(head: bytes) -> bool:
 def read(stream: BinaryIO, name: str) -> Profile:
     """One process for each invocation that has a report. There may be none."""
     try:
-        log = msgspec.json.decode(stream.read().decode(errors="replace"), type=_Log)
-    except (msgspec.DecodeError, RecursionError) as error:
+        log = documents.decode(documents.text_of(stream), _Log)
+    except msgspec.DecodeError as error:
         raise InputError(f"{name}: the SARIF file is damaged or cut off ({error}).") from error
     profile = Profile()
     for run in log.runs:

@@ -10,8 +10,10 @@ from typing import Annotated, BinaryIO
 import msgspec
 
 from passtime.errors import InputError
+from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
+from passtime.readers import documents
 from passtime.readers.cost_centres import CostCentres
 from passtime.readers.ledger import Ledger
 
@@ -51,17 +53,18 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
-    report = _decode(stream.read(), name)
+    report = _decode(documents.text_of(stream), name)
     profile = Profile()
     labels = {centre.id: centre.label for centre in report.cost_centres}
     tick_ns = report.tick_interval * 1000
     tree = CostCentres(Ledger(profile, name), report.program)
-    pending = [(ROOT, report.profile)]
+    pending = [(ROOT, 1, report.profile)]
     while pending:
-        parent, stack = pending.pop()
+        parent, depth, stack = pending.pop()
+        limits.DOCUMENT_DEPTH.check(depth)
         label = labels.get(stack.id, "<unknown>")
         node = tree.add(parent, label, stack.ticks * tick_ns, stack.entries, stack.alloc)
-        pending += ((node, child) for child in reversed(stack.children))
+        pending += ((node, depth + 1, child) for child in reversed(stack.children))
     if tree.passes_ns > report.total_ticks * tick_ns:
         profile.notices.add(
             f"{name}: the cost centres have more ticks than the total. They were scaled down."
@@ -70,18 +73,12 @@ def read(stream: BinaryIO, name: str) -> Profile:
     return profile
 
 
-def _decode(data: bytes, name: str) -> _Report:
-    # GHC copies the command line into the file as it is, in whatever encoding.
-    text = data.decode(errors="replace")
+def _decode(text: str, name: str) -> _Report:
     try:
         try:
-            return msgspec.json.decode(text, type=_Report)
+            return documents.decode(text, _Report)
         except msgspec.DecodeError:
-            return msgspec.json.decode(_escaped(text), type=_Report)
-    except RecursionError as error:
-        raise InputError(
-            f"{name}: the GHC profile nests too deeply to read as JSON. Use +RTS -pa."
-        ) from error
+            return documents.decode(_escaped(text), _Report)
     except msgspec.DecodeError as error:
         raise InputError(
             f"{name}: the GHC profile is cut off or damaged ({error}). Make it again, or use +RTS -pa."

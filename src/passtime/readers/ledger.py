@@ -6,6 +6,7 @@ A log can hold a hundred thousand small reports with the same names, which is to
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from passtime.model import limits
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN, Column, Stated, Tags, Times, amounts, indices
@@ -27,10 +28,15 @@ class Ledger:
         self._profile = profile
         self._log_name = log_name
         self._faults: dict[str, list[int]] = {}
+        depths = {ROOT: 0}
 
         @cache
         def node(tool: str, name: str, parent: int = ROOT) -> int:
-            return names.enter_pass(parent, names.pass_label(tool, name))
+            known, label = len(names.passes), names.pass_label(tool, name)
+            # A new pass cannot be open already, and looking would take a step for each level.
+            entered = names.calls.child(parent, label) if label == known else names.enter_pass(parent, label)
+            limits.DEPTH.check(depths.setdefault(entered, depths.get(parent, 0) + 1))
+            return entered
 
         self.node = node
 

@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, ClassVar, Protocol
 
+from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.readers import thrift
+from passtime.readers.unzipping import count_parsed
 
 _BLOCK_BYTES = 1 << 18
-_LONGEST_LINE = 1 << 22
-"""A longer one is split, so that a file without line endings takes bounded memory."""
 _FIRST_BATCH = 1024
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
 _STAMP = re.compile(
@@ -65,8 +65,7 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profi
     number = 1
     for block in _blocks(stream):
         before = len(profile.processes)
-        for feeder in feeders:
-            feeder.search(block, number)
+        count_parsed(stream, max((feeder.search(block, number) for feeder in feeders), default=0))
         thrift.share_columns(profile.processes[before:])
         number += block.count("\n")
     for feeder in feeders:
@@ -77,22 +76,25 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profi
 def lines(stream: BinaryIO) -> Iterator[str]:
     """Every line, as a scanner would get it, for the formats that fill a file."""
     for block in _blocks(stream):
+        count_parsed(stream, len(block))
         yield from _unstamped(block.removesuffix("\n"))
 
 
 def _blocks(stream: BinaryIO) -> Iterator[str]:
     """The text in blocks of whole lines, without terminal codes. The last is what follows the last ending."""
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")("replace"), translate=True)
-    rest = ""
+    rest: list[str] = []
+    line_bytes = 0
     while data := stream.read(_BLOCK_BYTES):
-        text = rest + decoder.decode(data)
-        end = text.rfind("\n") + 1
-        if not end and len(text) > _LONGEST_LINE:
-            end = len(text)
-        if end:
-            yield _plain(text[:end])
-        rest = text[end:]
-    yield _plain(rest + decoder.decode(b"", final=True))
+        text = decoder.decode(data)
+        if end := text.rfind("\n") + 1:
+            limits.LINE_BYTES.check(line_bytes + text.find("\n"))
+            yield _plain("".join([*rest, text[:end]]))
+            rest, line_bytes = [text[end:]], len(text) - end
+        else:
+            rest.append(text)
+            limits.LINE_BYTES.check(line_bytes := line_bytes + len(data))
+    yield _plain("".join([*rest, decoder.decode(b"", final=True)]))
 
 
 def _plain(text: str) -> str:
@@ -113,11 +115,12 @@ class _Feeder:
         self.scanner = scanner
         self._hungry = False
 
-    def search(self, block: str, number: int) -> None:
-        """`number` is that of the block's first line."""
+    def search(self, block: str, number: int) -> int:
+        """`number` is that of the block's first line. Returns how much of the block the scanner got."""
         position = 0
         if self._hungry:
             position, number = self._feed(block, position, number)
+        fed = position
         # Most triggers are absent, and CPython finds that out three times as fast from the right.
         present = [trigger for trigger in self.scanner.triggers if block.rfind(trigger, position) >= 0]
         places = [(block.find(trigger, position), trigger) for trigger in present]
@@ -125,6 +128,8 @@ class _Feeder:
             start = block.rfind("\n", 0, min(places)[0]) + 1
             position, number = self._feed(block, start, number + block.count("\n", position, start))
             places = [(at if at >= position else block.find(text, position), text) for at, text in places]
+            fed += position - start
+        return fed
 
     def _feed(self, block: str, start: int, number: int) -> tuple[int, int]:
         """Feed lines while they are wanted, and return the position and the number of the next.

@@ -9,7 +9,9 @@ from typing import Annotated, BinaryIO
 import msgspec
 
 from passtime.errors import InputError
+from passtime.model import limits
 from passtime.model.profile import Profile
+from passtime.readers import documents
 from passtime.readers.mlir import Scanner
 
 _OPENING = re.compile(rb'\s*+\[\s*+\{\s*+"(?:user|wall|name)"\s*+:')
@@ -36,8 +38,8 @@ def recognises(head: bytes) -> bool:
 
 def read(stream: BinaryIO, name: str) -> Profile:
     try:
-        rows = msgspec.json.decode(stream.read().decode(errors="replace"), type=list[_Row])
-    except (msgspec.DecodeError, RecursionError) as error:
+        rows = documents.decode(documents.text_of(stream), list[_Row])
+    except msgspec.DecodeError as error:
         raise InputError(f"{name}: MLIR's timing is cut off or damaged ({error}).") from error
     profile = Profile()
     scanner = Scanner(profile, name)
@@ -45,6 +47,8 @@ def read(stream: BinaryIO, name: str) -> Profile:
     pending = [(0, row) for row in reversed(rows)]
     while pending:
         depth, row = pending.pop()
+        if row.wall:
+            limits.DOCUMENT_DEPTH.check(depth + 1)
         if row.wall and row.user:
             scanner.take(depth, row.name, row.user.duration, row.wall.duration, 1)
         elif row.wall:

@@ -9,6 +9,7 @@ from operator import index
 from typing import BinaryIO, Protocol
 
 from passtime.errors import InputError
+from passtime.model import limits
 from passtime.model.lineage import printable
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
@@ -77,13 +78,16 @@ def _source(plugin: Plugin, tool: str) -> Source:
 def _read(plugin: Plugin, tool: str, source: Source, file: File) -> Profile:
     profile = Profile()
     tally = Tally(profile.names)
-    with file.open() as stream:
+    with file.open(limits.PARSED) as stream:
         try:
             for stack, flat_ns, count in plugin.read(stream):
                 if isinstance(stack, str) or not stack or min(index(flat_ns), index(count or 0)) < 0:
                     raise ValueError(f"{(stack, flat_ns, count)!r} is not a stack, a time and a count")
+                limits.DEPTH.check(len(stack))
                 tally.add(tally.call_node(tool, map(printable, stack)), flat_ns, count)
             process = tally.fill(Process(program=tool, source=source, unattributed_ns=0))
+        except limits.LimitError:
+            raise
         except Exception as error:
             raise InputError(f"{file.name}: the reader plug-in {tool!r} failed ({_told(error)}).") from error
     if process.calls.node:

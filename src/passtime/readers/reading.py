@@ -5,13 +5,24 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from passtime.errors import InputError
+from passtime.model import limits
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
-from passtime.readers import folded_stacks, logs, ninja_log, progress, registry, traces
+from passtime.readers import (
+    exported_trace,
+    folded_stacks,
+    logs,
+    ninja_log,
+    profile_file,
+    progress,
+    registry,
+    traces,
+)
 from passtime.readers.files import DecodingError, File, NoTimingError
 from passtime.readers.plugins import Plugins
 
@@ -129,6 +140,7 @@ class _Reader:
             elif origin.is_folder and not item.is_last_resort and ninja_log.recognises(head):
                 self._result.put_off.append(item)
             elif (profile := self._read_other(file, head, origin)) and profile.processes:
+                _check_names(profile, file, head)
                 self._result.found.add(origin)
                 return profile
             elif not origin.is_folder and traces.has_late_events(file, head):
@@ -178,6 +190,15 @@ def _head(file: File, origin: Origin) -> bytes:
         if origin.is_folder and not file.name.endswith((".json.gz", ".time-trace.gz", ".mm_profdata.gz")):
             return b""
         raise
+
+
+def _check_names(profile: Profile, file: File, head: bytes) -> None:
+    """What passtime recorded is exempt, since it must open again."""
+    if profile_file.recognises(head) or exported_trace.recognises(head):
+        return
+    names = chain((name for _, name in profile.names.passes), profile.names.subject_names)
+    if max(map(len, names), default=0) > limits.NAME_BYTES.most:
+        raise InputError(f"{file.name}: {limits.NAME_BYTES.error()}")
 
 
 def _looks_like_log(file: File, head: bytes) -> bool:

@@ -6,6 +6,7 @@ import threading
 from typing import BinaryIO
 
 from passtime.errors import InputError
+from passtime.model import limits
 from passtime.model.names import Names, Pass
 from passtime.model.process import Run
 from passtime.model.profile import Profile
@@ -77,14 +78,12 @@ class TraceBatch:
                 "Install a C++17 compiler, and then passtime again."
             )
         try:
-            with file.open() as stream:
+            with file.open(limits.TRACE) as stream:
                 span_limit = self._timeline.process_spans if self._timeline else 0
                 folds = _read(stream, by_pid, span_limit, self.max_subjects)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
-        except MemoryError as error:
-            raise InputError(f"{file.name}: there is not enough memory to read it.") from error
         if not folds:
             raise NoTimingError(file.name)
         processes = [process_of(folded, file.name, tool) for folded in folds]

@@ -198,7 +198,8 @@ class ChromeProcess {
 
 class ChromeReader : public Reader {
   public:
-    explicit ChromeReader(bool by_pid) : by_pid_(by_pid), pieces_([this](auto &piece) { take(piece); }) {}
+    explicit ChromeReader(bool by_pid, size_t piece_bytes = 64 << 10)
+        : by_pid_(by_pid), pieces_(piece_bytes, [this](auto &piece) { take(piece); }) {}
 
     void feed(Text bytes) override { pieces_.feed(bytes); }
 
@@ -220,7 +221,7 @@ class ChromeReader : public Reader {
     void take(const EventParser &piece) {
         has_events_ |= piece.has_events;
         if (piece.epoch_ns) epoch_ns_ = piece.epoch_ns;
-        if ((count_ += piece.events.size()) > MAX_SPANS) refuse(MAX_SPANS, "events");
+        check(count_ += piece.events.size(), EVENTS);
         for (const Event &event : piece.events)
             if (event.phase) process_of(event).add(event);
     }
@@ -228,7 +229,7 @@ class ChromeReader : public Reader {
     ChromeProcess &process_of(const Event &event) {
         if (latest_ && (!by_pid_ || same(event.pid, latest_->trace.pid))) return *latest_;
         size_t index = pids_.label(0, event.pid);
-        if (index == MAX_PROCESSES) refuse(MAX_PROCESSES, "processes");
+        check(pids_.size(), PROCESSES);
         if (index == processes_.size()) processes_.emplace_back().trace.pid = event.pid;
         return *(latest_ = &processes_[index]);
     }

@@ -1,6 +1,7 @@
 // From one process's spans to the rows of model/tables.py, over trees of the process's own.
 #pragma once
 
+#include "bound.h"
 #include "nesting.h"
 #include "rows.h"
 #include "timeline.h"
@@ -76,7 +77,7 @@ class Fold {
             end = std::max(end, span.end);
             outermost_ns_ = in_range(outermost_ns_ + in_range(duration));
         } else {
-            if (stack_.size() > MAX_DEPTH) refuse(MAX_DEPTH, "spans inside one another");
+            check(stack_.size(), DEPTH);
             Frame &outer = stack_[stack_.size() - 2];
             outer.flat_ns -= duration;
             frame.node = outer.node;
@@ -149,5 +150,19 @@ class Fold {
     std::vector<int32_t> open_subjects_;
     int64_t outermost_ns_ = 0;  // bounds every sum of times, so none can overflow
 };
+
+// Closes the reader, and folds each of its processes.
+inline std::vector<std::unique_ptr<Fold>> fold_all(Reader &reader, size_t span_limit, size_t subject_limit) {
+    std::vector<std::unique_ptr<Fold>> folds;
+    for (Trace &trace : reader.close()) {
+        if (bound_subjects(trace, subject_limit))
+            trace.warnings.insert(
+                "Only the " + std::to_string(subject_limit) +
+                " costliest subjects of each kind are kept for a process. The rest are in rows such as "
+                "'(other templates)', so a subject's time can be too low. The times of passes are exact.");
+        folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit));
+    }
+    return folds;
+}
 
 }  // namespace passtime

@@ -1,7 +1,6 @@
 // passtime.readers._fold. Its stub, _fold.pyi, says what each function does.
 #include "python.h"
 // Python's header must come first.
-#include "bound.h"
 #include "chrome.h"
 #include "heap.h"
 #include "rustc.h"
@@ -47,17 +46,7 @@ Owned close(PyObject *arguments) {
     Py_ssize_t span_limit, subject_limit;
     unpack(arguments, "Onn", &held, &span_limit, &subject_limit);
     Reader &reader = inside<Reader>(held);
-    std::vector<std::unique_ptr<Fold>> folds;
-    without_gil([&] {
-        for (Trace &trace : reader.close()) {
-            if (bound_subjects(trace, subject_limit))
-                trace.warnings.insert(
-                    "Only the " + std::to_string(subject_limit) +
-                    " costliest subjects of each kind are kept for a process. The rest are in rows such as "
-                    "'(other templates)', so a subject's time can be too low. The times of passes are exact.");
-            folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit));
-        }
-    });
+    auto folds = without_gil([&] { return fold_all(reader, span_limit, subject_limit); });
     Owned described = list();
     for (auto &fold : folds) append(described, describe(std::move(fold)));
     return described;

@@ -84,7 +84,7 @@ class Slots {
     };
 
     __attribute__((noinline)) void grow() {
-        if (size_t(count_) > MAX_LABELS) refuse(MAX_LABELS, "names or nodes");
+        check(count_, LABELS);
         std::vector<Slot> larger(std::max<size_t>(16, slots_.size() * (slots_.size() < 65536 ? 4 : 2)));
         size_t mask = larger.size() - 1;
         for (Slot slot : slots_) {

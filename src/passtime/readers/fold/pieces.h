@@ -17,10 +17,11 @@ namespace passtime {
 
 class Pieces {
   public:
-    explicit Pieces(std::function<void(const EventParser &)> take) : take_(std::move(take)) {}
+    Pieces(size_t piece_bytes, std::function<void(const EventParser &)> take)
+        : piece_bytes_(piece_bytes), take_(std::move(take)) {}
 
     void feed(Text bytes) {
-        for (size_t at = 0; at < bytes.size(); at += PIECE_BYTES) add(bytes.substr(at, PIECE_BYTES));
+        for (size_t at = 0; at < bytes.size(); at += piece_bytes_) add(bytes.substr(at, piece_bytes_));
     }
 
     // Returns whether the last event is whole.
@@ -36,7 +37,6 @@ class Pieces {
     }
 
   private:
-    static constexpr size_t PIECE_BYTES = 64 << 10;
     static constexpr const char *SPACE = " \t\r\n";
 
     struct Scan {
@@ -49,8 +49,8 @@ class Pieces {
         fed_ += bytes.size();
         if (pending_.size() < enough_) return;
         if (!cut_at(guess()) && !cut_at_last_event(scan())) {
-            if (pending_.size() > MAX_EVENT_BYTES) refuse(MAX_EVENT_BYTES, "bytes in one event");
-            enough_ = std::min(2 * pending_.size(), MAX_EVENT_BYTES + 1);
+            check(pending_.size(), EVENT_BYTES);
+            enough_ = std::min(2 * pending_.size(), EVENT_BYTES.most + 1);
         }
     }
 
@@ -102,7 +102,7 @@ class Pieces {
         Text opening = bare ? "[{}" : parser_.ends_in_events ? R"({"traceEvents":[{})" : R"({"other":[{})";
         pending_.replace(0, cut, opening);
         opened_ = opening.size();
-        enough_ = PIECE_BYTES;
+        enough_ = piece_bytes_;
         return has_cut_ = true;
     }
 
@@ -124,11 +124,12 @@ class Pieces {
                      "). Did two compilers write to it?");
     }
 
+    const size_t piece_bytes_;
     std::function<void(const EventParser &)> take_;
     EventParser parser_;
     std::string pending_, rest_;
     size_t opened_ = 0;  // how much of `pending_` is ours, not the file's
-    size_t fed_ = 0, enough_ = PIECE_BYTES;
+    size_t fed_ = 0, enough_ = piece_bytes_;
     bool has_cut_ = false;
 };
 

@@ -18,7 +18,7 @@ namespace passtime {
 class RustcReader : public Reader {
   public:
     void feed(Text bytes) override {
-        if ((fed_ += bytes.size()) > MAX_SELF_PROFILE_BYTES) refuse(MAX_SELF_PROFILE_BYTES, "bytes");
+        check(fed_ += bytes.size(), SELF_PROFILE_BYTES);
         pending_.append(bytes);
         Text rest = pending_;
         if (!has_header_) {
@@ -40,13 +40,13 @@ class RustcReader : public Reader {
         if (!pending_.empty())
             throw Fault("the self-profile is cut off (byte " + with_commas(fed_) + "). Was rustc killed?");
         if (streams_[EVENTS].size() <= HEADER_BYTES) throw no_events();
-        Text events = records(EVENTS, "MMES", EVENT_BYTES);
+        Text events = records(EVENTS, "MMES", RECORD_BYTES);
         records(STRINGS, "MMSD", 1);
         read_index(records(INDEX, "MMSI", 16));
-        if (events.size() / EVENT_BYTES > MAX_SPANS) refuse(MAX_SPANS, "events");
+        check(events.size() / RECORD_BYTES, passtime::EVENTS);
         steps_left_ = 16 * fed_ + (1 << 20);
 
-        for (size_t at = 0; at < events.size(); at += EVENT_BYTES) add_event(events.data() + at);
+        for (size_t at = 0; at < events.size(); at += RECORD_BYTES) add_event(events.data() + at);
         if (trace_.threads.empty()) throw no_events();
         if (auto offset = offset_of(METADATA_ID)) trace_.metadata = expand(*offset, 1);
         trace_.tool = "rustc";
@@ -57,7 +57,7 @@ class RustcReader : public Reader {
 
   private:
     enum Stream { EVENTS, STRINGS, INDEX };
-    static constexpr size_t HEADER_BYTES = 8, EVENT_BYTES = 32, MAX_SPLICES = 1000;
+    static constexpr size_t HEADER_BYTES = 8, RECORD_BYTES = 32, MAX_SPLICES = 1000;
     static constexpr uint64_t VERSION = 9, METADATA_ID = 100'000'001, FIRST_OFFSET_ID = 100'000'003;
     // An end of this or more marks an instant or an integer, not a time.
     static constexpr int64_t NO_TIME = (int64_t{1} << 48) - 2;
@@ -142,6 +142,7 @@ class RustcReader : public Reader {
         std::string text;
         for (std::vector<uint64_t> open{offset}; !open.empty();) {
             if (!steps_left_-- || open.size() > MAX_SPLICES) throw damaged("its strings expand without end");
+            check(text.size(), NAME_BYTES);
             if (open.back() >= strings.size()) throw damaged("a string is missing");
             char byte = strings[open.back()++];
             if (byte == END) {

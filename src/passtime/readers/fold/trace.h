@@ -55,7 +55,10 @@ struct Trace {
 
     int32_t pass(Text name) {
         int32_t label = passes.label(0, name);
-        if (size_t(label) == traits.size()) traits.emplace_back();
+        if (size_t(label) == traits.size()) {
+            check(name.size(), NAME_BYTES);
+            traits.emplace_back();
+        }
         return label;
     }
 
@@ -64,7 +67,10 @@ struct Trace {
         if (latest_ != NONE && subjects[latest_].scope == kind && same(subjects[latest_].text, name))
             return latest_;
         latest_ = subjects.label(kind, name);
-        if (size_t(latest_) == is_void.size()) is_void.push_back(false);
+        if (size_t(latest_) == is_void.size()) {
+            check(name.size(), NAME_BYTES);
+            is_void.push_back(false);
+        }
         return latest_;
     }
 

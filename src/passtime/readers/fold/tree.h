@@ -55,7 +55,7 @@ class Tree {
     };
 
     int32_t add(int32_t parent, int32_t label, bool is_repeat) {
-        if (size() == MAX_LABELS) refuse(MAX_LABELS, "nodes");
+        check(size() + 1, LABELS);
         parents.push_back(parent);
         labels.push_back(label);
         is_repeat_.push_back(is_repeat);

@@ -27,6 +27,7 @@ class Limit(NamedTuple):
 PIPE_BYTES = Limit(4096 * _MIB, "bytes from a pipe", "Save it as a file, and name that.")
 DEVICE_BYTES = Limit(64 * _MIB, "bytes from a device", "Name a file, a folder or a pipe.")
 DOCUMENT_BYTES = Limit(256 * _MIB, "bytes of JSON", "Have the compiler write its report as text.")
+SELF_PROFILE_BYTES = Limit(2048 * _MIB, "bytes", "Record less with -Z self-profile-events.")
 LINE_BYTES = Limit(32 * _MIB, "bytes in one line", "If it is a log, shorten its lines with `cut -b -100000`.")
 NAME_BYTES = Limit(16 * _MIB, "bytes in one name", "Shorten the name, or leave its rows out.")
 DEPTH = Limit(20_000, "passes inside one another", "Leave out the deepest rows.")
@@ -46,7 +47,7 @@ class Expansion(NamedTuple):
     remedy: str = "If you trust it, unpack it with gunzip first."
 
 
-SEARCHED = Expansion(600, 128 * _MIB)
+SEARCHED = Expansion(200, 512 * _MIB)
 """For text that is only searched, and takes no memory."""
 TRACE = Expansion(200, 128 * _MIB)
 PARSED = Expansion(200, 16 * _MIB)

@@ -80,7 +80,7 @@ class TraceBatch:
         try:
             with file.open(limits.TRACE) as stream:
                 span_limit = self._timeline.process_spans if self._timeline else 0
-                folds = _read(stream, by_pid, span_limit, self.max_subjects)
+                folds = _read(stream, file.size, by_pid, span_limit, self.max_subjects)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
@@ -111,11 +111,16 @@ class TraceBatch:
         return profile
 
 
-def _read(stream: BinaryIO, by_pid: bool, span_limit: int, max_subjects: int | None) -> list[Folded]:
+def _read(
+    stream: BinaryIO, size: int, by_pid: bool, span_limit: int, max_subjects: int | None
+) -> list[Folded]:
     part = stream.read(_PART_BYTES)
     is_rustc = part.startswith(_RUSTC_MAGIC)
     if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
         return []
+    if is_rustc:
+        # The reader holds the whole file, so it would find this out only after gigabytes.
+        limits.SELF_PROFILE_BYTES.check(size)
     reader = _fold.rustc_reader() if is_rustc else _fold.chrome_reader(by_pid)
     while part:
         _fold.feed(reader, part)

@@ -43,7 +43,7 @@ def _check_process(process: Process, profile: Profile) -> None:
     if process.spans:
         _check_table(process.spans, node=calls, subject_node=subjects, optional=["node", "subject_node"])
     for function in process.blocks.functions if process.blocks else ():
-        _check_function(function)
+        check_function(function)
     if process.run is not None:
         _within([process.run], len(profile.runs))
     times = (
@@ -58,7 +58,7 @@ def _check_process(process: Process, profile: Profile) -> None:
         _require(process.start_ns <= process.end_ns, "a process ends before it starts")
 
 
-def _check_function(function: CountedFunction) -> None:
+def check_function(function: CountedFunction) -> None:
     _require(bool(function.blocks), "a function has no blocks")
     for index, place in enumerate(function.places):
         _within([place.inlined_at], index, lowest=-1)

@@ -10,6 +10,7 @@ import msgspec
 from passtime.blocks.graph import Block, Site
 from passtime.blocks.solving import solve
 from passtime.blocks.unit import FORMAT
+from passtime.model import soundness
 from passtime.model.blocks import BlockCounts, CountedBlock, CountedFunction, Place
 from passtime.model.process import Process
 
@@ -70,7 +71,7 @@ def add_counts(process: Process, files: Mapping[str, bytes], earlier: Mapping[st
                 continue
             unit = msgspec.json.decode(text, type=_Unit)
             solved = [_solve(function, values, unit.tool or process.program) for function in unit.functions]
-        except (zlib.error, ValueError):
+        except (zlib.error, ValueError, RecursionError):
             process.warnings.append(_MISSING)
             continue
         counts.functions += [function for function, _ in solved]
@@ -113,7 +114,11 @@ def _totals(
 
 
 def _solve(function: _Function, unit_values: list[int], tool: str) -> tuple[CountedFunction, bool]:
+    """Raises ValueError if the description or the counters are damaged."""
     values = unit_values[function.first_counter : function.first_counter + len(function.sites)]
+    targets = (to for block in function.blocks for to in block.successors)
+    if not all(0 <= to < len(function.blocks) for to in targets) or sum(map(abs, values)) >= 1 << 63:
+        raise ValueError("an edge leads nowhere, or the program wrote over its counters")
     graph = [Block(block.label, block.successors, may_leave=block.may_leave) for block in function.blocks]
     counts = solve(graph, function.sites, values)
     blocks = []
@@ -136,4 +141,5 @@ def _solve(function: _Function, unit_values: list[int], tool: str) -> tuple[Coun
         blocks=blocks,
         places=function.places,
     )
+    soundness.check_function(counted)
     return counted, counts.is_consistent

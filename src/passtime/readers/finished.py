@@ -21,6 +21,8 @@ from passtime.recorder.finished import SCOPE, TOP
 _COLLECTION = "garbage collection"
 _TOLERANCE = 1.1
 """Compilers round their figures, and use other clocks."""
+_MOST_REPEATS = 1_000_000
+"""Of one batch with the very same times."""
 
 _Place = tuple[int, int]
 """A node and a subject node of the spool."""
@@ -69,6 +71,9 @@ class Handovers:
             self._recorded[cell.node, cell.subject_node] += cell.flat_ns
             parent, name = spool.nodes[cell.node]
             if (spool.names[name].role, spool.names[name].scope) == (WAIT, SCOPE):
+                if cell.entries > _MOST_REPEATS:
+                    self._is_damaged = True
+                    continue
                 for _ in range(cell.entries):
                     self._claim((parent, cell.subject_node), spool.names[name].text)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from passtime.model.tables import Spans
-from passtime.recorder import NOTE
+from passtime.recorder import NOTE, SUBJECT
 
 _MAGIC = b"PTSPOOL1"
 _HEADER = struct.Struct("=8s11q")
@@ -18,6 +18,8 @@ _CELL = struct.Struct("=iiqqqq")
 _THREAD = struct.Struct("=qqq")
 _SPAN = struct.Struct("=iiqqq")
 _OPEN_SPAN = -2
+_LARGEST_SUM = 1 << 60
+"""Leaves room in 64 bits for the several files of one process."""
 
 
 class SpoolError(ValueError):
@@ -73,10 +75,17 @@ class Spool:
     def notes(self, scope: str) -> Iterator[str]:
         return (name.text for name in self.names if name.role == NOTE and name.scope == scope)
 
+    def is_in_tree(self, node: int, *, of_subjects: bool) -> bool:
+        if not 0 <= node < len(self.nodes):
+            return node == -1
+        return (self.names[self.nodes[node].name].role == SUBJECT) == of_subjects
+
     def add_spans(self, spans: Spans, moved: Mapping[int, int], origin_ns: int, first_thread: int) -> None:
         """Append the spans whose nodes are in `moved`, under their new numbers."""
+        calls = {node for node in moved if self.is_in_tree(node, of_subjects=False)}
+        subjects = {node for node in moved if self.is_in_tree(node, of_subjects=True)}
         for node, subject_node, thread, start_ns, duration_ns in _SPAN.iter_unpack(self.span_records):
-            if node not in moved or subject_node not in moved or not 0 <= thread < len(self.threads):
+            if node not in calls or subject_node not in subjects or not 0 <= thread < len(self.threads):
                 continue
             if duration_ns == _OPEN_SPAN:
                 duration_ns = self.threads[thread].last_ns - start_ns
@@ -118,22 +127,35 @@ def parse(data: bytes) -> Spool:
             offset += size
     except struct.error:
         _require(False)
+    _check_sizes(spool)
     spool.threads = [t if -1 <= t.node < len(spool.nodes) else t._replace(node=-1) for t in spool.threads]
     spool.end_ns = max([spool.start_ns, spool.end_ns, *(thread.last_ns for thread in spool.threads)])
     return spool
 
 
+def _check_sizes(spool: Spool) -> None:
+    """A compiler with a stray pointer can write anything here."""
+    _require(min(spool.cpu_ns, spool.peak_bytes, spool.region_cost_ns) >= 0 and 0 <= spool.error < 1 << 31)
+    sums = [sum(column) for column in zip(*spool.cells, strict=True)]
+    entries = sum(cell.entries for cell in spool.cells)
+    _require(max([entries * spool.region_cost_ns, *sums]) < _LARGEST_SUM)
+
+
 def _add_record(spool: Spool, kind: int, body: bytes) -> None:
     if kind == _CELL_RECORD:
         cell = Cell(*_CELL.unpack_from(body))
-        _require(min(cell[2:]) >= 0 and min(cell[:2]) >= -1 and max(cell[:2]) < len(spool.nodes))
-        spool.cells.append(cell)
+        _require(min(cell[2:]) >= 0 and spool.is_in_tree(cell.node, of_subjects=False))
+        _require(spool.is_in_tree(cell.subject_node, of_subjects=True))
+        # A recorder that has no room for a subject's node counts its entry under none.
+        is_stray = cell.subject_node == -1 and cell.subject_entries
+        spool.cells.append(cell._replace(subject_entries=0) if is_stray else cell)
     elif kind == _SPAN_RECORD:
         _require(len(body) == _SPAN.size)
         spool.span_records += body
     elif kind == _NODE_RECORD:
         node = Node(*_NODE.unpack_from(body))
-        _require(-1 <= node.parent < len(spool.nodes) and 0 <= node.name < len(spool.names))
+        _require(0 <= node.name < len(spool.names))
+        _require(spool.is_in_tree(node.parent, of_subjects=spool.names[node.name].role == SUBJECT))
         spool.nodes.append(node)
     elif kind == _NAME_RECORD:
         value, role, task, scope_size, text_size = _NAME.unpack_from(body)

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import io
 import json
 import os
 import pickle
@@ -10,6 +11,7 @@ import resource
 import struct
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 
@@ -19,6 +21,7 @@ import pytest
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.trace_file import BEFORE_PROFILE, FIRST_LINE
+from passtime.readers import logs, registry
 from passtime.readers.inputs import load
 
 from support.logs import bytes_of
@@ -207,6 +210,24 @@ def test_a_log_that_compresses_hundreds_of_times_is_read():
 def test_a_report_after_a_line_of_many_megabytes_is_read():
     Path("build.log").write_bytes(b"ld" + b" a.o" * 7 * MIB + b"\n" + GCC)
     assert len(load(["build.log"]).processes) == 1
+
+
+@pytest.mark.parametrize("scanner", registry.scanners(), ids=lambda scanner: scanner.__module__)
+def test_a_long_line_that_repeats_the_start_of_a_report_takes_no_quadratic_time(scanner):
+    for trigger in scanner.triggers:
+        start = time.process_time()
+        logs.read(io.BytesIO(trigger.encode() * (2 * MIB // len(trigger))), "build.log", [scanner])
+        assert time.process_time() - start < 20
+
+
+def test_a_stack_of_many_megabytes_stays_one_stack():
+    Path("deep.folded").write_bytes(b"outer;" + b"n" * 15 * MIB + b";inner 5000000\n")
+    assert [len(name) for _, name in load(["deep.folded"]).names.passes] == [5, 15 * MIB, 5]
+
+
+def test_a_number_of_a_million_digits_is_refused():
+    Path("given").write_bytes(EVENTS + EVENT.replace(b'"dur":1', b'"dur":' + b"9" * MIB)[:-1] + b"]}")
+    assert is_refused(capped("report", "given"), "given", "")
 
 
 def saved_and_exported(profile):

@@ -24,7 +24,7 @@ TOOL = "go"
 SOURCE = Source("go -bench", "wall", resolution_ns=1, nested=True)
 
 _START = "BenchmarkCompile:"
-_ROW = re.compile(rf"{_START}([^:\s]*+):(\S++)\s++1\s++(\d{{1,16}}+) ns/op")
+_ROW = re.compile(rf"{_START}([^:\s]*+):(\S{{1,500}}+)\s++1\s++(\d{{1,16}}+) ns/op")
 _AMOUNT = re.compile(r"%\s++(\d{1,15}+) (\w++)\s")
 _TORN = "a Go benchmark block is torn or cut off. The rows that it has are used."
 

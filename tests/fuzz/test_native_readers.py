@@ -1,7 +1,8 @@
 """Fuzzes the native readers under AddressSanitizer and UndefinedBehaviorSanitizer.
 
 By default each gets a short run with a fixed seed. PASSTIME_FUZZ_SECONDS=600 gives each that much CPU
-time, with new seeds. An input that fails is left in the test's folder. Once it is mended, keep it in findings/READER/.
+time, with new seeds. An input that fails is left in the test's folder. Once it is mended, keep it in
+findings/READER/.
 """
 
 import json

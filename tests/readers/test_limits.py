@@ -95,6 +95,10 @@ def deep_stack(depth):
     return ";".join(f"p{n}" for n in range(depth)).encode() + b" 5000000\n"
 
 
+def deep_indentation(depth):
+    return MLIR + b"".join(b"  0.0100 (  1.0%%)  %sp%d\n" % (b" " * n, n) for n in range(depth))
+
+
 def deep_ghc(depth):
     centres = ",".join(f'{{"id":{n},"label":"p{n}"}}' for n in range(depth))
     stacks = "".join(f'{{"id":{n},"entries":1,"alloc":8,"ticks":1,"children":[' for n in range(depth))
@@ -130,6 +134,7 @@ PAST_A_LIMIT = {
     "long name in a stack": (lambda: b"a;" + b"n" * 17 * MIB + b" 5\n", "16,777,216 bytes in one name"),
     "deep trace": (lambda: deep_trace(20_001), "20,000 spans inside one another"),
     "deep stack": (lambda: deep_stack(20_001), "20,000 passes inside one another"),
+    "deep indentation": (lambda: deep_indentation(20_001), "20,000 passes inside one another"),
     "deep GHC JSON": (lambda: deep_ghc(401), "400 passes inside one another"),
     "very deep GHC JSON": (lambda: deep_ghc(100_000), "400 passes inside one another"),
     "deep MLIR JSON": (lambda: deep_mlir(401), "400 passes inside one another"),

@@ -66,7 +66,7 @@ def coverage(path: Path, workload: Workload) -> float:
         while chain[-1]["parent"] is not None:
             chain.append(tree[chain[-1]["parent"]])
         if chain[-1]["name"] == WHOLE:
-            own = next(each for each in chain if each["tool"] != "python")
+            own = next((each for each in chain if each["tool"] != "python"), node)
             whole += node["flat_ns"]
             if own["tool"] in workload.tools and own["name"] != workload.driver:
                 covered += node["flat_ns"]

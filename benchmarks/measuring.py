@@ -5,6 +5,7 @@ import platform
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,13 +33,16 @@ class Usage:
 
 
 def usage_of(command: Sequence[object], cwd: Path | None = None) -> Usage:
-    start = time.perf_counter()
+    """GNU time finds the peak, because a direct child would inherit the benchmark's own."""
     words = list(map(str, command))
-    process = subprocess.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, process.returncode, used = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise SystemExit(f"failed: {' '.join(words)}")
-    return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024)
+    with tempfile.NamedTemporaryFile() as peak:
+        start = time.perf_counter()
+        timed = ["time", "--format=%M", f"--output={peak.name}", *words]
+        process = subprocess.Popen(timed, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        if process.returncode:
+            raise SystemExit(f"failed: {' '.join(words)}")
+        return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, int(peak.read()) * 1024)
 
 
 def interleave(contenders: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:

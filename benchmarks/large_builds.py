@@ -1,6 +1,6 @@
 """Each command on a large build and on a tenth of it.
 
-    python benchmarks/large_builds.py [--processes 37000] [--googletest /usr/src/googletest]
+    python benchmarks/large_builds.py [--processes 30000] [--googletest /usr/src/googletest]
 
 The default writes 10 GB of traces under TMPDIR. `run` profiles as many processes of the C++ example compiler,
 and a tenth as many of clang. For `run`, the time is that of passtime's own process.
@@ -15,9 +15,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from many_traces import real_traces, write_copies
+from many_traces import real_traces, with_mean_size, write_copies
 from measuring import EXAMPLES, PASSTIME, Usage, describe_machine, interleave, ratio, usage_of
 
+TRACE_BYTES = 10e9 / 30_000
 ON_A_PROFILE = [
     ["report"],
     ["report", "--by", "template"],
@@ -75,7 +76,7 @@ def under_run(folder: Path, name: str, command: str, processes: int, rounds: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--processes", type=int, default=37_000)
+    parser.add_argument("--processes", type=int, default=30_000)
     parser.add_argument("--googletest", type=Path, default="/usr/src/googletest", help="its sources")
     parser.add_argument("--clang", default="clang++-19")
     parser.add_argument("--rounds", type=int, default=2)
@@ -83,7 +84,7 @@ def main() -> None:
     describe_machine()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        traces = real_traces(options.googletest, options.clang, folder)
+        traces = with_mean_size(real_traces(options.googletest, options.clang, folder), TRACE_BYTES)
         on_traces(folder, traces, options.processes, options.rounds)
         include = subprocess.check_output([*PASSTIME, "--include-dir"], text=True).strip()
         usage_of([options.clang, "-O2", "-I", include, EXAMPLES / "calculator/calculator.cpp"], folder)

@@ -7,6 +7,7 @@ the standard library's names, renames googletest's for every 50 files, and renam
 import re
 import subprocess
 from pathlib import Path
+from statistics import fmean
 
 DEFAULT_GRANULARITY = 500
 COMPONENT = 50
@@ -25,6 +26,20 @@ def real_traces(
         words = [clang, "-O2", *flags, "-I", root / "include", "-c", source]
         subprocess.run(words, cwd=folder, check=True)
     return [path.read_bytes() for path in sorted(folder.glob("*.json"))]
+
+
+def with_mean_size(traces: list[bytes], size: float) -> list[bytes]:
+    """Repeats some, for a mean just above `size`, since a trace's size depends on the machine's speed."""
+    mix, smallest, largest = list(traces), min(traces, key=len), max(traces, key=len)
+    if not len(smallest) < size < len(largest):
+        raise SystemExit(
+            f"the traces have {len(smallest):,} to {len(largest):,} bytes, so no mix has that size"
+        )
+    while fmean(map(len, mix)) < size:
+        mix.append(largest)
+    while fmean(map(len, [*mix, smallest])) >= size:
+        mix.append(smallest)
+    return mix
 
 
 def write_copies(traces: list[bytes], numbers: range, folder: Path) -> int:

@@ -39,8 +39,8 @@ class Workload:
 _KERNELS = "summarise.compile('(int64,)')"
 _CYTHONIZE = "cythonize('*.pyx', force=True)"
 WORKLOADS = {
-    "numba": Workload("numba", "kernels", ("numba",), None, _KERNELS),
-    "cython": Workload("Cython", "Cython.Build", ("cython",), None, _CYTHONIZE),
+    "numba": Workload("numba", "kernels", ("numba",), "compile", _KERNELS),
+    "cython": Workload("Cython", "Cython.Build", ("cython",), "cythonize_one", _CYTHONIZE),
     "xdsl": Workload("xdsl", "xdsl_pipeline", ("xdsl",), "apply_passes"),
     "qiskit": Workload("qiskit", "qiskit_transpile", ("qiskit",), "_run_workflow"),
     "vyper": Workload("vyper", "vyper_contract", ("vyper",)),
@@ -48,9 +48,9 @@ WORKLOADS = {
     "jax": Workload("jax", "jax_grad", ("jax", "xla")),
     "triton": Workload("triton", "triton_matmul", ("triton",), "compile"),
     "torch": Workload("torch", "torch_block", ("torch",), "dynamo"),
-    "numba-llvm": Workload("numba", "kernels", ("numba", "llvm"), None, _KERNELS, ("--llvm-passes",)),
+    "numba-llvm": Workload("numba", "kernels", ("numba", "llvm"), "compile", _KERNELS, ("--llvm-passes",)),
     "cython-allocations": Workload(
-        "Cython", "Cython.Build", ("cython",), None, _CYTHONIZE, ("--allocations",)
+        "Cython", "Cython.Build", ("cython",), "cythonize_one", _CYTHONIZE, ("--allocations",)
     ),
 }
 WHOLE = "whole compile"

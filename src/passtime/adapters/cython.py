@@ -36,6 +36,8 @@ class _Phase:
 
 def _time_phases(pipeline: Any, patches: Patches) -> None:
     note_version(TOOL, sys.modules["Cython"].__version__, TRIED)
+    # The first pipeline imports the phases, which is much of a short compile.
+    patches.hook(pipeline, "create_pipeline", native.timer("create_pipeline", tool=TOOL))
     run_pipeline = pipeline.run_pipeline
 
     @wraps(run_pipeline)

@@ -15,9 +15,10 @@ large_builds_flags = --googletest "$(GOOGLETEST)"
 
 .PHONY: demo picture test test-large test-installs lint bench
 
+# A debug build, since GCC's optimiser would push Cython's passes off the first screen.
 demo: .venv/has-demo
 	rm -rf build/demo && mkdir -p build && cp -r examples/cython_build build/demo
-	cd build/demo && "$(BIN)/passtime" run -- "$(BIN)/python" setup.py --quiet build_ext -j2
+	cd build/demo && PATH="$(BIN):$$PATH" CFLAGS=-O0 passtime run -- python setup.py --quiet build_ext -j2
 
 picture: .venv/has-bench
 	rm -rf build/picture

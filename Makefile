@@ -8,7 +8,6 @@ GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
 BENCHMARKS := timers header run_overhead adapters plugins native_builds traces logs blocks false_alarms \
 	html_page large_builds
-run_overhead_flags = --instructions
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
 large_builds_flags = --googletest "$(GOOGLETEST)"
@@ -45,6 +44,10 @@ bench: $(BENCHMARKS:%=bench-%)
 
 bench-%: .venv/has-bench
 	"$(BIN)/python" benchmarks/$*.py $($*_flags)
+
+bench-run_overhead: .venv/has-bench
+	"$(BIN)/python" benchmarks/run_overhead.py --instructions
+	"$(BIN)/python" benchmarks/run_overhead.py
 
 bench-adapters: .venv/has-test-large .venv/has-bench
 	"$(BIN)/python" benchmarks/adapters.py

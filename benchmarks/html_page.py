@@ -60,7 +60,8 @@ def huge_build(processes: int) -> Profile:
 
 def demo_build(folder: Path) -> Path:
     shutil.copytree(EXAMPLES / "cython_build", folder)
-    usage_of([*PASSTIME, "run", "--", sys.executable, "setup.py", "--quiet", "build_ext", "-j2"], folder)
+    build = [sys.executable, "setup.py", "--quiet", "build_ext", "-j2"]
+    usage_of(["env", "CFLAGS=-O0", *PASSTIME, "run", "--", *build], folder)
     return folder / "profile.passtime"
 
 

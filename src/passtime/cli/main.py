@@ -42,6 +42,8 @@ class _Commands(click.Group):
         return import_module(COMMANDS[cmd_name]).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Modules and profiles are many objects with little garbage, which the default would search too often.
+        gc.set_threshold(200_000)
         try:
             return super().invoke(ctx)
         except PasstimeError as error:
@@ -73,5 +75,3 @@ def _print_include_dir(context: click.Context, _option: click.Parameter, is_aske
 )
 def main() -> None:
     """A profiler for compilers: where compile time goes, pass by pass."""
-    # A large profile is millions of objects without cycles, which the default would search again and again.
-    gc.set_threshold(200_000)

@@ -13,7 +13,6 @@ from passtime.analysis.block_copies import has_blocks
 from passtime.analysis.query import ProjectRules
 from passtime.blocks import PLACEMENTS
 from passtime.cli import builds, config, options
-from passtime.cli.blocks import show_summary
 from passtime.cli.report import show_default
 from passtime.errors import PasstimeError
 from passtime.launch.command import LaunchError
@@ -35,7 +34,10 @@ def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
     """A program that only has block counters has no passes to report."""
     if not has_blocks(profile):
         show_default(profile, stream, project)
-    elif not any(process.source for process in profile.processes):
+        return
+    from passtime.cli.blocks import show_summary  # loading it would slow the start of every run
+
+    if not any(process.source for process in profile.processes):
         show_summary(profile, stream, with_warnings=True)
     else:
         show_default(profile, stream, project)

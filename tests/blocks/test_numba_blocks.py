@@ -63,6 +63,18 @@ def test_counts_reproduce_what_the_function_computes_serially_and_on_pinned_thre
                 )
 
 
+@pytest.mark.parametrize("cpu", ["", "generic"])
+def test_parallel_loops_of_one_shape_stay_apart_whether_or_not_their_bodies_are_inlined(cpu):
+    shutil.copy("collatz.py", "twin.py")
+    run_script(
+        "import collatz, twin; collatz.parallel_steps(100_000), twin.parallel_steps(3)",
+        flags=["--blocks"],
+        env={"NUMBA_CPU_NAME": cpu} if cpu else {},
+    )
+    assert steps_counted("parallel loop at collatz.py") == STEPS
+    assert steps_counted("parallel loop at twin.py") == 0 + 1 + 7
+
+
 def test_the_listing_has_the_opcodes_of_the_code_without_passtime():
     source = """
         import json, numpy, numba

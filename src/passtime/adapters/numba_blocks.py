@@ -11,7 +11,7 @@ from numba.core import base, caching, codegen, dispatcher
 from passtime.adapters import numba_lines
 from passtime.adapters.numba import TOOL, function_name
 from passtime.blocks import live
-from passtime.blocks.graph import Site
+from passtime.blocks.graph import Place, Site
 from passtime.blocks.llvm.rewriting import Rewriter
 from passtime.blocks.llvm.syntax import FunctionText
 from passtime.blocks.unit import Function, Unit
@@ -61,9 +61,24 @@ def _name_of(symbol: str) -> str | None:
     return f"{kind.strip('_')} loop over {_names[kernel]}" if kernel in _names else _names.get(symbol, symbol)
 
 
+def _as_inlined_kernel(function: Function) -> Function:
+    """Numba's loop around a kernel has no source. On some CPUs the kernel is inlined into it, and the loop
+    must then stand for the kernel, or the loops around kernels of one shape would pass for copies."""
+    places = (line for block in function.blocks for line in block.lines if isinstance(line, Place))
+    place = next(places, None)
+    if place is None:
+        return function
+    while place.inlined_at:
+        place = place.inlined_at
+    name = _PARALLEL_LOOP if function.name.endswith(_PARALLEL_LOOP) else function.name
+    return replace(function, name=name, file=place.file, line=place.line)
+
+
 class _Unit(Unit):
     def add(self, function: Function) -> dict[Site, int]:
         """Every library that calls a function has a copy of it."""
+        if function.file is None:
+            function = _as_inlined_kernel(function)
         home = f"{function.file}:{function.line}"
         if function.name == _PARALLEL_LOOP:
             function = replace(function, name=f"{_PARALLEL_LOOP} at {os.path.basename(home)}")

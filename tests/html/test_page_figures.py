@@ -115,6 +115,16 @@ def test_the_same_profile_gives_the_same_bytes(folder):
     assert html_of("report", *BUILD).read_bytes() == html_of("report", *BUILD).read_bytes()
 
 
+def test_the_page_does_not_depend_on_which_file_was_read_first(folder):
+    for index, path in enumerate(BUILD):
+        passtime("merge", path, "-o", f"part{index}")
+    pages = []
+    for parts in (["part0", "part1"], ["part1", "part0"]):
+        passtime("merge", *parts, "-o", "whole")
+        pages.append(html_of("report", "whole").read_bytes())
+    assert len(set(pages)) == 1
+
+
 def test_a_page_is_not_poured_into_a_terminal(folder):
     command = [*PASSTIME, "report", saved(profile_named("A")), "--format", "html"]
     screen, terminal = pty.openpty()

@@ -1,6 +1,7 @@
 """The call tree, for the treemap and the icicle."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Mapping
 
 from passtime.analysis.calls import Calls
@@ -26,8 +27,22 @@ def tree_data(
     def share(node: int) -> float:
         return max(times[node] / (all_ns or 1), sizes[node] / (all_bytes or 1))
 
-    # No node has a larger share than its parent, and a tie goes to the earlier one.
-    kept = sorted(heapq.nlargest(most or len(tree), range(len(tree)), key=share))
+    children = defaultdict(list)
+    for node, parent in enumerate(tree.parents):
+        children[parent].append(node)
+    # No node has a larger share than its parent. Ties go by name, since the nodes' numbers depend on which
+    # thread read its file first.
+    waiting: list[tuple[float, int, Pass, int]] = []
+
+    def offer_children(parent: int, place: int) -> None:
+        for node in children[parent]:
+            heapq.heappush(waiting, (-share(node), place, selection.names.passes[tree.labels[node]], node))
+
+    offer_children(ROOT, -1)
+    kept: list[int] = []
+    while waiting and len(kept) < (most or len(tree)):
+        kept.append(heapq.heappop(waiting)[-1])
+        offer_children(kept[-1], len(kept) - 1)
     places = {ROOT: None} | {node: place for place, node in enumerate(kept)}
     nodes = []
     for node in kept:

@@ -85,11 +85,16 @@ class Tree:
                 totals[parent] += totals[node]
         return totals
 
-    def outermost(self) -> Iterator[int]:
-        """The nodes that have no ancestor with the same label."""
+    def children(self) -> dict[int, list[int]]:
+        """By parent. A leaf has no entry."""
         below: dict[int, list[int]] = {}
         for node, parent in enumerate(self.parents):
             below.setdefault(parent, []).append(node)
+        return below
+
+    def outermost(self) -> Iterator[int]:
+        """The nodes that have no ancestor with the same label."""
+        below = self.children()
         opened: set[int] = set()
         pending = below.get(ROOT, [])
         while pending:

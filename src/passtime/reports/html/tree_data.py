@@ -1,7 +1,6 @@
 """The call tree, for the treemap and the icicle."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Mapping
 
 from passtime.analysis.calls import Calls
@@ -27,15 +26,13 @@ def tree_data(
     def share(node: int) -> float:
         return max(times[node] / (all_ns or 1), sizes[node] / (all_bytes or 1))
 
-    children = defaultdict(list)
-    for node, parent in enumerate(tree.parents):
-        children[parent].append(node)
+    children = tree.children()
     # No node has a larger share than its parent. Ties go by name, since the nodes' numbers depend on which
     # thread read its file first.
     waiting: list[tuple[float, int, Pass, int]] = []
 
     def offer_children(parent: int, place: int) -> None:
-        for node in children[parent]:
+        for node in children.get(parent, ()):
             heapq.heappush(waiting, (-share(node), place, selection.names.passes[tree.labels[node]], node))
 
     offer_children(ROOT, -1)

@@ -34,6 +34,7 @@ class Budget(Struct, frozen=True, kw_only=True):
     unattributed_ns: int | None
     cpu_ns: int | None
     waiting_ns: int | None
+    queued_ns: int | None
     timer_cost_ns: int | None
     ends: Ends | None
     """The selected time in front ends and back ends."""
@@ -80,6 +81,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         unattributed_ns=plus(unattributed, calls.hidden_at_root_ns),
         cpu_ns=profile.cpu_ns,
         waiting_ns=profile.waiting_ns,
+        queued_ns=profile.queued_ns,
         timer_cost_ns=sum(costs) if costs else None,
         ends=summed(ends),
         process_count=len(profile.processes),

@@ -59,6 +59,11 @@ class Profile:
         return _total(p.waiting_ns for p in self.processes)
 
     @property
+    def queued_ns(self) -> int | None:
+        """Time spent waiting for a core. It is not part of work."""
+        return _total(p.queued_ns for p in self.processes)
+
+    @property
     def counters(self) -> dict[str, int]:
         totals: Counter[str] = Counter()
         for process in self.processes:

@@ -15,6 +15,7 @@ SCREEN_ROWS = 12
 VIEW_ROWS = 30
 
 _LINE = 80
+_NOTABLE_SHARE = 0.01
 _CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
 
 
@@ -46,6 +47,8 @@ def _figures(budget: Budget) -> Iterator[tuple[str, str]]:
         yield label, "unknown" if ns is None else duration(ns)
     if budget.waiting_ns:
         yield "waiting", duration(budget.waiting_ns)
+    if (budget.queued_ns or 0) > _NOTABLE_SHARE * (budget.work_ns or 0):
+        yield "queued", duration(budget.queued_ns or 0)
     yield "processes", f"{budget.process_count:,}"
 
 

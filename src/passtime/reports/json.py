@@ -32,6 +32,7 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "unattributed_ns": budget.unattributed_ns,
         "cpu_ns": budget.cpu_ns,
         "waiting_ns": budget.waiting_ns,
+        "queued_ns": budget.queued_ns,
         "timer_cost_ns": budget.timer_cost_ns,
         "frontend_ns": budget.ends and budget.ends.frontend_ns,
         "backend_ns": budget.ends and budget.ends.backend_ns,

@@ -1,10 +1,12 @@
 """The native parts. Everything else is in pyproject.toml."""
 
+import platform
 import sys
 from glob import glob
 from importlib.util import find_spec
 
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 INCLUDE = "src/passtime/include"
 # Linux is the tested platform. Elsewhere the package must install even if these do not compile.
@@ -26,12 +28,42 @@ recorder = Extension(
 preload = Extension(
     "passtime.launch._preload",
     sources=sorted(glob("src/passtime/launch/preload/*.c")),
-    depends=[f"{INCLUDE}/passtime/system.h", *glob("src/passtime/launch/preload/*.h")],
+    depends=[*glob(f"{INCLUDE}/passtime/*.h"), *glob("src/passtime/launch/preload/*.h")],
     include_dirs=[INCLUDE],
     extra_compile_args=["-O2", "-Wall", "-Wextra", "-fvisibility=hidden"],
     libraries=["dl"],
     py_limited_api=True,
 )
+
+# What a static program's children preload, under each name that a loader on x86 can give $PLATFORM.
+copies = [
+    Extension(f"{preload.name}_{name}", sources=preload.sources, py_limited_api=True)
+    for name in ("x86_64", "haswell", "xeon_phi")
+]
+empties = [
+    Extension(
+        f"{preload.name}_{name}",
+        sources=["src/passtime/launch/preload/foreign/empty.c"],
+        extra_compile_args=["-m32"],
+        extra_link_args=["-m32", "-nostdlib"],
+        py_limited_api=True,
+        optional=True,
+    )
+    for name in ("i686", "i586")
+]
+
+
+class BuildWithCopies(build_ext):
+    def build_extensions(self) -> None:
+        self.parallel = None  # the copies need their original
+        super().build_extensions()
+
+    def build_extension(self, extension: Extension) -> None:
+        if extension in copies:
+            self.copy_file(self.get_ext_fullpath(preload.name), self.get_ext_fullpath(extension.name))
+        else:
+            super().build_extension(extension)
+
 
 # The build requirement pysimdjson carries simdjson's source beside its own module.
 simdjson = find_spec("simdjson")
@@ -47,5 +79,11 @@ fold = Extension(
     optional=OPTIONAL,
 )
 
-extensions = [recorder, fold, *([preload] if sys.platform == "linux" else [])]
-setup(ext_modules=extensions, options={"bdist_wheel": {"py_limited_api": "cp311"}})
+extensions = [recorder, fold]
+if sys.platform == "linux":
+    extensions += [preload, *(copies + empties if platform.machine() == "x86_64" else [])]
+setup(
+    ext_modules=extensions,
+    cmdclass={"build_ext": BuildWithCopies},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from passtime.launch.timings import affordable_subjects
+from passtime.readers.run.timings import affordable_subjects
 
 from support.native import CLANG, PROGRAM
 from support.running import by_name, need, passtime, report, run, write

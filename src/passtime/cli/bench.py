@@ -26,6 +26,7 @@ _WARM_UP = 0
 )
 @builds.prepare
 @builds.timers
+@builds.clock
 @config.switch
 @fail_above
 @click.option(
@@ -42,6 +43,7 @@ def command(
     runs: int,
     prepare: str | None,
     timers: tuple[str, ...],
+    clock: str,
     no_config: bool,
     fail_above: float | None,
     keep: str,
@@ -51,7 +53,7 @@ def command(
 
     After one warm-up each, every round runs both in a random order, so that drift favours neither.
     """
-    settings = builds.settings(timers, no_config)
+    settings = builds.settings(timers, no_config, clock)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:
         os.makedirs(keep, exist_ok=True)

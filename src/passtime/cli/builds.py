@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from passtime.cli import config, options
-from passtime.launch.profiling import Settings
+from passtime.launch.profiling import CLOCKS, Settings
 from passtime.reports.words import harmless
 
 _T = TypeVar("_T")
@@ -20,6 +20,13 @@ timers = click.option(
     multiple=True,
     help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
 )
+clock = click.option(
+    "--clock",
+    type=click.Choice(CLOCKS),
+    default=CLOCKS[0],
+    show_default=True,
+    help="Elapsed time less the wait for a core, or CPU time, which leaves out sleep and I/O too.",
+)
 prepare = click.option(
     "--prepare", metavar="COMMAND", help="A shell command to run before each build: a clean."
 )
@@ -27,12 +34,12 @@ words = click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True
 TAKES_A_COMMAND = {"allow_interspersed_args": False}
 
 
-def settings(timers: Sequence[str], no_config: bool) -> Settings:
+def settings(timers: Sequence[str], no_config: bool, clock: str = CLOCKS[0]) -> Settings:
     """The timers of the command line, and those of the project."""
     project = config.load(no_config)
     if note := project.timers_note():
         click.echo(harmless(note), err=True)
-    return Settings(timers, project_timers=project.timers)
+    return Settings(timers, project_timers=project.timers, clock=clock)
 
 
 def with_progress(builds: Sequence[_T]) -> Iterator[_T]:

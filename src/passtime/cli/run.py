@@ -57,6 +57,7 @@ def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
     help="Where to save the profile.",
 )
 @builds.timers
+@builds.clock
 @config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
@@ -83,6 +84,7 @@ def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
 def command(
     output: str,
     timers: tuple[str, ...],
+    clock: str,
     no_config: bool,
     blocks: bool,
     counters: str,
@@ -112,6 +114,7 @@ def command(
         llvm_passes=llvm_passes,
         allocations=allocations,
         max_subjects=max_subjects,
+        clock=clock,
     )
     try:
         profile = profile_command(words, replace(settings, project_timers=project.timers))

@@ -29,6 +29,7 @@ def _sizes(text: str) -> list[int]:
 )
 @builds.prepare
 @builds.timers
+@builds.clock
 @config.switch
 @written("csv", "html")
 @builds.words
@@ -37,6 +38,7 @@ def command(
     runs: int,
     prepare: str | None,
     timers: tuple[str, ...],
+    clock: str,
     no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
@@ -49,7 +51,7 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    settings, samples = builds.settings(timers, no_config), []
+    settings, samples = builds.settings(timers, no_config, clock), []
     for size in builds.with_progress([sizes[0], *sizes * runs]):
         if prepare:
             run_plainly(in_shell(prepare.replace(_SIZE, str(size))))

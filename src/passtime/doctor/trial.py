@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 
 from passtime.errors import PasstimeError
-from passtime.launch.advice import NO_PASSES
 from passtime.launch.profiling import Settings, profile_command
 from passtime.model.lineage import printable
 from passtime.model.profile import Profile
+from passtime.readers.run.advice import NO_PASSES
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
+from passtime import procfs
 from passtime.errors import PasstimeError
-from passtime.launch import procfs
 from passtime.launch.signals import Forwarding
+from passtime.readers.run.family import Outcome
 
 _SHELL_SYNTAX = re.compile(r"\w+=|[^/]* ")
 """A variable's assignment, or a whole command line in one word."""
@@ -31,19 +31,6 @@ class LaunchError(PasstimeError):
             message += " No shell reads the command. For shell syntax, give it as: sh -c 'COMMAND'"
         super().__init__(message)
         self.status = 127 if missing else 126
-
-
-@dataclass(frozen=True)
-class Outcome:
-    pid: int
-    birth: int
-    start_ns: int
-    end_ns: int
-    status: int
-    """The exit status, or -N after signal N."""
-    own_cpu_ns: int | None
-    cpu_ns: int
-    """With that of all the descendants that were waited for."""
 
 
 def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None) -> Outcome:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tempfile import TemporaryFile
 from typing import IO
 
+from passtime import procfs
 from passtime.errors import PasstimeError
-from passtime.launch import procfs
 from passtime.launch.command import execute
 from passtime.launch.profiling import Settings, profile_command
 from passtime.model.profile import Profile

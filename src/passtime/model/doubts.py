@@ -45,9 +45,20 @@ def _overload(processes: Sequence[Process]) -> Iterator[str]:
     # Per process, so that one's unattributed CPU time does not make up for another's waiting.
     work = sum(max(p.passes_ns, p.cpu_ns or 0) for p in timed)
     cpu = sum(p.cpu_ns or 0 for p in timed)
-    if cpu and work > OVERLOAD * cpu:
-        yield (
-            f"Work is {work / cpu:.1f} times the CPU time, so the passes include time spent off the "
-            "processor: an overloaded machine, threads waiting for the GIL, sleep or I/O. "
-            "Run fewer jobs at once for truer shares."
+    if not cpu or work <= OVERLOAD * cpu:
+        return
+    # The ratio is that of the report's headline, wherever that has both figures.
+    whole = [p for p in processes if p.work_ns is not None and p.cpu_ns is not None]
+    if len(whole) == len(processes):
+        work, cpu = sum(p.work_ns or 0 for p in whole), sum(p.cpu_ns or 0 for p in whole)
+    if all(p.blocked_ns is not None for p in timed):
+        cause = "sleep, I/O, or threads waiting for a lock or the GIL. `run --clock cpu` leaves that out."
+    else:
+        cause = (
+            "an overloaded machine, threads waiting for the GIL, sleep or I/O. These times are not corrected "
+            "for it. Use `passtime run`, or run fewer jobs at once, for truer shares."
         )
+    yield (
+        f"Work is {work / cpu:.1f} times the CPU time, so the passes include time spent off the "
+        f"processor: {cause}"
+    )

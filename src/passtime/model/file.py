@@ -78,10 +78,9 @@ class Header(msgspec.Struct):
 
 
 def write(stream: BinaryIO, header: Header, processes: Iterable[Process]) -> None:
-    encoder = msgspec.msgpack.Encoder(enc_hook=_pack_column)
     stream.write(MAGIC + U32.pack(VERSION))
     for part in (header, *processes):
-        frames.write(stream, encoder.encode(part))
+        frames.write(stream, encode(part))
 
 
 def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> tuple[Header, list[Process]]:
@@ -102,8 +101,19 @@ def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> tuple[Header, 
 
 def _decode(reader: frames.Reader, kind: type[_T]) -> _T:
     try:
-        return msgspec.msgpack.decode(reader.frame(), type=kind, dec_hook=_unpack_column)
-    except (zlib.error, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return decode(reader.frame(), kind)
+    except zlib.error as error:
+        raise FormatError(f"the profile is damaged ({error})") from error
+
+
+def encode(part: object) -> bytes:
+    return msgspec.msgpack.encode(part, enc_hook=_pack_column)
+
+
+def decode(data: bytes | bytearray, kind: type[_T]) -> _T:
+    try:
+        return msgspec.msgpack.decode(data, type=kind, dec_hook=_unpack_column)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise FormatError(f"the profile is damaged ({error})") from error
 
 

@@ -42,6 +42,11 @@ class Lineage:
         process.start_ns = min(start_ns, process.start_ns or start_ns)
         return process
 
+    def stand_in(self, name: str, parent: Process, cpu_ns: int) -> None:
+        """Add one process for all those children of `parent` of which only the CPU time is known."""
+        others = self.process(0, len(self.profile.processes), parent.pid, _start(parent))
+        others.program, others.pid, others.cpu_ns, others.end_ns = name, None, cpu_ns, parent.end_ns
+
     def parent_of(self, process: Process) -> Process | None:
         bearers = sorted(self._by_pid.get(process.parent or 0, {}).values(), key=_start)
         earlier = bisect_right(bearers, _start(process), key=_start)
@@ -58,12 +63,13 @@ class Lineage:
             process.parent_id = parent.id if parent else None
             process.end_ns = max(process.end_ns or 0, _start(process))
             process.waiting_ns = process.waiting_ns or 0
+            process.queued_ns = process.queued_ns or 0
             process.cpu_ns = process.cpu_ns or 0
             if process.source is None and process.cpu_ns:
                 tally = Tally(self.profile.names)
                 tally.add(tally.call_node(process.program, [process.program]), process.cpu_ns, 1)
                 tally.fill(process)
-            process.unattributed_ns = max(process.cpu_ns - process.passes_ns, 0)
+            process.unattributed_ns = max(process.cpu_ns - process.passes_ns + (process.blocked_ns or 0), 0)
         self.profile.processes.sort(key=_start)
 
 

@@ -59,6 +59,8 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     waiting_ns: int | None = None
     queued_ns: int | None = None
     """The time that its threads spent waiting for a core. Where it is known, no pass includes it."""
+    blocked_ns: int | None = None
+    """The time in its passes that was spent asleep, reading or held by a lock."""
     timer_cost_ns: int | None = None
     hidden_ns: int | None = None
     """For a trace, the time in spans that were too short to be written."""

@@ -51,6 +51,7 @@ def _check_process(process: Process, profile: Profile) -> None:
         process.unattributed_ns,
         process.waiting_ns,
         process.queued_ns,
+        process.blocked_ns,
         process.timer_cost_ns,
         process.hidden_ns,
     )

@@ -14,15 +14,19 @@ Fold = NewType("Fold", object)
 _Columns: TypeAlias = tuple[Column, ...]
 _Scoped: TypeAlias = tuple[Column, list[str]]
 _Tree: TypeAlias = tuple[Column, Column]
+NameColumns: TypeAlias = tuple[_Scoped, _Scoped, _Scoped, Column, _Tree, _Tree]
 
 def new_tables() -> Tables: ...
 def chrome_reader(by_pid: bool, /) -> Reader: ...
 def rustc_reader() -> Reader: ...
 def feed(reader: Reader, data: bytes, /) -> None: ...
 def close(
-    reader: Reader, span_limit: int, subject_limit: int, /
+    reader: Reader, span_limit: int, subject_limit: int, pauses: bytes, cpu_only: bool, /
 ) -> list[tuple[Fold, str, str, str, str, str, int | None, int, int, int, list[str]]]:
-    """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once."""
+    """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once.
+
+    Passes lose the time that `pauses` (see fold/pauses.h) has as queued, and with `cpu_only` as blocked too.
+    """
 
 def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns, _Columns, _Columns]:
     """Add a process's names to the tables, once. Returns its calls, subjects, tags and stated totals."""
@@ -30,5 +34,11 @@ def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns,
 def spans(fold: Fold, /) -> tuple[_Columns, int]:
     """After `graft`, the longest `span_limit` spans of a process, and how many more it had."""
 
-def take_names(tables: Tables, /) -> tuple[_Scoped, _Scoped, _Scoped, Column, _Tree, _Tree]:
+def blocked(fold: Fold, /) -> Column:
+    """For each row of its calls, the time that was spent blocked."""
+
+def names_from(tables: Tables, passes: int, subjects: int, calls: int, nesting: int, /) -> NameColumns:
+    """As `take_names`, but a copy, and without the first so many of each. The tools are all there."""
+
+def take_names(tables: Tables, /) -> NameColumns:
     """Empty the tables: tools, passes by tool, subjects by kind, wrappers, the call tree and the nesting."""

@@ -41,7 +41,7 @@ class File:
 
     def __init__(self, name: str, base: str = "") -> None:
         self.name = name
-        self._path = os.path.join(base, name)
+        self.path = os.path.join(base, name)
         self.size = 0
         """In bytes as stored, once it has been opened."""
         self._copy: BinaryIO | None = None
@@ -73,11 +73,11 @@ class File:
                 raise InputError("-: standard input is closed.")
             self._copy = self._copied(sys.stdin.buffer)
         elif self._copy is None:
-            status = os.stat(self._path)
+            status = os.stat(self.path)
             if stat.S_ISREG(status.st_mode):
                 self.size = status.st_size
-                return open(self._path, "rb")
-            with open(self._path, "rb") as pipe:
+                return open(self.path, "rb")
+            with open(self.path, "rb") as pipe:
                 self._copy = self._copied(pipe)
         os.lseek(self._copy.fileno(), 0, os.SEEK_SET)
         return open(self._copy.fileno(), "rb", closefd=False)

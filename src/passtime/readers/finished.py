@@ -21,6 +21,7 @@ from passtime.recorder.finished import SCOPE, TOP
 _COLLECTION = "garbage collection"
 _TOLERANCE = 1.1
 """Compilers round their figures, and use other clocks."""
+_NOTABLE_NS = 10_000_000
 _MOST_REPEATS = 1_000_000
 """Of one batch with the very same times."""
 
@@ -58,6 +59,9 @@ class Handovers:
         self._claimed: Counter[_Place] = Counter()
         self._collections: Counter[_Place] = Counter()
         self._recorded: Counter[_Place] = Counter()
+        self._running: Counter[_Place] = Counter()
+        self._queued: Counter[_Place] = Counter()
+        self._scaled_tools: set[str] = set()
         self._is_damaged = False
         if any(name.scope == SCOPE for name in spool.names):
             self._read()
@@ -67,6 +71,9 @@ class Handovers:
         for node, (parent, name) in enumerate(spool.nodes):
             if (spool.names[name].scope, spool.names[name].text) == (RUNTIME_TOOL, _COLLECTION):
                 self._collectors[parent] = node
+        for cell in spool.cells:
+            self._running[cell.node, cell.subject_node] += cell.flat_ns - cell.blocked_ns
+            self._queued[cell.node, cell.subject_node] += cell.queued_ns
         for cell in (cell for cell in spool.cells if cell.node != ROOT):
             self._recorded[cell.node, cell.subject_node] += cell.flat_ns
             parent, name = spool.nodes[cell.node]
@@ -83,12 +90,25 @@ class Handovers:
         except msgspec.DecodeError:
             self._is_damaged = True
             return
+        self._leave_out_queued(host, batch)
         self._batches.append((host, batch))
         if host[0] != ROOT:
             self._claimed[host] += batch.elapsed_ns
         if collector := self._collector(host):
             self._claimed[collector] += sum(row.collected_ns for row in batch.rows)
             self._collections[collector] += sum(row.collections for row in batch.rows)
+
+    def _leave_out_queued(self, host: _Place, batch: _Batch) -> None:
+        """The compiler's own clock ran on while it waited for a core, and only the sum of that is known."""
+        running_ns, queued_ns = self._running[host], self._queued[host]
+        if not queued_ns:
+            return
+        batch.elapsed_ns = batch.elapsed_ns * running_ns // (running_ns + queued_ns)
+        for row in batch.rows:
+            row.flat_ns = row.flat_ns * running_ns // (running_ns + queued_ns)
+            row.collected_ns = row.collected_ns * running_ns // (running_ns + queued_ns)
+        if running_ns + queued_ns > max(_TOLERANCE * running_ns, running_ns + _NOTABLE_NS):
+            self._scaled_tools.add(batch.tool)
 
     def _collector(self, host: _Place) -> _Place | None:
         return (self._collectors[host[0]], host[1]) if host[0] in self._collectors else None
@@ -131,6 +151,8 @@ class Handovers:
     def warnings(self) -> Iterator[str]:
         if self._is_damaged:
             yield "Some times that a compiler reported were unreadable, and stay in the pass around them."
+        for tool in sorted(self._scaled_tools):
+            yield f"The times that {tool} reported include waits for a core, and were scaled for that."
         for tool in sorted({batch.tool for _, batch in self._batches}):
             own = [(host, batch.elapsed_ns) for host, batch in self._batches if batch.tool == tool]
             if sum(ns for _, ns in own) > _TOLERANCE * sum(self._fitted(ns, host) for host, ns in own):

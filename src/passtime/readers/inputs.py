@@ -10,6 +10,7 @@ from passtime.model.timeline import Timeline
 from passtime.readers import ninja_log
 from passtime.readers.files import HOW_TO_MAKE_TIMING
 from passtime.readers.reading import Item, Options, Origin, Reading, combine, read
+from passtime.readers.run import manifest
 
 _BESIDE_NINJA = "Ninja's log covers whole commands, so their time in other inputs is counted twice."
 
@@ -41,6 +42,8 @@ def search(names: Iterable[str], base: str = "") -> Iterator[Item]:
         unlisted: list[OSError] = []
         for folder, folders, files in os.walk(os.path.join(base, name), onerror=unlisted.append):
             folders.sort()
+            if manifest.NAME in files:  # the rest is read with it
+                files = [manifest.NAME]
             paths = filter(os.path.isfile, (os.path.join(folder, file) for file in sorted(files)))
             yield from (Item(origin, path[skipped:], base) for path in paths)
         # Reading these fails for the same reason, and is reported as for a file.

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from passtime.errors import InputError
@@ -25,6 +26,7 @@ from passtime.readers import (
 )
 from passtime.readers.files import DecodingError, File, NoTimingError
 from passtime.readers.plugins import Plugins
+from passtime.readers.run import manifest
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
 
@@ -166,6 +168,10 @@ class _Reader:
         return profile
 
     def _read_other(self, file: File, head: bytes, origin: Origin) -> Profile | None:
+        if os.path.basename(file.name) == manifest.NAME:
+            from passtime.readers.run import recovery
+
+            return recovery.read(Path(file.path))
         for reader in registry.readers():
             if reader.recognises(head):
                 with file.open() as stream:

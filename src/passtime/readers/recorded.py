@@ -79,7 +79,9 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
     return profile
 
 
-def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | None = None) -> None:
+def add_spools(
+    spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | None = None, cpu_only: bool = False
+) -> None:
     """Give each process its figures. One that went through exec, or has two recorders, has several files."""
     by_process: dict[tuple[int, int], list[Spool]] = {}
     for spool in spools:
@@ -88,6 +90,7 @@ def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | N
         process = lineage.process(pid, birth, own[0].parent, own[0].start_ns)
         tally = Tally(lineage.profile.names)
         process.source, process.waiting_ns, process.timer_cost_ns = SOURCE, 0, 0
+        process.blocked_ns = 0 if all(spool.knows_pauses for spool in own) else None
         spans, threads = Spans(), list[Thread]()
         for spool in own:
             # A recorder that starts while another runs is a library's, and not a new program's.
@@ -95,7 +98,7 @@ def add_spools(spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | N
                 process.program = _program(spool, lineage.parent_of(process))
             lineage.profile.versions.update(_versions(spool))
             _add_usage(spool, process)
-            moved = _add_cells(spool, tally, process)
+            moved = _add_cells(spool.without_blocked() if cpu_only else spool, tally, process)
             if timeline:
                 spool.add_spans(spans, _without_waits(spool, moved), process.start_ns or 0, len(threads))
                 threads += spool.threads
@@ -134,6 +137,7 @@ def _versions(spool: Spool) -> Iterator[tuple[str, str]]:
 def _add_usage(spool: Spool, process: Process) -> None:
     process.end_ns = max(process.end_ns or 0, spool.end_ns)
     process.cpu_ns = max(process.cpu_ns or 0, spool.cpu_ns)
+    process.queued_ns = max(process.queued_ns or 0, sum(cell.queued_ns for cell in spool.cells))
     if spool.ended and spool.peak_bytes:
         process.peak_bytes = max(process.peak_bytes or 0, spool.peak_bytes)
     for name in spool.names:
@@ -149,7 +153,7 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     ]
     moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
     has_allocations = any(cell.allocated_bytes for cell in spool.cells)
-    waiting = entries = 0
+    waiting = blocked = entries = 0
     for cell in cells:
         if moved[cell.node] == ROOT:
             continue
@@ -157,6 +161,7 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
         if spool.names[spool.nodes[cell.node].name].role == WAIT:
             waiting += cell.flat_ns
             continue
+        blocked += cell.blocked_ns
         allocated = cell.allocated_bytes if has_allocations else None
         node, subject_node = moved[cell.node], moved[cell.subject_node]
         tally.add(node, cell.flat_ns, cell.entries, subject_node=subject_node, allocated_bytes=allocated)
@@ -165,6 +170,8 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     handovers.add_passes(tally, moved)
     process.warnings += handovers.warnings()
     process.waiting_ns = (process.waiting_ns or 0) + waiting
+    if process.blocked_ns is not None:
+        process.blocked_ns += blocked
     process.timer_cost_ns = (process.timer_cost_ns or 0) + entries * spool.region_cost_ns
     return moved
 

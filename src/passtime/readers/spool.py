@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from passtime.model.tables import Spans
-from passtime.recorder import NOTE, SUBJECT
+from passtime.recorder import NOTE, SUBJECT, WAIT
 
 _MAGIC = b"PTSPOOL1"
 _HEADER = struct.Struct("=8s11q")
@@ -15,6 +15,8 @@ _NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD = range(1
 _NAME = struct.Struct("=qiiii")
 _NODE = struct.Struct("=ii")
 _CELL = struct.Struct("=iiqqqq")
+_PAUSES = struct.Struct("=qq")
+"""The end of a cell, which the first release of passtime.h does not write."""
 _THREAD = struct.Struct("=qqq")
 _SPAN = struct.Struct("=iiqqq")
 _OPEN_SPAN = -2
@@ -43,9 +45,12 @@ class Cell(NamedTuple):
     node: int
     subject_node: int
     flat_ns: int
+    """Without `queued_ns`, and with `blocked_ns`."""
     entries: int
     subject_entries: int
     allocated_bytes: int
+    queued_ns: int
+    blocked_ns: int
 
 
 class Thread(NamedTuple):
@@ -66,6 +71,8 @@ class Spool:
     region_cost_ns: int
     ended: int
     error: int
+    knows_pauses: bool = True
+    """Otherwise flat times are plain elapsed time."""
     names: list[Name] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
@@ -93,6 +100,17 @@ class Spool:
                 times = start_ns - origin_ns, duration_ns
                 spans.append(first_thread + thread, moved[node], moved[subject_node], *times)
 
+    def without_blocked(self) -> "Spool":
+        """With its passes on the processor's clock. Waits stay as long as they were."""
+        waits = {node for node, (_, name) in enumerate(self.nodes) if self.names[name].role == WAIT}
+        cells = [
+            cell
+            if cell.node in waits
+            else cell._replace(flat_ns=cell.flat_ns - cell.blocked_ns, blocked_ns=0)
+            for cell in self.cells
+        ]
+        return replace(self, cells=cells)
+
     def since(self, earlier: "Spool") -> "Spool":
         """What has been recorded since an earlier copy of the same file."""
         names = [
@@ -100,7 +118,7 @@ class Spool:
             for new, old in zip(self.names, earlier.names, strict=False)
         ]
         cells = [
-            Cell(*new[:2], *(a - b for a, b in zip(new[2:], old[2:], strict=True)))
+            Cell(*new[:2], *(max(a - b, 0) for a, b in zip(new[2:], old[2:], strict=True)))
             for new, old in zip(self.cells, earlier.cells, strict=False)
         ]
         return replace(
@@ -143,7 +161,7 @@ def _check_sizes(spool: Spool) -> None:
 
 def _add_record(spool: Spool, kind: int, body: bytes) -> None:
     if kind == _CELL_RECORD:
-        cell = Cell(*_CELL.unpack_from(body))
+        cell = _cell(spool, body)
         _require(min(cell[2:]) >= 0 and spool.is_in_tree(cell.node, of_subjects=False))
         _require(spool.is_in_tree(cell.subject_node, of_subjects=True))
         # A recorder that has no room for a subject's node counts its entry under none.
@@ -166,6 +184,16 @@ def _add_record(spool: Spool, kind: int, body: bytes) -> None:
         )
     elif kind == _THREAD_RECORD:
         spool.threads.append(Thread(*_THREAD.unpack_from(body)))
+
+
+def _cell(spool: Spool, body: bytes) -> Cell:
+    spool.knows_pauses = len(body) >= _CELL.size + _PAUSES.size
+    node, subject_node, elapsed_ns, *counts = _CELL.unpack_from(body)
+    queued_ns, blocked_ns = _PAUSES.unpack_from(body, _CELL.size) if spool.knows_pauses else (0, 0)
+    # The file of a running process can be read between two of these figures.
+    queued_ns = min(queued_ns, elapsed_ns)
+    flat_ns = elapsed_ns - queued_ns
+    return Cell._make([node, subject_node, flat_ns, *counts, queued_ns, min(blocked_ns, flat_ns)])
 
 
 def _require(condition: bool) -> None:

@@ -3,14 +3,14 @@
 import re
 import sys
 import threading
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from passtime.errors import InputError
 from passtime.model import limits
 from passtime.model.names import Names, Pass
-from passtime.model.process import Run
+from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tables import Spans, Stated, Tags, Times
+from passtime.model.tables import Column, Spans, Stated, Tags, Times
 from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
 from passtime.readers import exported_trace
@@ -50,6 +50,12 @@ def has_late_events(file: File, head: bytes) -> bool:
         return _EVENTS_KEY in seen
 
 
+class Timed(NamedTuple):
+    process: Process
+    blocked_ns: Column
+    """For each row of its calls."""
+
+
 class TraceBatch:
     """Folds each file as it is added, so memory follows the distinct names and rows, not the files' size.
 
@@ -70,8 +76,17 @@ class TraceBatch:
         """Add a file as one process, whatever pids it has, and return the index of that process."""
         return self.add_file(File(path), tool, by_pid=False)[0]
 
+    def add_compile(self, path: str, tool: str, pauses: bytes, cpu_only: bool) -> Timed:
+        """As `add`, for a trace that `run` has asked for. `_fold.close` explains the last two."""
+        return self._add(File(path), tool, False, pauses, cpu_only)[1][0]
+
     def add_file(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
         """Add a file, and return the indices of its processes."""
+        return self._add(file, tool, by_pid, b"", False)[0]
+
+    def _add(
+        self, file: File, tool: str | None, by_pid: bool, pauses: bytes, cpu_only: bool
+    ) -> tuple[range, list[Timed]]:
         if self._tables is None:
             raise InputError(
                 f"{file.name}: passtime was installed without its reader of traces ({_ABSENCE}). "
@@ -80,7 +95,8 @@ class TraceBatch:
         try:
             with file.open(limits.TRACE) as stream:
                 span_limit = self._timeline.process_spans if self._timeline else 0
-                folds = _read(stream, file.size, by_pid, span_limit, self.max_subjects)
+                subject_limit = sys.maxsize if self.max_subjects is None else self.max_subjects
+                folds = _read(stream, file.size, by_pid, span_limit, subject_limit, pauses, cpu_only)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
@@ -94,6 +110,7 @@ class TraceBatch:
             if self._timeline:
                 spans, left_out = _fold.spans(folded.fold)
                 self._timeline.add(process, Spans(*spans), left_out)
+        timed = list(map(Timed, processes, (_fold.blocked(folded.fold) for folded in folds)))
         with self._lock:
             if folds[0].epoch_ns is None:
                 for process in processes:
@@ -101,18 +118,29 @@ class TraceBatch:
                 self._profile.runs.append(Run())
             self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for p in processes)
             self._profile.processes += processes
-            return range(len(self._profile.processes) - len(processes), len(self._profile.processes))
+            return range(len(self._profile.processes) - len(processes), len(self._profile.processes)), timed
+
+    def names_from(self, passes: int, subjects: int, calls: int, nesting: int) -> Names:
+        """The names and nodes so far, without the first so many of each. Their numbers stay as they are."""
+        assert self._tables is not None
+        return _names(_fold.names_from(self._tables, passes, subjects, calls, nesting))
 
     def finish(self) -> Profile:
         """Hand over all that was added, and leave the batch empty. No `add` may be under way."""
         profile, self._profile = self._profile, Profile()
         if self._tables is not None:
-            profile.names = _take_names(self._tables)
+            profile.names = _names(_fold.take_names(self._tables))
         return profile
 
 
 def _read(
-    stream: BinaryIO, size: int, by_pid: bool, span_limit: int, max_subjects: int | None
+    stream: BinaryIO,
+    size: int,
+    by_pid: bool,
+    span_limit: int,
+    subject_limit: int,
+    pauses: bytes,
+    cpu_only: bool,
 ) -> list[Folded]:
     part = stream.read(_PART_BYTES)
     is_rustc = part.startswith(_RUSTC_MAGIC)
@@ -125,13 +153,12 @@ def _read(
     while part:
         _fold.feed(reader, part)
         part = stream.read(_PART_BYTES)
-    subject_limit = sys.maxsize if max_subjects is None else max_subjects
-    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit)]
+    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit, pauses, cpu_only)]
     return [with_metadata(folded) for folded in folds] if is_rustc else folds
 
 
-def _take_names(tables: "_fold.Tables") -> Names:
-    (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = _fold.take_names(tables)
+def _names(columns: "_fold.NameColumns") -> Names:
+    (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = columns
     return Names(
         passes=[Pass(tools[owner], name) for owner, name in zip(owners, passes, strict=True)],
         wrappers=set(wrappers),

@@ -1,4 +1,4 @@
-"""Keeps `run` attached to children that get an environment of their own, as pip's isolated builds do."""
+"""The variables by which `run` reaches Python processes, and their upkeep where no library is preloaded."""
 
 import os
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from passtime.recorder.patches import Patches
 
 SPOOL, TIMERS, TIMELINE = "PASSTIME_SPOOL", "PASSTIME_TIMERS", "PASSTIME_TIMELINE"
-ALLOCATIONS = "PASSTIME_ALLOCATIONS"
+ALLOCATIONS, LIBRARY = "PASSTIME_ALLOCATIONS", "PASSTIME_LIBRARY"
 STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 """The folder of our `sitecustomize`."""
 
@@ -27,6 +27,9 @@ def attached(environment: "Mapping[Any, Any]", settings: "Mapping[str, str]") ->
 
 
 def follow(patches: "Patches") -> None:
+    """Into children that get an environment of their own, as pip's isolated builds do."""
+    if os.environ.get(LIBRARY):
+        return  # the library does that
     settings = {name: value for name, value in os.environ.items() if name.startswith("PASSTIME_")}
 
     def patch(subprocess: "Any", patches: "Patches") -> None:

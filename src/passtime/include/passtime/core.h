@@ -15,11 +15,18 @@
 
 #define PT_CHECKPOINT_NS 5000000
 
+static PT_COLD void pt_charge_pause(pt_thread *thread, int64_t now, int64_t gap_ns) {
+    pt_pause pause = pt_pause_before(&thread->watch, now, gap_ns);
+    thread->cell->record->queued_ns += pause.queued_ns;
+    thread->cell->record->blocked_ns += pause.blocked_ns;
+}
+
 static inline int64_t pt_charge(pt_thread *thread) {
     int64_t now = pt_now(&thread->clock), last = thread->record->last_ns;
     if (now < last) now = last;
     thread->record->last_ns = now;
     thread->cell->record->flat_ns += now - last;
+    if (!PT_LIKELY(now - last < PT_GAP_NS)) pt_charge_pause(thread, now, now - last);
     if (!PT_LIKELY(now < thread->checkpoint_ns)) {
         thread->checkpoint_ns = now + PT_CHECKPOINT_NS;
         pt_checkpoint(now, PT_PASSING);

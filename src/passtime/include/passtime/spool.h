@@ -55,6 +55,7 @@ typedef struct {
     pt_record record;
     int32_t node, subject_node;
     int64_t flat_ns, count, subject_count, allocated_bytes;
+    int64_t queued_ns, blocked_ns; /* the parts of `flat_ns` that were spent off the processor */
 } pt_cell_record;
 
 typedef struct {

@@ -18,6 +18,7 @@
 #if defined(__GLIBC__) && !defined(CLOCK_MONOTONIC) && (__TIMESIZE == 64 || !defined(__USE_TIME_BITS64))
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
+#define CLOCK_THREAD_CPUTIME_ID 3
 extern int clock_gettime(int clock, struct timespec *time);
 #endif
 

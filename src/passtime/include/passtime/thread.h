@@ -5,6 +5,7 @@
 #ifndef PASSTIME_THREAD_H
 #define PASSTIME_THREAD_H
 
+#include "pauses.h"
 #include "tree.h"
 
 #define PT_MAX_OPEN_SPANS 64
@@ -33,6 +34,7 @@ typedef struct pt_thread {
     pt_clock clock;
     int64_t checkpoint_ns;
     int has_timeline;
+    pt_watch watch;
     /* From a cell and a region to the cell inside. `extra` is the cell of a task entered on the way. */
     pt_table steps;
     pt_table cells; /* from a node and a subject node to the cell, which it owns */
@@ -115,7 +117,6 @@ static inline int pt_renew_thread(pt_thread *thread) {
     thread->record = (pt_thread_record *)pt_new_record(PT_THREAD_RECORD, sizeof *thread->record);
     if (!thread->cell || !thread->record) return 0;
     thread->record->node = -1;
-    thread->record->last_ns = pt_monotonic_ns();
     pt_commit(&pt_process.spool, &thread->record->record);
     thread->id = pt_process.thread_count++;
     thread->generation = pt_process.generation;
@@ -129,6 +130,7 @@ static PT_COLD pt_thread *pt_adopt_thread(void) {
     if (!thread && !(thread = (pt_thread *)calloc(1, sizeof *thread))) pt_give_up(ENOMEM);
     pthread_setspecific(pt_thread_key, pt_self = thread);
     int ready = pt_ensure_file() && (thread->generation == pt_process.generation || pt_renew_thread(thread));
+    if (ready) thread->record->last_ns = pt_start_watch(&thread->watch);
     pt_unlock(saved);
     return ready ? thread : NULL;
 }

@@ -8,7 +8,7 @@
 #define MAX_RESPONSE_DEPTH 8
 
 /* The compiler itself could not have got far without these few bytes. */
-static void *checked(void *memory) {
+void *checked(void *memory) {
     if (!memory) abort();
     return memory;
 }
@@ -122,16 +122,10 @@ const char *source_file(char **words) {
     return found;
 }
 
-/* Such a compile could not be done a second time. Builds use them mostly as probes. */
-bool reads_a_pipe(char **words) {
-    static const char *const pipes[] = {
-        "-", "*/dev/stdin", "*/dev/fd/*", "*/proc/self/fd/*", "-fmodule-mapper=<*", NULL,
-    };
-    struct stat status;
-    const char *source = source_file(words);
+bool reads_standard_input(char **words) {
     for (int index = 0; words[index]; index++)
-        if (matches(words[index], pipes) && is_operand(words, index)) return true;
-    return source && stat(source, &status) == 0 && S_ISFIFO(status.st_mode);
+        if (strcmp(words[index], "-") == 0 && is_operand(words, index)) return true;
+    return false;
 }
 
 char **insert_arguments(char **argv, int position, const char *const *added) {

@@ -1,81 +1,131 @@
-/* clang. Its driver compiles a single file in its own process, and runs `clang -cc1` for anything more. */
+/* clang. Its driver compiles a single file in its own process, and runs `clang -cc1` for anything more.
+ *
+ * -ftime-trace would show wherever clang records or hashes its command line. But most builds of clang call into a
+ * shared library for the compile itself, so we stand in for that call, and start and write the trace around it as
+ * the flag would. Only a clang that is linked as one piece gets the flag.
+ */
 #include "compiler.h"
 
-#include <stdarg.h>
+#define PARSE_ARGUMENTS \
+    "_ZN5clang18CompilerInvocation14CreateFromArgsERS0_N4llvm8ArrayRefIPKcEERNS_17DiagnosticsEngineES5_"
+#define EXECUTE "_ZN5clang25ExecuteCompilerInvocationEPNS_16CompilerInstanceE"
+#define INITIALIZE "_ZN4llvm27timeTraceProfilerInitializeEjNS_9StringRefE"
 
-/* Before this version a trace cannot be given a name: it goes beside the output. */
-#define NAMES_TRACES 16
+/* LLVM's StringRef. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} text;
+
+/* LLVM's Error. Like any class with a destructor it is returned through memory, as a C struct of this size is. */
+typedef struct {
+    void *words[4];
+} llvm_error;
+
+static struct {
+    bool (*parse_arguments)(void *invocation, char **words, size_t count, void *diagnostics, const char *program);
+    bool (*execute)(void *compiler);
+    /* LLVM 19 has added the last parameter. */
+    void (*initialize)(unsigned granularity, text program, bool is_verbose);
+    void (*begin)(text name, text detail);
+    void (*end)(void);
+    llvm_error (*write)(text path, text fallback);
+    /* Turns tracing off. Unlike the clean-up, it does not spend time on freeing each span. */
+    void (*finish_thread)(void);
+} llvm;
+
+static compile *this_job;
+static const char *trace_name; /* under which clang will create the trace, unless it is the user's */
+
+static text text_of(const char *string) { return (text){string, strlen(string)}; }
+
+static bool find_functions(void) {
+    return (llvm.parse_arguments = dlsym(RTLD_DEFAULT, PARSE_ARGUMENTS)) &&
+           (llvm.execute = dlsym(RTLD_DEFAULT, EXECUTE)) &&
+           (llvm.initialize = dlsym(RTLD_DEFAULT, INITIALIZE "b") ?: dlsym(RTLD_DEFAULT, INITIALIZE)) &&
+           (llvm.begin = dlsym(RTLD_DEFAULT, "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_")) &&
+           (llvm.end = dlsym(RTLD_DEFAULT, "_ZN4llvm20timeTraceProfilerEndEv")) &&
+           (llvm.write = dlsym(RTLD_DEFAULT, "_ZN4llvm22timeTraceProfilerWriteENS_9StringRefES0_")) &&
+           (llvm.finish_thread = dlsym(RTLD_DEFAULT, "_ZN4llvm29timeTraceProfilerFinishThreadEv"));
+}
 
 static int version_of(const compile *job) {
     const char *resources = option_value(job->words, "-resource-dir"), *dash = strrchr(base_name(job->executable), '-');
     return (resources ? atoi(base_name(resources)) : 0) ?: loaded_llvm_version() ?: dash ? atoi(dash + 1) : 0;
 }
 
+/* Before version 16 a trace cannot be given a name. */
 static const char *trace_beside_output(const compile *job) {
     char *path = format("%s", option_value(job->words, "-o") ?: ""), *dot = strrchr(base_name(path), '.');
     if (dot) *dot = '\0';
     return format("%s.json", path);
 }
 
-static const char *default_trace, *wanted_trace;
+static bool is_trace(const char *path) { return trace_name && strcmp(base_name(path), base_name(trace_name)) == 0; }
 
-static int open_elsewhere(const char *path, int flags, ...) {
-    va_list rest;
-    va_start(rest, flags);
-    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
-    va_end(rest);
-    return open(flags & O_CREAT && strcmp(path, default_trace) == 0 ? wanted_trace : path, flags, mode);
+/* `job` has the arguments of -cc1. Returns the path for a trace that is ours to turn on, or NULL. */
+static const char *prepare_front_end(const compile *job, bool needs_flag) {
+    if (HAS(job, "-E", "-Eonly")) return NULL;
+    int version = version_of(job);
+    log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
+    trace_plan plan = {.is_trace = is_trace, .users_trace = option_value(job->words, "-ftime-trace=")};
+    if (!plan.users_trace && HAS(job, "-ftime-trace")) plan.users_trace = trace_beside_output(job);
+    if (needs_flag && !plan.users_trace && HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*"))
+        log_untimed(job, "would show");
+    else
+        plan.path = timing_path(job);
+    expect_trace(job, plan);
+    return plan.users_trace ? NULL : plan.path;
 }
 
-static void prepare_front_end(compile *job, int version, const char *path) {
-    bool is_old = version && version < NAMES_TRACES;
-    const char *users_trace = option_value(job->words, "-ftime-trace=");
-    if (users_trace && starts_with(users_trace, spool)) users_trace = NULL; /* we gave that to its driver */
-    else if (!users_trace && HAS(job, "-ftime-trace")) users_trace = trace_beside_output(job);
-    if (!try_with_trace(job, path, users_trace) || users_trace) return;
-    if (is_old) {
-        default_trace = trace_beside_output(job);
-        wanted_trace = path;
-        if (!(rebind("open", open_elsewhere, true) | rebind("open64", open_elsewhere, true))) _exit(1);
-    }
-    job->argv = insert_arguments(job->argv, count_words(job->argv),
-                                 TEXTS(is_old ? "-ftime-trace" : format("-ftime-trace=%s", path),
+static bool parse_arguments(void *invocation, char **words, size_t count, void *diagnostics, const char *program) {
+    bool is_valid = llvm.parse_arguments(invocation, words, count, diagnostics, program);
+    this_job->words = memcpy(checked(calloc(count + 1, sizeof *words)), words, count * sizeof *words);
+    trace_name = prepare_front_end(this_job, false);
+    return is_valid;
+}
+
+static bool execute_traced(void *compiler) {
+    if (!trace_name) return llvm.execute(compiler);
+    llvm.initialize((unsigned)atoi(granularity()), text_of("clang"), false);
+    llvm.begin(text_of("ExecuteCompiler"), text_of(""));
+    bool has_succeeded = llvm.execute(compiler);
+    llvm.end();
+    llvm.write(text_of(trace_name), text_of(""));
+    llvm.finish_thread();
+    log_trace();
+    trace_name = NULL;
+    return has_succeeded;
+}
+
+static void add_flags(compile *job) {
+    const char *path = prepare_front_end(job, true);
+    if (!path) return;
+    bool can_name_trace = version_of(job) >= 16;
+    trace_name = can_name_trace ? path : trace_beside_output(job);
+    job->argv = insert_arguments(job->argv, 2,
+                                 TEXTS(can_name_trace ? format("-ftime-trace=%s", path) : "-ftime-trace",
                                        format("-ftime-trace-granularity=%s", granularity())));
 }
 
-static void prepare_driver(compile *job, const char *path) {
-    if (!try_with_trace(job, path, NULL)) return;
-    job->argv = insert_arguments(job->argv, 1,
-                                 TEXTS("--start-no-unused-arguments", "-fno-crash-diagnostics",
-                                       "-Xclang", format("-ftime-trace=%s", path),
-                                       "-Xclang", format("-ftime-trace-granularity=%s", granularity()),
-                                       "--end-no-unused-arguments"));
-}
-
-/* A driver that is asked for statistics runs -cc1 as a process. Unlike a flag, this is recorded nowhere. */
+/* A driver that is asked for statistics runs -cc1 as a process, which can be given a flag that the driver never
+ * sees. With -v it would say so. */
 static void leave_to_front_end(const compile *job) {
-    if (getenv("CC_PRINT_PROC_STAT") || HAS(job, "-fproc-stat-report*")) return;
+    if (HAS(job, "-###", "-cc1?*", "-E", "-M", "-MM")) return;
+    if (HAS(job, "-v", "--verbose", "-fproc-stat-report*") || getenv("CC_PRINT_PROC_STAT")) {
+        if (HAS(job, "-c") && HAS(job, "-v", "--verbose")) log_untimed(job, "would show");
+        return;
+    }
     setenv("CC_PRINT_PROC_STAT", "1", 1);
-    setenv("CC_PRINT_PROC_STAT_FILE", format("%s/clang-statistics", spool), 1);
+    setenv("CC_PRINT_PROC_STAT_FILE", "/dev/null", 1);
 }
 
 void prepare_clang(compile *job) {
-    bool is_front_end = strcmp(job->words[0], "-cc1") == 0;
-    if (HAS(job, "-E", "-Eonly", "-M", "-MM", "-###", "--version", "--help", "-print-*", "--print-*", "-cc1?*")) return;
-    if (!is_front_end && !HAS(job, "-c", "-S", "-fsyntax-only", "--precompile", "*-header")) return;
-    int version = version_of(job);
-    bool keeps_arguments = HAS(job, "-[fg]record-command-line", "-[fg]record-gcc-switches", "-MJ*", "-gen-cdb-*");
-    bool is_unusual = HAS(job, "-ftime-trace*", "--driver-mode=*") || strstr(base_name(job->argv[0]), "clang-cl");
-    if (!is_front_end && !HAS(job, "-v") && (keeps_arguments || is_unusual || (version && version < NAMES_TRACES))) {
-        leave_to_front_end(job);
+    this_job = job;
+    bool may_stand_in = !*setting("PASSTIME_CLANG_FLAG=") && find_functions();
+    if (may_stand_in && rebind(STAND_INS({EXECUTE, execute_traced}), false) &&
+        rebind(STAND_INS({PARSE_ARGUMENTS, parse_arguments}), false))
         return;
-    }
-    log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
-    const char *path;
-    if (HAS(job, "-fembed-bitcode*", "-gcodeview") || (!is_front_end && HAS(job, "-v", "*-windows-msvc*")))
-        log_untimed(job, "would show");
-    else if ((path = timing_path(job)) && is_front_end)
-        prepare_front_end(job, version, path);
-    else if (path)
-        prepare_driver(job, path);
+    if (strcmp(job->argv[1], "-cc1") == 0) add_flags(job);
+    else leave_to_front_end(job);
 }

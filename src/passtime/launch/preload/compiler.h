@@ -10,8 +10,10 @@ typedef struct {
     const char *tool;
     const char *executable;
     main_function main;
-    char **argv;  /* as given, and as `main` will get it unless it is replaced */
-    char **words; /* without the program, and with response files read in */
+    char **given;
+    char **argv;    /* as `main` will get it */
+    char **words;   /* without the program, and with response files read in */
+    bool is_repeat; /* of a compile that crashed with timing on */
 } compile;
 
 /* Each turns timing on and returns, after which the compiler's `main` runs. */
@@ -22,10 +24,10 @@ void prepare_rustc(compile *job);
 
 /* compilers.c */
 
-main_function main_for(main_function main, const char *invoked_as);
+main_function main_for(main_function main, char **argv);
 void log_compiling(const compile *job, const char *version, const char *source);
 void log_untimed(const compile *job, const char *reason);
-void log_timed(const compile *job, const char *path, int64_t speedup, int64_t cost_ns);
+void log_timed(const compile *job, const char *path, int64_t speedup, int64_t cost_ns, pt_pause paused);
 /* A new name in the spool, or NULL, with the reason logged, if this compile should not be timed. */
 const char *timing_path(const compile *job);
 const char *granularity(void);
@@ -40,28 +42,68 @@ char **find_word(char **words, const char *const *patterns);
 /* What follows the last `option`: the rest of the word if it ends with '=', or else the next word. */
 const char *option_value(char **words, const char *option);
 const char *source_file(char **words);
-bool reads_a_pipe(char **words);
+bool reads_standard_input(char **words);
 char **insert_arguments(char **argv, int position, const char *const *added);
 int count_words(char *const *words);
+void *checked(void *memory);
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
-/* attempt.c */
+/* rebind.c */
 
 typedef struct {
-    int status;      /* the exit status, or -1 after a crash */
-    int out, errors; /* what it wrote to each stream; one file if the streams were one */
-} attempt;
+    const char *symbol;
+    void *replacement;
+} stand_in;
+#define STAND_INS(...) ((const stand_in[]){__VA_ARGS__, {NULL, NULL}})
 
-enum { IN_TWIN, ATTEMPTED, NOT_ATTEMPTED };
-/* Forks. The twin is to return to `main` with timing on. Its parent gets ATTEMPTED once it has ended, and can
- * then either finish in its name, or return to `main` to compile again as if nothing had happened. */
-int try_in_twin(const compile *job, attempt *result);
-/* Passes the twin's output on, and exits with its status. */
-_Noreturn void finish_as_twin(const attempt *result);
-void discard_attempt(const compile *job, const attempt *result);
-/* Copies from `offset` to the end. */
-bool copy_bytes(int from, off_t offset, int to);
-bool save_copy(int from, off_t offset, const char *path);
-/* The whole of an attempt for a tool that writes a trace. Returns true in the twin. The trace is expected at
- * `path`, or is copied there from `users_trace` if the user has asked for one. */
-bool try_with_trace(const compile *job, const char *path, const char *users_trace);
+/* Sends the calls that the program makes to each symbol to its replacement. Returns whether there were any. */
+bool rebind(const stand_in *stand_ins, bool in_libraries);
+/* The major version in the name of a loaded LLVM library, or 0. */
+int loaded_llvm_version(void);
+/* Whether the program or one of its libraries has this among its constants. */
+bool program_has_text(const char *text);
+
+/* trace.c */
+
+typedef struct {
+    const char *path; /* in the spool */
+    /* Whether a file that the compiler creates is its trace, which then goes to `path` instead. */
+    bool (*is_trace)(const char *path);
+    /* The trace that the user has asked for, which is copied to `path` at the end. */
+    const char *users_trace;
+    /* rustc's trace counts from its last look at the clock before it opens the file. LLVM's counts from a look
+     * that comes straight after one at the calendar. */
+    bool starts_before_opening;
+} trace_plan;
+
+/* Watches over the compiler's writing of a trace, and logs it at the exit unless that has been done. */
+void expect_trace(const compile *job, trace_plan plan);
+void log_trace(void);
+/* Makes a file in the spool. Returns whether it is whole. */
+bool save_file(const char *path, const void *bytes, size_t size);
+
+/* trace_clock.c */
+
+/* Stands in for clock_gettime, and notes each thread's pauses. The time is left as it is. */
+int clock_noting_pauses(clockid_t clock, struct timespec *time);
+/* The trace counts from this thread's latest look at the clock. */
+void start_trace_at_last_reading(void);
+/* The same for its next look that follows one at the calendar, at which `on_start` is called. */
+void start_trace_after_calendar(void (*on_start)(void));
+/* Returns the time that threads other than the first were queued. */
+int64_t save_pauses(const char *path);
+
+/* repeat.c */
+
+/* Whether this process is a repeat. Call it once, before the compiler has done anything. */
+bool begin_repeat(void);
+/* From now on a crash of `job` is repeated without timing, if that is harmless. `clean_up` may be NULL. */
+void allow_repeat(const compile *job, void (*clean_up)(void));
+/* Puts our handlers of crashes in front of those that the compiler has by now. */
+void catch_crashes(void);
+/* Returns only if a repeat could show. */
+void repeat_if_harmless(void);
+/* The compiler's every opening of a file, and its every write to stderr, must pass through these. */
+int note_opened(int file);
+ssize_t write_to_stderr(const void *bytes, size_t size);
+bool can_repeat(void);

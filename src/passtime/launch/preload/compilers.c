@@ -7,7 +7,7 @@
 #define MIN_FREE_BYTES (256 << 20)
 
 static void prepare_cache(compile *job) {
-    if (HAS(job, "-c")) log_compiling(job, "", NULL);
+    if (HAS(job, "-c", "--emit=*")) log_compiling(job, base_name(job->executable), NULL);
 }
 
 /* By the name of the executable itself: a link that is called `clang` may lead to ccache. */
@@ -29,18 +29,20 @@ static void (*prepare)(compile *);
 static int compiler_main(int argc, char **argv, char **envp) {
     (void)argc, (void)envp;
     int saved = errno;
-    this_compile.argv = argv;
+    this_compile.given = this_compile.argv = argv;
     this_compile.words = expand_response_files(argv + 1);
+    this_compile.is_repeat = begin_repeat();
     if (this_compile.words[0]) prepare(&this_compile);
     errno = saved;
     return this_compile.main(count_words(this_compile.argv), this_compile.argv, environ);
 }
 
-main_function main_for(main_function main, const char *invoked_as) {
+main_function main_for(main_function main, char **argv) {
     static char executable[PATH_MAX];
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) return main;
     /* LLVM can be built as one program that holds all its tools. */
-    const char *name = base_name(strcmp(base_name(executable), "llvm") ? executable : invoked_as);
+    const char *name = base_name(strcmp(base_name(executable), "llvm") ? executable : argv[0]);
+    if (starts_with(name, "python")) prepare_python(argv);
     for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
         if (!matches(name, known[index].names)) continue;
         this_compile = (compile){.tool = known[index].tool, .executable = executable, .main = main};
@@ -56,20 +58,21 @@ void log_compiling(const compile *job, const char *version, const char *source) 
 
 void log_untimed(const compile *job, const char *reason) { log_event(UNTIMED, own_event(), TEXTS(job->tool, reason)); }
 
-void log_timed(const compile *job, const char *path, int64_t speedup, int64_t cost_ns) {
+void log_timed(const compile *job, const char *path, int64_t speedup, int64_t cost_ns, pt_pause paused) {
     event facts = own_event();
     facts.value = speedup;
     facts.cpu_ns = cost_ns;
+    facts.paused = paused;
     log_event(TIMED, facts, TEXTS(job->tool, path));
 }
 
 const char *timing_path(const compile *job) {
     struct statvfs disk;
-    if (statvfs(spool, &disk) != 0 || disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES ||
-        !pt_may_grow_to(MIN_FREE_BYTES))
+    if (job->is_repeat)
+        log_untimed(job, "repeated");
+    else if (statvfs(spool, &disk) != 0 || disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES ||
+             !pt_may_grow_to(MIN_FREE_BYTES))
         log_untimed(job, "no room");
-    else if (reads_a_pipe(job->words))
-        log_untimed(job, "pipe");
     else
         return format("%s/%d-%lld.timing", spool, getpid(), (long long)pt_monotonic_ns());
     return NULL;

@@ -1,86 +1,88 @@
-/* What the library needs to know of ELF files, on disk and in memory. */
+/* Tells from a program's file what preloading would do to it. */
 #include "preload.h"
 
 #include <link.h>
-#include <sys/mman.h>
+
+#define MAX_SEGMENTS 32
+#define MAX_INTERPRETERS 4
 
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden"))); /* our own header */
 
-static program_kind inspect_file(int file) {
-    ElfW(Ehdr) header;
-    if (pread(file, &header, sizeof header, 0) != sizeof header || memcmp(header.e_ident, ELFMAG, SELFMAG))
-        return LOADS_US; /* a script */
-    if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] || header.e_machine != __ehdr_start.e_machine)
-        return IS_FOREIGN;
-    for (int index = 0; index < header.e_phnum; index++) {
-        ElfW(Phdr) segment;
-        char loader[256] = "";
-        off_t offset = (off_t)(header.e_phoff + (size_t)index * header.e_phentsize);
-        if (pread(file, &segment, sizeof segment, offset) != sizeof segment) break;
-        if (segment.p_type != PT_INTERP) continue;
-        if (pread(file, loader, sizeof loader - 1, (off_t)segment.p_offset) < 0) break;
-        return strstr(loader, "ld-musl") ? IS_FOREIGN : LOADS_US;
+typedef struct {
+    int file, count;
+    ElfW(Phdr) segments[MAX_SEGMENTS];
+} image;
+
+static const ElfW(Phdr) *segment_of(const image *program, ElfW(Word) type) {
+    for (int index = 0; index < program->count; index++)
+        if (program->segments[index].p_type == type) return &program->segments[index];
+    return NULL;
+}
+
+static bool has_text_at(const image *program, ElfW(Addr) address, const char *text) {
+    for (const ElfW(Phdr) *each = program->segments; each < program->segments + program->count; each++) {
+        if (each->p_type != PT_LOAD || address - each->p_vaddr >= each->p_filesz) continue;
+        char found[128] = "";
+        return pread(program->file, found, sizeof found - 1, (off_t)(address - each->p_vaddr + each->p_offset)) > 0 &&
+               strstr(found, text);
     }
-    return IS_STATIC;
+    return false;
+}
+
+/* The sanitizer must be the program's first library, or else it would not start in a plain build either. */
+static bool needs_asan_first(const image *program) {
+    const ElfW(Phdr) *dynamic = segment_of(program, PT_DYNAMIC);
+    ElfW(Dyn) entries[128];
+    ssize_t size = dynamic ? pread(program->file, entries, sizeof entries, (off_t)dynamic->p_offset) : 0;
+    ElfW(Addr) names = 0, first = 0;
+    for (int index = 0; index < size / (ssize_t)sizeof *entries && entries[index].d_tag != DT_NULL; index++) {
+        if (entries[index].d_tag == DT_STRTAB) names = entries[index].d_un.d_ptr;
+        if (entries[index].d_tag == DT_NEEDED && !first) first = entries[index].d_un.d_val;
+    }
+    return first && has_text_at(program, names + first, "asan");
+}
+
+static bool changes_identity(int file) {
+    struct stat status;
+    return fstat(file, &status) == 0 && ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+                                         (status.st_mode & S_ISGID && status.st_gid != getgid()));
+}
+
+static program_kind inspect_image(int file, const ElfW(Ehdr) *header) {
+    if (header->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] || header->e_machine != __ehdr_start.e_machine ||
+        changes_identity(file))
+        return IS_FOREIGN;
+    image program = {.file = file};
+    ssize_t size = pread(file, program.segments, sizeof program.segments, (off_t)header->e_phoff);
+    program.count = (int)(size / (ssize_t)sizeof *program.segments);
+    if (program.count > header->e_phnum) program.count = header->e_phnum;
+    const ElfW(Phdr) *loader = segment_of(&program, PT_INTERP);
+    if (!loader) return IS_STATIC;
+    if (has_text_at(&program, loader->p_vaddr, "ld-musl")) return IS_FOREIGN;
+    return needs_asan_first(&program) ? NEEDS_ASAN_FIRST : LOADS_US;
 }
 
 program_kind inspect_program(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file < 0) return LOADS_US;
-    program_kind kind = inspect_file(file);
-    close(file);
-    return kind;
-}
-
-typedef struct {
-    const char *symbol;
-    void *replacement;
-    bool in_libraries, found;
-} rebinding;
-
-static void rebind_table(rebinding *job, ElfW(Addr) base, const ElfW(Addr) *tags, ElfW(Addr) from, ElfW(Addr) to) {
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)tags[DT_SYMTAB];
-    for (const ElfW(Rela) *entry = (const ElfW(Rela) *)from; entry < (const ElfW(Rela) *)to; entry++) {
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(entry->r_info)];
-        if (symbol == symbols || symbol->st_shndx != SHN_UNDEF || entry->r_addend ||
-            strcmp((const char *)tags[DT_STRTAB] + symbol->st_name, job->symbol))
-            continue;
-        ElfW(Addr) slot = base + entry->r_offset, page = slot & ~(ElfW(Addr))(getpagesize() - 1);
-        if (mprotect((void *)page, 1, PROT_READ | PROT_WRITE) != 0) continue;
-        *(void **)slot = job->replacement;
-        job->found = true;
+    union {
+        ElfW(Ehdr) header;
+        char line[256];
+    } start;
+    for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
+        /* Opening a FIFO would wake its writer. */
+        struct stat status;
+        int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        if (file < 0) break;
+        memset(&start, 0, sizeof start);
+        bool is_image = read(file, &start, sizeof start - 1) > 0 && starts_with(start.line, ELFMAG);
+        program_kind kind = is_image ? inspect_image(file, &start.header) : LOADS_US;
+        close(file);
+        if (!starts_with(start.line, "#!")) return kind;
+        char *interpreter = start.line + 2 + strspn(start.line + 2, " \t");
+        interpreter[strcspn(interpreter, " \t\n")] = '\0';
+        path = interpreter;
     }
+    return LOADS_US;
 }
 
-static int rebind_object(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
-    rebinding *job = data;
-    ElfW(Addr) tags[DT_NUM] = {0}, base = object->dlpi_addr, relative = 0;
-    if (base == (ElfW(Addr))&__ehdr_start) return 0;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        /* The loader has made the addresses absolute only where the segment is writable. */
-        if (segment->p_type != PT_DYNAMIC || !(segment->p_flags & PF_W) || strstr(object->dlpi_name, "vdso")) continue;
-        for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(base + segment->p_vaddr); entry->d_tag; entry++) {
-            if (entry->d_tag > 0 && entry->d_tag < DT_NUM) tags[entry->d_tag] = entry->d_un.d_ptr;
-            if (entry->d_tag == DT_RELACOUNT) relative = entry->d_un.d_val * sizeof(ElfW(Rela));
-        }
-    }
-    if (tags[DT_PLTREL] == DT_RELA) rebind_table(job, base, tags, tags[DT_JMPREL], tags[DT_JMPREL] + tags[DT_PLTRELSZ]);
-    rebind_table(job, base, tags, tags[DT_RELA] + relative, tags[DT_RELA] + tags[DT_RELASZ]);
-    return !job->in_libraries; /* the program itself comes first */
-}
-
-bool rebind(const char *symbol, void *replacement, bool in_libraries) {
-    rebinding job = {symbol, replacement, in_libraries, false};
-    if (sizeof(void *) == 8) dl_iterate_phdr(rebind_object, &job);
-    return job.found;
-}
-
-/* libLLVM-14.so.1, libLLVM.so.19.1 */
-static int llvm_version_of(struct dl_phdr_info *object, size_t size, void *unused) {
-    (void)size, (void)unused;
-    const char *name = base_name(object->dlpi_name), *digits = strpbrk(name, "123456789");
-    return digits && (starts_with(name, "libLLVM-") || starts_with(name, "libLLVM.so")) ? atoi(digits) : 0;
-}
-
-int loaded_llvm_version(void) { return dl_iterate_phdr(llvm_version_of, NULL); }
+/* For launch/preloading.py, which starts the first program. */
+EXPORT int passtime_inspect_program(const char *path) { return (int)inspect_program(path); }

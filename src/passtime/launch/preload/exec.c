@@ -1,65 +1,10 @@
-/* Keeps the run attached when a program starts another with an environment of its own making, and takes the
- * library out of the way of programs that would complain of it. */
+/* Stands in for each of the C library's ways to start a program. They call each other unseen, so all are here. */
 #include "preload.h"
 
+#include <alloca.h>
 #include <spawn.h>
-
-#define MAX_SETTINGS 16
-
-static char saved[16384];
-static const char *settings[MAX_SETTINGS + 1]; /* our PASSTIME_ variables, as "NAME=value" */
-
-/* Variables that are lists, and the item that each must hold. */
-enum { PRELOAD, PYTHON_PATH, ASAN, LIST_COUNT };
-static struct {
-    const char *prefix, *item;
-    bool goes_first;
-} lists[LIST_COUNT] = {
-    /* Last, so that the user's own libraries see every call before we do. */
-    [PRELOAD] = {"LD_PRELOAD=", "", false},
-    [PYTHON_PATH] = {"PYTHONPATH=", "", true},
-    /* GCC's AddressSanitizer otherwise refuses to start after a preloaded library. */
-    [ASAN] = {"ASAN_OPTIONS=", "verify_asan_link_order=0", false},
-};
-
-static const char *value_in(const char *const *entries, const char *prefix) {
-    for (; entries && *entries; entries++)
-        if (starts_with(*entries, prefix)) return *entries + strlen(prefix);
-    return NULL;
-}
-
-/* Copies them, because programs overwrite their environment. */
-void remember_settings(void) {
-    char *end = saved;
-    for (int count = 0, index = 0; environ[index] && count < MAX_SETTINGS; index++) {
-        if (!starts_with(environ[index], "PASSTIME_") || strlen(environ[index]) >= sizeof saved - (size_t)(end - saved))
-            continue;
-        settings[count++] = end;
-        end = stpcpy(end, environ[index]) + 1;
-    }
-    lists[PRELOAD].item = value_in(settings, "PASSTIME_LIBRARY=") ?: "";
-    lists[PYTHON_PATH].item = value_in(settings, "PASSTIME_STARTUP=") ?: "";
-}
-
-/* Writes the entry for a list with our item in it, or without. Returns the end of what it wrote. */
-static char *write_list(char *out, int list, const char *old, bool with_item) {
-    const char *item = lists[list].item, *found = strstr(old, item);
-    out = stpcpy(out, lists[list].prefix);
-    if (!with_item && found) {
-        out = mempcpy(out, old, (size_t)(found - old));
-        return stpcpy(out, found + strlen(item)) + 1;
-    }
-    if (!with_item || (found && (found == old || !lists[list].goes_first))) return stpcpy(out, old) + 1;
-    out = stpcpy(out, lists[list].goes_first ? item : old);
-    if (*old) *out++ = ':';
-    return stpcpy(out, lists[list].goes_first ? old : item) + 1;
-}
-
-static bool is_list(const char *entry) {
-    for (int list = 0; list < LIST_COUNT; list++)
-        if (starts_with(entry, lists[list].prefix)) return true;
-    return false;
-}
+#include <stdarg.h>
+#include <sys/syscall.h>
 
 static program_kind inspect_on_path(const char *name) {
     const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
@@ -77,6 +22,9 @@ typedef struct {
     const char *file;
     bool searches;
     char *const *argv;
+    /* For execveat, where `file` is a path through /proc: */
+    const char *relative;
+    int folder, flags;
     /* For posix_spawn: */
     bool spawns;
     pid_t *child;
@@ -88,10 +36,17 @@ NEXT(execve)
 NEXT(execvpe)
 NEXT(posix_spawn)
 NEXT(posix_spawnp)
+NEXT(system)
+NEXT(popen)
+
+static const char *name_of(launch how) {
+    return base_name(how.relative && how.argv && how.argv[0] ? how.argv[0] : how.file);
+}
 
 static int perform(launch how, char *const *envp, bool is_opaque) {
     if (!how.spawns) {
-        if (is_opaque) log_event(OPAQUE, own_event(), TEXTS(base_name(how.file)));
+        if (is_opaque) log_event(OPAQUE, own_event(), TEXTS(name_of(how)));
+        if (how.relative) return (int)syscall(SYS_execveat, how.folder, how.relative, how.argv, envp, how.flags);
         return (how.searches ? next_execvpe() : next_execve())(how.file, how.argv, envp);
     }
     pid_t unwanted, *child = how.child ?: &unwanted;
@@ -103,39 +58,19 @@ static int perform(launch how, char *const *envp, bool is_opaque) {
         snprintf(path, sizeof path, "/proc/%d/stat", *child);
         facts.pid = *child;
         facts.birth = pt_birth(path);
-        log_event(OPAQUE, facts, TEXTS(base_name(how.file)));
+        log_event(OPAQUE, facts, TEXTS(name_of(how)));
     }
     return error;
 }
 
 static int launch_attached(launch how, char *const *envp) {
-    const char *const *given = (const char *const *)envp;
-    const char *its_spool = spool[0] ? value_in(given, "PASSTIME_SPOOL=") : NULL;
-    bool is_inner_run = its_spool && strcmp(its_spool, spool) != 0;
-    if (!spool[0] || is_inner_run || !lists[PRELOAD].item[0] || !how.file) return perform(how, envp, false);
-
-    int saved_errno = errno;
+    if (!how.file || !is_ours_to_attach(envp)) return perform(how, envp, false);
+    int saved = errno;
     bool is_on_path = how.searches && !strchr(how.file, '/');
     program_kind kind = is_on_path ? inspect_on_path(how.file) : inspect_program(how.file);
-    errno = saved_errno;
-    /* Tools that bundle a program's libraries would take ours from the output of ldd. */
-    bool preloads = kind != IS_FOREIGN && !value_in(given, "LD_TRACE_LOADED_OBJECTS=");
-
-    size_t count = 0, size = 0;
-    while (given && given[count]) count++;
-    for (int list = 0; list < LIST_COUNT; list++)
-        size += strlen(value_in(given, lists[list].prefix) ?: "") + strlen(lists[list].item) + 16;
-    const char *entries[count + MAX_SETTINGS + LIST_COUNT + 1], **next = entries;
-    char text[size], *end = text;
-    for (size_t index = 0; index < count; index++)
-        if (!is_list(given[index])) *next++ = given[index];
-    for (int index = 0; !its_spool && settings[index]; index++) *next++ = settings[index];
-    for (int list = 0; list < LIST_COUNT; list++) {
-        *next++ = end;
-        end = write_list(end, list, value_in(given, lists[list].prefix) ?: "", list != PRELOAD || preloads);
-    }
-    *next = NULL;
-    return perform(how, (char *const *)entries, kind != LOADS_US);
+    char **entries = attached_environment(envp, kind, alloca(environment_size(envp)));
+    errno = saved;
+    return perform(how, entries, kind == IS_STATIC || kind == IS_FOREIGN);
 }
 
 EXPORT int execve(const char *path, char *const argv[], char *const envp[]) {
@@ -154,12 +89,86 @@ EXPORT int execvp(const char *name, char *const argv[]) {
     return launch_attached((launch){.file = name, .searches = true, .argv = argv}, environ);
 }
 
+/* Linux has had the call for longer than the C library has had the function. */
+EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags) {
+    char whole[PATH_MAX];
+    if (path[0] == '/' || folder == AT_FDCWD) snprintf(whole, sizeof whole, "%s", path);
+    else snprintf(whole, sizeof whole, "/proc/self/fd/%d%s%s", folder, *path ? "/" : "", path);
+    return launch_attached((launch){.file = whole, .argv = argv, .relative = path, .folder = folder, .flags = flags},
+                           envp);
+}
+
+EXPORT int fexecve(int file, char *const argv[], char *const envp[]) {
+    if (file >= 0) return execveat(file, "", argv, envp, AT_EMPTY_PATH);
+    errno = EINVAL;
+    return -1;
+}
+
+static int launch_list(launch how, const char *first, va_list rest, bool has_environment) {
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *word = first; word; word = va_arg(counting, const char *)) count++;
+    char *const *envp = has_environment ? va_arg(counting, char *const *) : environ;
+    va_end(counting);
+    char *argv[count];
+    for (size_t index = 0; index < count; index++) argv[index] = index ? va_arg(rest, char *) : (char *)first;
+    how.argv = argv;
+    return launch_attached(how, envp);
+}
+
+#define EXEC_LIST(name, does_search, has_environment)                                                      \
+    EXPORT int name(const char *path, const char *first, ...) {                                            \
+        va_list rest;                                                                                      \
+        va_start(rest, first);                                                                             \
+        int result = launch_list((launch){.file = path, .searches = does_search}, first, rest, has_environment); \
+        va_end(rest);                                                                                      \
+        return result;                                                                                     \
+    }
+
+EXEC_LIST(execl, false, false)
+EXEC_LIST(execlp, true, false)
+EXEC_LIST(execle, false, true)
+
 EXPORT int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) {
-    return launch_attached((launch){path, false, argv, true, child, actions, attributes}, envp);
+    return launch_attached((launch){path, false, argv, .spawns = true, child, actions, attributes}, envp);
 }
 
 EXPORT int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
                         const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) {
-    return launch_attached((launch){name, true, argv, true, child, actions, attributes}, envp);
+    return launch_attached((launch){name, true, argv, .spawns = true, child, actions, attributes}, envp);
+}
+
+/* `system` and `popen` take the program's own environment, so it is replaced for the call where it must be.
+ * The replacement is never freed, since another thread may be reading it. */
+typedef struct {
+    char **own, **lent;
+} loan;
+
+static loan lend_environment(void) {
+    int saved = errno;
+    loan made = {environ, NULL};
+    void *room = is_ours_to_attach(environ) && !is_attached(environ) ? malloc(environment_size(environ)) : NULL;
+    if (room) environ = made.lent = attached_environment(environ, LOADS_US, room);
+    errno = saved;
+    return made;
+}
+
+static void end_loan(loan made) {
+    if (made.lent && environ == made.lent) environ = made.own;
+}
+
+EXPORT int system(const char *command) {
+    loan made = lend_environment();
+    int status = next_system()(command);
+    end_loan(made);
+    return status;
+}
+
+EXPORT FILE *popen(const char *command, const char *mode) {
+    loan made = lend_environment();
+    FILE *stream = next_popen()(command, mode);
+    end_loan(made);
+    return stream;
 }

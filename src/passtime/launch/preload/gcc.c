@@ -3,32 +3,56 @@
  * -ftime-report would be recorded in debug information and LTO objects, so the timers are started by calling
  * the function that the flag calls, which GCC exports for its plug-ins. They are given a clock of ours too.
  * GCC 12's own makes a system call at every timer, and ticks only every 10 ms; and the table
- * leaves out what rounds to 0.00. Ours is cheap, and runs fast so that the table has more digits.
+ * leaves out what rounds to 0.00. Ours is cheap, runs fast so that the table has more digits, and stands still
+ * while GCC waits for a core. The table is taken out of stderr as it is written, and all else passes at once.
  */
 #include "compiler.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/times.h>
 
 #include "passtime/clock.h"
 
 #define SPEEDUP 1000
+#define TRIAL_READINGS 500
 #define TABLE_TITLE "\nTime variable"
-#define TRIAL_READINGS 2000
+#define TABLE_END "\n TOTAL "
+#define CHECKING_NOTES "Extra diagnostic checks enabled*", "Configure with --*"
+#define FAILED_ASSERTION "_Z11fancy_abortPKciS0_"
 
-/* Shared with the twin. */
+static const compile *this_job;
+static const char *table_path;
+static bool user_wants_table;
+
 static struct {
-    int64_t speedup, readings;
-} *shared;
+    pt_clock clock;
+    pt_watch watch;
+    pt_pause paused;
+    int64_t speedup, readings, last_ns, counted_ns;
+    bool counts_blocked;
+} fast = {.speedup = 1};
+
+static struct {
+    char *text;
+    size_t size;
+    bool is_whole;
+} table;
 
 static int64_t fast_ns(void) {
-    static pt_clock clock;
-    static int64_t origin, latest;
-    int64_t now = pt_now(&clock);
-    if (now > latest) latest = now;
-    if (!origin) origin = now;
-    shared->readings++;
-    return (latest - origin) * SPEEDUP;
+    int64_t now = pt_now(&fast.clock), gap_ns = now - fast.last_ns;
+    if (gap_ns >= PT_GAP_NS) {
+        pt_pause pause = pt_pause_before(&fast.watch, now, gap_ns);
+        fast.paused.queued_ns += pause.queued_ns;
+        fast.paused.blocked_ns += fast.counts_blocked ? pause.blocked_ns : 0;
+        gap_ns -= pause.queued_ns + (fast.counts_blocked ? 0 : pause.blocked_ns);
+    }
+    if (now > fast.last_ns) {
+        fast.counted_ns += gap_ns;
+        fast.last_ns = now;
+    }
+    fast.readings++;
+    return fast.counted_ns * SPEEDUP;
 }
 
 static clock_t fast_times(struct tms *usage) {
@@ -43,59 +67,145 @@ static int fast_clock_gettime(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
+static void use_fast_clock(void) {
+    pt_choose_clock();
+    fast.counts_blocked = strcmp(setting("PASSTIME_CLOCK="), "cpu") != 0;
+    if (rebind(STAND_INS({"times", fast_times}, {"clock_gettime", fast_clock_gettime}), false)) fast.speedup = SPEEDUP;
+    fast.last_ns = pt_start_watch(&fast.watch);
+}
+
 /* GCC's own bookkeeping around each reading takes about as long as the reading. */
 static int64_t timer_cost_ns(void) {
-    int64_t readings = shared->readings, start = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t readings = fast.readings, start = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     struct tms usage;
-    for (int count = 0; count < TRIAL_READINGS; count++) fast_times(&usage);
+    for (int count = 0; readings && count < TRIAL_READINGS; count++) fast_times(&usage);
     return 2 * readings * (pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / TRIAL_READINGS;
 }
 
-/* Where the table starts in the twin's stderr, or -1. */
-static off_t find_table(int file) {
-    off_t size = lseek(file, 0, SEEK_END), found = -1;
-    char *text = size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
-    if (text == MAP_FAILED) return -1;
-    for (char *next; (next = memmem(text + found + 1, (size_t)(size - found - 1), TABLE_TITLE, strlen(TABLE_TITLE)));)
-        found = next - text;
-    munmap(text, (size_t)size);
-    return found;
+static void log_table(void) {
+    pt_pause paused = fast.paused;
+    if (table.is_whole && save_file(table_path, table.text, table.size))
+        log_timed(this_job, table_path, fast.speedup, timer_cost_ns(), paused);
 }
 
-static void finish(const compile *job, const attempt *result, const char *path, bool user_wants_table) {
-    off_t table = find_table(result->errors);
-    if (table >= 0 && save_copy(result->errors, table, path)) log_timed(job, path, shared->speedup, timer_cost_ns());
-    else log_untimed(job, result->status ? "failed" : "no table");
-    if (table >= 0 && !user_wants_table && ftruncate(result->errors, table) != 0) return;
-    finish_as_twin(result);
+/* Each piece is what one call of fprintf makes, so no diagnostic can be mistaken for the title. */
+static bool take_if_of_table(const char *piece, size_t size) {
+    bool is_title = size >= strlen(TABLE_TITLE) && starts_with(piece, TABLE_TITLE);
+    if (!table_path || (!table.text && !is_title)) return false;
+    if (table.is_whole) return matches(format("%.*s", (int)size, piece), TEXTS(CHECKING_NOTES));
+    table.text = checked(realloc(table.text, table.size + size + 1));
+    *(char *)mempcpy(table.text + table.size, piece, size) = '\0';
+    table.size += size;
+    table.is_whole = size && piece[size - 1] == '\n' && strstr(table.text, TABLE_END);
+    return true;
+}
+
+static ssize_t write_piece(void *unused, const char *piece, size_t size) {
+    (void)unused;
+    if (take_if_of_table(piece, size) && !user_wants_table) return (ssize_t)size;
+    size_t done = 0;
+    for (ssize_t written; done < size && (written = write_to_stderr(piece + done, size - done)) > 0;) done += written;
+    return (ssize_t)done;
+}
+
+static bool replace_stderr(void) {
+    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_piece});
+    if (!stream || setvbuf(stream, NULL, _IONBF, 0) != 0) return false;
+    stream->_fileno = STDERR_FILENO; /* GCC asks whether it is a terminal */
+    stderr = stream;
+    return true;
+}
+
+static int open_in_gcc(const char *path, int flags, mode_t mode) { return note_opened(open(path, flags, mode)); }
+
+static FILE *fopen_in_gcc(const char *path, const char *mode) {
+    FILE *stream = fopen(path, mode);
+    if (stream) note_opened(fileno(stream));
+    return stream;
+}
+
+static sighandler_t signal_in_gcc(int number, sighandler_t handler) {
+    sighandler_t old = signal(number, handler);
+    catch_crashes();
+    return old;
+}
+
+/* A failed assertion raises no signal, and its function is called directly. So its first bytes become a jump. */
+static struct {
+    void (*function)(const char *, int, const char *);
+    unsigned char bytes[12];
+} assertion;
+
+static bool swap_assertion_code(void) {
+    unsigned char *code = (unsigned char *)assertion.function, old[sizeof assertion.bytes];
+    unsigned char *page = code - (uintptr_t)code % (uintptr_t)getpagesize();
+    size_t size = (size_t)(code - page) + sizeof old;
+    if (mprotect(page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return false;
+    memcpy(old, code, sizeof old);
+    memcpy(code, assertion.bytes, sizeof old);
+    memcpy(assertion.bytes, old, sizeof old);
+    mprotect(page, size, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+static void on_failed_assertion(const char *file, int line, const char *function) {
+    repeat_if_harmless();
+    if (!swap_assertion_code()) abort();
+    assertion.function(file, line, function);
+}
+
+static bool catch_failed_assertions(void) {
+    void (*target)(const char *, int, const char *) = on_failed_assertion;
+#ifdef __x86_64__
+    assertion.function = dlsym(RTLD_DEFAULT, FAILED_ASSERTION);
+#endif
+    unsigned char *end = mempcpy(assertion.bytes, "\x48\xB8", 2); /* movabs $target, %rax */
+    end = mempcpy(end, &target, sizeof target);
+    mempcpy(end, "\xFF\xE0", 2); /* jmp *%rax */
+    return assertion.function && swap_assertion_code();
+}
+
+/* Returns whether a failed assertion would be repeated, as far as can be told beforehand. */
+static bool guard_against_crashes(const compile *job) {
+    allow_repeat(job, NULL);
+    rebind(STAND_INS({"open", open_in_gcc}, {"open64", open_in_gcc}, {"fopen", fopen_in_gcc},
+                     {"fopen64", fopen_in_gcc}, {"signal", signal_in_gcc}),
+           false);
+    struct stat source;
+    bool is_piped = stat(source_file(job->words) ?: "", &source) != 0 || !S_ISREG(source.st_mode);
+    return catch_failed_assertions() && can_repeat() && !is_piped && !HAS(job, "-fmodule-mapper=[<|=]*") &&
+           !getenv("CXX_MODULE_MAPPER");
+}
+
+static bool is_on(const compile *job, const char *flag) {
+    char **last = find_word(job->words, TEXTS(format("-f%s", flag), format("-fno-%s", flag)));
+    return last && !starts_with(*last, "-fno-");
+}
+
+/* Returns why they stay off, or NULL. */
+static const char *start_timers(compile *job, int version) {
+    void (*start)(void) = dlsym(RTLD_DEFAULT, "_Z12timevar_initv");
+    bool records_flags = HAS(job, "-g*", "-flto*", "-frecord-gcc-switches", "-fverbose-asm", "-version");
+    if (HAS(job, "-fdiagnostics-*sarif*") || (!start && records_flags)) return "would show";
+    /* Before GCC 15, an import inside an import fails an assertion in the timers. */
+    if (!guard_against_crashes(job) && version < 15 && HAS(job, "-fmodules*", "-fmodule-header*")) return "modules";
+    use_fast_clock();
+    if (start) start();
+    else job->argv = insert_arguments(job->argv, 1, TEXTS("-ftime-report"));
+    return NULL;
 }
 
 void prepare_gcc(compile *job) {
     if (HAS(job, "-E", "--version", "--help*", "--target-help")) return;
     char *folder = format("%.*s", (int)(base_name(job->executable) - job->executable - 1), job->executable);
-    log_compiling(job, atoi(base_name(folder)) ? base_name(folder) : "", source_file(job->words));
-    void (*start_timers)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "_Z12timevar_initv");
-    bool user_wants_table = HAS(job, "-ftime-report") || !HAS(job, "-quiet");
-    bool records_flags = HAS(job, "-g*", "-flto*", "-frecord-gcc-switches", "-fverbose-asm", "-version");
-    if (HAS(job, "-fdiagnostics-*sarif*") || (!start_timers && !user_wants_table && records_flags)) {
-        log_untimed(job, "would show");
-        return;
-    }
-    const char *path = timing_path(job);
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (!path || shared == MAP_FAILED) return;
-    shared->speedup = 1;
-    pt_choose_clock();
-    attempt result;
-    int place = try_in_twin(job, &result);
-    if (place == IN_TWIN && !user_wants_table) {
-        if (rebind("times", fast_times, false) | rebind("clock_gettime", fast_clock_gettime, false))
-            shared->speedup = SPEEDUP;
-        if (start_timers) start_timers();
-        else job->argv = insert_arguments(job->argv, 1, TEXTS("-ftime-report"));
-    } else if (place == ATTEMPTED) {
-        /* 1 is for errors in the source. An internal error is 4. */
-        if (result.status == 0 || result.status == 1) finish(job, &result, path, user_wants_table);
-        discard_attempt(job, &result);
-    }
+    int version = atoi(base_name(folder));
+    log_compiling(job, version ? base_name(folder) : "", source_file(job->words));
+    if (!replace_stderr() || !(table_path = timing_path(job))) return;
+    this_job = job;
+    before_exit = log_table;
+    user_wants_table = is_on(job, "time-report") || is_on(job, "stats") || !HAS(job, "-quiet");
+    const char *obstacle = user_wants_table ? NULL : start_timers(job, version);
+    if (!obstacle) return;
+    table_path = NULL;
+    log_untimed(job, obstacle);
 }

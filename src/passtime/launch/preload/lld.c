@@ -1,23 +1,45 @@
-/* lld, when it links ELF. */
+/* lld, when it links ELF. It gets --time-trace, which only --reproduce records. */
 #include "compiler.h"
 
+#define TRACE_SUFFIX ".time-trace"
+#define FIRST_TRACING_VERSION 11
+
+/* The option that names the trace differs between versions, so lld is left to name it after the output. */
+static bool is_trace(const char *path) { return matches(path, TEXTS("*" TRACE_SUFFIX)); }
+
+static const char *users_trace(const compile *job, const char *output) {
+    if (!HAS(job, "--time-trace", "-time-trace", "--time-trace=*")) return NULL;
+    return option_value(job->words, "--time-trace=") ?: option_value(job->words, "--time-trace-file=")
+                                                     ?: format("%s" TRACE_SUFFIX, output);
+}
+
+/* Why the flag cannot be added, or NULL. What a pipe holds is not known. */
+static const char *obstacle(const compile *job, int version) {
+    if (HAS(job, "--reproduce*", "-reproduce*", "--time-trace-file*", "*" TRACE_SUFFIX) || getenv("LLD_REPRODUCE"))
+        return "would show";
+    if (HAS(job, "@*")) return "unread flags";
+    bool can_trace = version ? version >= FIRST_TRACING_VERSION : program_has_text("time-trace-granularity");
+    return can_trace ? NULL : "too old";
+}
+
 void prepare_lld(compile *job) {
-    const char *flavor = option_value(job->words, "-flavor");
+    bool has_flavor = strcmp(job->argv[1], "-flavor") == 0 && job->argv[2];
     bool is_called_ld = matches(base_name(job->argv[0]), TEXTS("ld", "*-ld", "*ld.lld*"));
-    if (flavor ? strcmp(flavor, "gnu") != 0 : !is_called_ld) return;
-    if (HAS(job, "--version", "-version", "-[vV]", "--help")) return;
+    if (has_flavor ? strcmp(job->argv[2], "gnu") != 0 : !is_called_ld) return;
+    /* With these emulations it is another linker, for MinGW. */
+    if (HAS(job, "--version", "-version", "--help", "i386pe*", "thumb2pe", "arm64*pe")) return;
+    if (HAS(job, "-[vV]") && count_words(job->words) <= 3) return;
     int version = loaded_llvm_version();
-    const char *output = option_value(job->words, "-o") ?: "a.out", *path;
+    const char *output = option_value(job->words, "-o") ?: "a.out";
     log_compiling(job, version ? format("%d", version) : "", output);
-    if (HAS(job, "--reproduce*") || getenv("LLD_REPRODUCE")) {
-        log_untimed(job, "would show");
-        return;
+    trace_plan plan = {.users_trace = users_trace(job, output)};
+    const char *reason = plan.users_trace ? NULL : obstacle(job, version);
+    if (reason) log_untimed(job, reason);
+    else plan.path = timing_path(job);
+    if (plan.path && !plan.users_trace) {
+        plan.is_trace = is_trace;
+        job->argv = insert_arguments(job->argv, has_flavor ? 3 : 1,
+                                     TEXTS("--time-trace", format("--time-trace-granularity=%s", granularity())));
     }
-    const char *users_trace = option_value(job->words, "--time-trace=");
-    if (!users_trace) users_trace = option_value(job->words, "--time-trace-file=");
-    if (!users_trace && HAS(job, "--time-trace")) users_trace = format("%s.time-trace", output);
-    if (!(path = timing_path(job)) || !try_with_trace(job, path, users_trace) || users_trace) return;
-    job->argv = insert_arguments(job->argv, count_words(job->argv),
-                                 TEXTS("--time-trace", format("--time-trace%s=%s", version == 14 ? "-file" : "", path),
-                                       format("--time-trace-granularity=%s", granularity())));
+    expect_trace(job, plan);
 }

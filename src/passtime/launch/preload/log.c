@@ -7,6 +7,7 @@
 #define RECORD_MARK 0x50540000
 
 char spool[PATH_MAX];
+int64_t logged_bytes;
 
 int64_t usage_ns(const struct rusage *usage) {
     int64_t seconds = usage->ru_utime.tv_sec + usage->ru_stime.tv_sec;
@@ -54,6 +55,7 @@ bool log_event(event_kind kind, event facts, const char *const *texts) {
     bool written = file >= 0 && pt_may_grow_to(lseek(file, 0, SEEK_END) + head[1] + 4096) &&
                    writev(file, parts, count) == (ssize_t)head[1];
     if (file >= 0) close(file);
+    if (written) logged_bytes += head[1];
     errno = saved;
     return written;
 }

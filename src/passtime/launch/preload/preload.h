@@ -19,7 +19,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "passtime/system.h"
+#include "passtime/pauses.h"
 
 #define EXPORT __attribute__((visibility("default")))
 /* Defines `next_<name>()`: the function that ours stands in front of. */
@@ -40,14 +40,13 @@ static inline const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-/* log.c. The reader is launch/events.py. */
+/* log.c. The reader is readers/run/events.py. */
 
 typedef enum {
     STARTED = 1, /* texts: the program */
     FORKED,
-    TWINNED,     /* the child in which a compiler makes its timed attempt. It counts as its parent. */
     OPAQUE,      /* texts: a program that cannot load this library */
-    COMPILING,   /* texts: the tool, its version, the working directory, the source file */
+    COMPILING,   /* texts: the tool, its version (or a cache's name), the working directory, the source file */
     TIMED,       /* texts: the tool, a finished file or folder of timing; `value`: its clock's speed-up */
     UNTIMED,     /* texts: the tool, the reason */
     EXITED,      /* `value`: the exit status */
@@ -56,13 +55,15 @@ typedef enum {
 
 typedef struct {
     int64_t pid, birth, parent, time_ns;
-    int64_t cpu_ns;   /* its own so far. With TIMED: the cost of its timers. */
+    int64_t cpu_ns;   /* its own so far. With TIMED: the cost of the timing. */
     int64_t total_ns; /* with the children that it has waited for, or -1 */
     int64_t peak_bytes, value;
+    pt_pause paused;  /* with EXITED: of its first thread; with TIMED: as the compiler's file says */
 } event;
 
 /* Empty unless this process is attached to a run. */
 extern char spool[PATH_MAX];
+extern int64_t logged_bytes;
 
 void remember_birth(void);
 int64_t own_birth(void);
@@ -74,8 +75,8 @@ int64_t usage_ns(const struct rusage *usage);
 
 /* start.c */
 
-/* The kind of event for the child of the next fork, or 0 for none. */
-extern event_kind next_fork;
+/* Set around the fork of a helper of our own. */
+extern bool forks_quietly;
 extern void (*before_exit)(void);
 
 /* wait.c */
@@ -83,15 +84,30 @@ extern void (*before_exit)(void);
 /* Waits for a helper of our own, which is not logged. Returns its wait status, or -1. */
 int reap_quietly(pid_t child);
 
-/* exec.c */
-
-void remember_settings(void);
-
 /* elf.c */
 
-typedef enum { LOADS_US, IS_STATIC, IS_FOREIGN } program_kind;
+typedef enum {
+    LOADS_US,
+    NEEDS_ASAN_FIRST, /* it has GCC's AddressSanitizer, which refuses to start after a preloaded library */
+    IS_STATIC,
+    IS_FOREIGN, /* it is for another kind of system, or set-user-ID */
+} program_kind;
+/* Of the program, or of its interpreter if it is a script. */
 program_kind inspect_program(const char *path);
-/* Sends the calls that loaded objects make to `symbol` to `replacement`. Returns whether there were any. */
-bool rebind(const char *symbol, void *replacement, bool in_libraries);
-/* The major version in the name of a loaded LLVM library, or 0. */
-int loaded_llvm_version(void);
+
+/* environment.c */
+
+void remember_settings(void);
+/* The value that one of passtime's variables had when this program started, or "". `prefix` ends with '='. */
+const char *setting(const char *prefix);
+/* Whether programs that get `given` are this run's to attach to, and not those of a run inside it. */
+bool is_ours_to_attach(char *const *given);
+/* Whether a program that loads the library could be given `given` as it is. */
+bool is_attached(char *const *given);
+/* The environment for a program of this kind. `room` has `environment_size(given)` bytes, aligned for pointers. */
+char **attached_environment(char *const *given, program_kind kind, void *room);
+size_t environment_size(char *const *given);
+
+/* python.c */
+
+void prepare_python(char **argv);

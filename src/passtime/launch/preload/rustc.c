@@ -2,15 +2,11 @@
  *
  * RUSTC_BOOTSTRAP=1 would allow it, but also changes symbol names, diagnostics and what feature probes find.
  * So only rustc's first look at that variable, which is its check of the command line, is answered with 1. The
- * compile itself then sees the real environment. It runs without a twin, because cargo reads its stderr while
- * it runs to start other crates early. A trial with --version shows beforehand whether all this works.
+ * compile itself then sees the real environment. A trial with --version shows beforehand whether all this works.
  */
 #include "compiler.h"
 
 #include <sys/mman.h>
-
-static const compile *this_job;
-static const char *folder;
 
 static char *getenv_allowing_once(const char *name) {
     static bool has_allowed;
@@ -23,9 +19,9 @@ static char *getenv_allowing_once(const char *name) {
 static const char *try_flag(const compile *job, const char *flag) {
     static char answer[128];
     int file = memfd_create("version", MFD_CLOEXEC);
-    next_fork = 0;
+    forks_quietly = true;
     pid_t trial = file < 0 ? -1 : fork();
-    next_fork = FORKED;
+    forks_quietly = false;
     if (trial == 0) {
         dup2(file, STDOUT_FILENO);
         dup2(file, STDERR_FILENO);
@@ -38,26 +34,25 @@ static const char *try_flag(const compile *job, const char *flag) {
     return works && starts_with(answer, "rustc ") ? strtok(answer + strlen("rustc "), " \n") : NULL;
 }
 
-static void log_profile(void) { log_timed(this_job, folder, 1, 0); }
+static bool is_profile(const char *path) { return starts_with(path, spool); }
 
 void prepare_rustc(compile *job) {
     if (HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*")) return;
-    if (!source_file(job->words)) return;
-    const char *version = NULL, *flag = NULL;
+    if (!source_file(job->words) && !reads_standard_input(job->words)) return;
+    const char *version = NULL, *flag = NULL, *path = NULL;
     if (HAS(job, "self-profile*", "-Zself-profile*")) {
         log_untimed(job, "own profile");
-    } else if ((folder = timing_path(job))) {
+    } else if ((path = timing_path(job))) {
         /* With unstable options of the user's own, whether they are allowed is not ours to change. */
-        if (!HAS(job, "-Z*")) rebind("getenv", getenv_allowing_once, true);
-        version = try_flag(job, flag = format("-Zself-profile=%s", folder));
+        if (!HAS(job, "-Z*")) rebind(STAND_INS({"getenv", getenv_allowing_once}), true);
+        version = try_flag(job, flag = format("-Zself-profile=%s", spool));
         if (!version) {
-            rebind("getenv", getenv, true);
+            rebind(STAND_INS({"getenv", getenv}), true);
             log_untimed(job, "refused");
         }
     }
     log_compiling(job, version ?: "", source_file(job->words));
     if (!version) return;
-    this_job = job;
-    before_exit = log_profile;
+    expect_trace(job, (trace_plan){.path = path, .is_trace = is_profile, .starts_before_opening = true});
     job->argv = insert_arguments(job->argv, 1, TEXTS(flag));
 }

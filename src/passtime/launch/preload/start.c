@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-event_kind next_fork = FORKED;
+bool forks_quietly;
 void (*before_exit)(void);
 
 static pid_t own_pid; /* differs from getpid() in the child of vfork, which shares our memory */
@@ -21,24 +21,25 @@ static void log_exit(int status, void *unused) {
     event facts = own_event();
     facts.total_ns = facts.cpu_ns + (getrusage(RUSAGE_CHILDREN, &children) == 0 ? usage_ns(&children) : 0);
     facts.peak_bytes = pt_peak_bytes();
+    facts.paused.queued_ns = pt_queued_ns("/proc/self/schedstat");
     facts.value = status & 0xFF;
     log_event(EXITED, facts, NULL);
 }
 
 static void log_fork(void) {
     before_exit = NULL;
-    own_pid = next_fork ? getpid() : 0;
-    if (next_fork && spool[0]) {
+    own_pid = forks_quietly ? 0 : getpid();
+    if (own_pid && spool[0]) {
         remember_birth();
-        log_event(next_fork, own_event(), NULL);
+        log_event(FORKED, own_event(), NULL);
     }
-    next_fork = FORKED;
 }
 
 __attribute__((constructor)) static void attach(int argc, char **argv) {
     const char *folder = getenv("PASSTIME_SPOOL"), *path = (const char *)getauxval(AT_EXECFN);
     if (!folder || strlen(folder) >= sizeof spool / 2) return;
     strcpy(spool, folder);
+    if (!__msan_init) remember_settings();
     remember_birth();
     if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
     /* A process that has outlived its run finds no log, and is left alone. */
@@ -47,12 +48,12 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
         return;
     }
     own_pid = getpid();
-    remember_settings();
     on_exit(log_exit, NULL);
     pthread_atfork(NULL, NULL, log_fork);
 }
 
 NEXT(_exit)
+NEXT(quick_exit)
 
 EXPORT void _exit(int status) {
     log_exit(status, NULL);
@@ -62,6 +63,12 @@ EXPORT void _exit(int status) {
 
 EXPORT void _Exit(int status) { _exit(status); }
 
+EXPORT void quick_exit(int status) {
+    log_exit(status, NULL);
+    next_quick_exit()(status);
+    __builtin_unreachable();
+}
+
 /* Standing in for `main` lets a compiler get more arguments without being loaded a second time, which for
  * clang takes longer than compiling a small file. */
 int __libc_start_main(main_function, int, char **, void (*)(void), void (*)(void), void (*)(void), void *);
@@ -70,7 +77,7 @@ NEXT(__libc_start_main)
 EXPORT int __libc_start_main(main_function main, int argc, char **argv, void (*init)(void), void (*fini)(void),
                              void (*loader_fini)(void), void *stack_end) {
     int saved = errno;
-    if (spool[0] && argc > 1) main = main_for(main, argv[0]);
+    if (spool[0] && argc > 1) main = main_for(main, argv);
     errno = saved;
     return next___libc_start_main()(main, argc, argv, init, fini, loader_fini, stack_end);
 }

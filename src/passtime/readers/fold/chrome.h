@@ -158,6 +158,8 @@ class ChromeProcess {
             thread_ = thread_ids_.label(0, pid_ + ' ' + tid_);
             threads_.resize(thread_ids_.size());
             trace.threads.resize(thread_ids_.size());
+            if (int64_t id; std::from_chars(tid_.data(), tid_.data() + tid_.size(), id).ec == std::errc())
+                trace.threads[thread_].system_id = id;
         }
         return thread_;
     }

@@ -3,6 +3,7 @@
 
 #include "bound.h"
 #include "nesting.h"
+#include "pauses.h"
 #include "rows.h"
 #include "timeline.h"
 #include "tree.h"
@@ -14,30 +15,35 @@ class Fold {
     Trace trace;
     Tree calls, nesting;
     Rows call_rows, subject_rows;  // by node
+    // By call node, the time that was spent blocked. Its flat time has it, unless the clock is the processor's.
+    std::vector<int64_t> blocked_ns;
     Tags tags;
     Stated stated;
     Timeline timeline;
     int64_t start = MAX_NS, end = -MAX_NS;
     int64_t hidden_ns = 0;  // in spans that were too short to be written
 
-    Fold(Trace whole, size_t span_limit)
+    Fold(Trace whole, size_t span_limit, const Pauses &pauses)
         : trace(std::move(whole)),
           tags(trace.span_count()),
           timeline(span_limit),
           passes_(trace.passes.size()),
-          open_subjects_(trace.subjects.size()) {
+          open_subjects_(trace.subjects.size()),
+          leaves_out_blocked_(pauses.leaves_out_blocked) {
         for (Thread &thread : trace.threads) {
             if (put_in_order(thread.passes))
                 trace.warnings.insert(
                     "Some spans of one thread overlap without nesting. "
                     "The one that began later is taken to be the inner.");
             put_in_order(thread.headers);
+            pauses_ = &pauses.of(thread);
             walk(thread.passes);
             walk(thread.headers);
             thread = Thread();
             thread_++;
         }
         call_rows.resize(calls.size());
+        blocked_ns.resize(calls.size());
         subject_rows.resize(nesting.size());
         if (start > end) start = end = 0;
         timeline.finish(start);
@@ -47,16 +53,16 @@ class Fold {
   private:
     struct Frame {
         const Span *span;
-        int64_t flat_ns;
+        int64_t flat_ns, blocked_ns;
         int32_t node = ROOT, subject_node = ROOT;
         int32_t entered = NONE;  // the subject that this span made the innermost
         bool keeps_subject = false;
 
-        explicit Frame(const Span *opened) : span(opened), flat_ns(opened->end - opened->start) {}
+        Frame(const Span *opened, int64_t ns, int64_t blocked) : span(opened), flat_ns(ns), blocked_ns(blocked) {}
     };
 
     struct PassSums {
-        int64_t cumulative_ns = 0, count = 0;
+        int64_t cumulative_ns = 0, left_out_ns = 0, count = 0;
         int32_t open = 0;
     };
 
@@ -71,7 +77,9 @@ class Fold {
 
     void enter(const Span &span) {
         int64_t duration = span.end - span.start;
-        Frame &frame = stack_.emplace_back(&span);
+        Paused paused = pauses_->between(span.start, span.end);
+        int64_t cost = duration - paused.queued_ns - (leaves_out_blocked_ ? paused.blocked_ns : 0);
+        Frame &frame = stack_.emplace_back(&span, cost, paused.blocked_ns);
         if (stack_.size() == 1) {
             start = std::min(start, span.start);
             end = std::max(end, span.end);
@@ -79,7 +87,8 @@ class Fold {
         } else {
             check(stack_.size(), DEPTH);
             Frame &outer = stack_[stack_.size() - 2];
-            outer.flat_ns -= duration;
+            outer.flat_ns -= cost;
+            outer.blocked_ns -= paused.blocked_ns;
             frame.node = outer.node;
             frame.subject_node = outer.subject_node;
             frame.keeps_subject = outer.keeps_subject;
@@ -90,7 +99,10 @@ class Fold {
             PassSums &sums = passes_[span.pass];
             frame.node = calls.enter(frame.node, span.pass, sums.open, trace.passes);
             frame.keeps_subject |= trace.traits[span.pass].keeps_subject;
-            if (!sums.open++) sums.cumulative_ns += duration;
+            if (!sums.open++) {
+                sums.cumulative_ns += cost;
+                sums.left_out_ns += duration - cost;
+            }
             sums.count += !span.is_remainder;
         }
         if (timeline.limit) timeline.add({thread_, frame.node, frame.subject_node, span.start, duration});
@@ -112,6 +124,10 @@ class Fold {
         if (frame.span->pass != NONE) {
             passes_[frame.span->pass].open--;
             call_rows.add(frame.node, frame.flat_ns, entries);
+            if (frame.blocked_ns) {
+                blocked_ns.resize(calls.size());
+                blocked_ns[frame.node] += frame.blocked_ns;
+            }
             if (frame.subject_node != ROOT) tags.add(frame.node, frame.subject_node, frame.flat_ns, entries);
         }
         if (frame.entered != NONE) open_subjects_[frame.entered]--;
@@ -131,6 +147,7 @@ class Fold {
         }
         for (size_t pass = 0; pass < sums.size(); pass++) {
             if (!is_stated[pass]) continue;
+            sums.flat_ns[pass] = std::max<int64_t>(sums.flat_ns[pass] - passes_[pass].left_out_ns, 0);
             stated.label.push_back(pass);
             stated.total_ns.push_back(sums.flat_ns[pass]);
             stated.count.push_back(sums.count[pass]);
@@ -148,11 +165,14 @@ class Fold {
     std::vector<Frame> stack_;
     std::vector<PassSums> passes_;
     std::vector<int32_t> open_subjects_;
+    bool leaves_out_blocked_;
+    const ThreadPauses *pauses_ = nullptr;  // of the thread that is being walked
     int64_t outermost_ns_ = 0;  // bounds every sum of times, so none can overflow
 };
 
 // Closes the reader, and folds each of its processes.
-inline std::vector<std::unique_ptr<Fold>> fold_all(Reader &reader, size_t span_limit, size_t subject_limit) {
+inline std::vector<std::unique_ptr<Fold>> fold_all(Reader &reader, size_t span_limit, size_t subject_limit,
+                                                   Text pause_file = {}, bool cpu_only = false) {
     std::vector<std::unique_ptr<Fold>> folds;
     for (Trace &trace : reader.close()) {
         if (bound_subjects(trace, subject_limit))
@@ -160,7 +180,8 @@ inline std::vector<std::unique_ptr<Fold>> fold_all(Reader &reader, size_t span_l
                 "Only the " + std::to_string(subject_limit) +
                 " costliest subjects of each kind are kept for a process. The rest are in rows such as "
                 "'(other templates)', so a subject's time can be too low. The times of passes are exact.");
-        folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit));
+        Pauses pauses(pause_file, trace, cpu_only);
+        folds.push_back(std::make_unique<Fold>(std::move(trace), span_limit, pauses));
     }
     return folds;
 }

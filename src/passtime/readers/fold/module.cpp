@@ -43,10 +43,13 @@ Owned describe(std::unique_ptr<Fold> fold) {
 
 Owned close(PyObject *arguments) {
     PyObject *held;
-    Py_ssize_t span_limit, subject_limit;
-    unpack(arguments, "Onn", &held, &span_limit, &subject_limit);
+    Py_ssize_t span_limit, subject_limit, size;
+    const char *pauses;
+    int cpu_only;
+    unpack(arguments, "Onny#p", &held, &span_limit, &subject_limit, &pauses, &size, &cpu_only);
     Reader &reader = inside<Reader>(held);
-    auto folds = without_gil([&] { return fold_all(reader, span_limit, subject_limit); });
+    auto folds =
+        without_gil([&] { return fold_all(reader, span_limit, subject_limit, Text(pauses, size), cpu_only); });
     Owned described = list();
     for (auto &fold : folds) append(described, describe(std::move(fold)));
     return described;
@@ -82,6 +85,41 @@ Owned spans(PyObject *arguments) {
     return tuple(tuple(column(&Row::thread), column(&Row::node), column(&Row::subject_node),
                        column(&Row::start_ns), column(&Row::duration_ns)),
                  integer(timeline.left_out));
+}
+
+Owned blocked(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    return Columns()(inside<Fold>(held).blocked_ns);
+}
+
+Owned copy_from(const Names &names, size_t first) {
+    Owned texts = list();
+    std::vector<int32_t> scopes;
+    for (size_t label = first; label < names.size(); label++) {
+        append(texts, text(names[label].text));
+        scopes.push_back(names[label].scope);
+    }
+    return tuple(Columns()(scopes), std::move(texts));
+}
+
+Owned copy_from(const Tree &tree, size_t first) {
+    auto rest = [&, column = Columns()](const std::vector<int32_t> &all) {
+        return column(std::vector<int32_t>(all.begin() + std::min(first, all.size()), all.end()));
+    };
+    return tuple(rest(tree.parents), rest(tree.labels));
+}
+
+Owned names_from(PyObject *arguments) {
+    PyObject *held;
+    Py_ssize_t passes, subjects, calls, nesting;
+    unpack(arguments, "Onnnn", &held, &passes, &subjects, &calls, &nesting);
+    Tables &tables = inside<Tables>(held);
+    auto locked = without_gil([&] { return std::unique_lock<std::mutex>(tables.lock); });
+    std::vector<int32_t> wrappers(tables.wrappers.lower_bound(passes), tables.wrappers.end());
+    return tuple(copy_from(tables.tools, 0), copy_from(tables.passes, passes),
+                 copy_from(tables.subjects, subjects), Columns()(wrappers), copy_from(tables.calls, calls),
+                 copy_from(tables.nesting, nesting));
 }
 
 Owned drain(Names &names) {
@@ -125,6 +163,8 @@ PyMethodDef FUNCTIONS[] = {
     {"close", guarded<close>, METH_VARARGS, nullptr},
     {"graft", guarded<graft>, METH_VARARGS, nullptr},
     {"spans", guarded<spans>, METH_VARARGS, nullptr},
+    {"blocked", guarded<blocked>, METH_VARARGS, nullptr},
+    {"names_from", guarded<names_from>, METH_VARARGS, nullptr},
     {"take_names", guarded<take_names>, METH_VARARGS, nullptr},
     {},
 };

@@ -22,6 +22,7 @@ using Spans = std::vector<Span>;
 
 struct Thread {
     Spans passes, headers;
+    std::optional<int64_t> system_id;
 };
 
 struct Total {

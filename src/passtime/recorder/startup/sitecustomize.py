@@ -1,4 +1,4 @@
-"""`passtime run` puts this folder on PYTHONPATH, so that every Python under the command runs this file.
+"""Every Python under `passtime run` runs this file as it starts. launch/preload/python.c sees to that.
 
 It must be harmless in any of them, back to 2.7, and so has older syntax than the rest of passtime.
 """
@@ -58,6 +58,7 @@ def _try_to_attach():
 
 
 try:
-    _run_hidden_sitecustomize()
+    if __name__ == "sitecustomize":
+        _run_hidden_sitecustomize()
 finally:
     _try_to_attach()

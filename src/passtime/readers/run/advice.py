@@ -10,7 +10,7 @@ from passtime.recorder.rules import IMPORTED, MATCHED, Rule, is_glob
 
 
 def advise(
-    profile: Profile, spools: Sequence[Spool], timers: Sequence[str], expects_passes: bool
+    profile: Profile, spools: Sequence[Spool], timers: Sequence[str], expects_passes: bool, was_idle: bool
 ) -> Iterator[str]:
     names = profile.names
     nodes = {node for process in profile.processes if process.source for node in process.calls.node}
@@ -28,7 +28,7 @@ def advise(
         and expects_passes
         and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
     ):
-        yield NO_PASSES
+        yield _ONLY_WAITED if was_idle else NO_PASSES
 
 
 def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str]:
@@ -47,7 +47,11 @@ _RUNTIME_ROWS = ("imports", "garbage collection")
 NO_PASSES = (
     "No passes were recorded. If the build was up to date or hit a cache, clean it first. For a compiler "
     "that passtime does not know, name its functions with --timer MODULE:QUALNAME, or add passtime.timer() "
-    "to it. Python's -I, -E and -S flags keep passtime out."
+    "to it."
+)
+_ONLY_WAITED = (
+    "No passes were recorded, and the command mostly waited. If a server or another machine did the work, "
+    "turn that off, or start it under passtime."
 )
 
 

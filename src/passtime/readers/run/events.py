@@ -1,4 +1,4 @@
-"""The log that the preload library writes. preload/preload.h defines its records."""
+"""The log that the preload library writes. launch/preload/preload.h defines its records."""
 
 import os
 import struct
@@ -7,20 +7,21 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-_RECORD = struct.Struct("=II8q")
+NAME = "events"
+
+_RECORD = struct.Struct("=II10q")
 _MARK = 0x5054
 
 
 class Kind(IntEnum):
     STARTED = 1
     FORKED = 2
-    TWINNED = 3
-    OPAQUE = 4
-    COMPILING = 5
-    TIMED = 6
-    UNTIMED = 7
-    EXITED = 8
-    REAPED = 9
+    OPAQUE = 3
+    COMPILING = 4
+    TIMED = 5
+    UNTIMED = 6
+    EXITED = 7
+    REAPED = 8
 
 
 class Event(NamedTuple):
@@ -33,6 +34,8 @@ class Event(NamedTuple):
     total_ns: int
     peak_bytes: int
     value: int
+    queued_ns: int
+    blocked_ns: int
     texts: list[str]
 
 
@@ -40,7 +43,7 @@ class EventLog:
     """Follows the log while processes append to it."""
 
     def __init__(self, spool: Path) -> None:
-        self._file = os.open(spool / "events", os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        self._file = os.open(spool / NAME, os.O_RDONLY | os.O_NONBLOCK)
         self._pending = b""
 
     def close(self) -> None:

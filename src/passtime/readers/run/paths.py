@@ -18,7 +18,7 @@ _NOT_RELATIVE = ("/", "<", "(")
 
 def path_from(home: str, folder: str, path: str) -> str:
     """A path that a process in `folder` used, relative to `home` if it is inside that."""
-    return printable(os.path.normpath(os.path.join(folder, path)).removeprefix(os.path.join(home, "")))
+    return printable(os.path.normpath(os.path.join(folder, path))).removeprefix(os.path.join(home, ""))
 
 
 def resolve_headers(names: Names, compiles: Iterable[tuple[Process, str]], home: str) -> None:

@@ -1,0 +1,87 @@
+/* Notes when each thread of a tracing compiler was off the processor. The compiler's clock stays true, and so do
+ * its time-outs and its timeline: readers/fold/pauses.h takes the pauses out of the passes, and has the layout. */
+#include "compiler.h"
+
+#include <pthread.h>
+#include <sys/syscall.h>
+
+typedef struct {
+    int64_t thread, from_ns, to_ns;
+    pt_pause pause;
+} record;
+
+typedef struct {
+    int64_t start_ns, calendar_ns;
+    record records[];
+} pause_file;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pause_file *file; /* this and the next two are under the mutex */
+static size_t count, capacity;
+
+static int64_t start_ns, start_calendar_ns;
+static void (*awaiting_start)(void);
+
+static __thread struct {
+    int64_t last_ns, calendar_ns;
+    pt_watch watch;
+} self __attribute__((tls_model("initial-exec")));
+
+static bool make_room(void) {
+    if (count < capacity) return true;
+    pause_file *larger = realloc(file, sizeof *file + (2 * capacity + 256) * sizeof(record));
+    if (!larger) return false;
+    file = larger;
+    capacity = 2 * capacity + 256;
+    return true;
+}
+
+static void note_gap(int64_t now) {
+    if (!self.last_ns) {
+        pt_start_watch(&self.watch);
+        return;
+    }
+    pt_pause pause = pt_pause_before(&self.watch, now, now - self.last_ns);
+    if (!pause.queued_ns && !pause.blocked_ns) return;
+    int saved = errno;
+    pthread_mutex_lock(&mutex);
+    if (make_room()) file->records[count++] = (record){syscall(SYS_gettid), self.last_ns, now, pause};
+    pthread_mutex_unlock(&mutex);
+    errno = saved;
+}
+
+void start_trace_at_last_reading(void) { start_ns = self.last_ns; }
+
+void start_trace_after_calendar(void (*on_start)(void)) { awaiting_start = on_start; }
+
+int clock_noting_pauses(clockid_t clock, struct timespec *time) {
+    int result = clock_gettime(clock, time);
+    if (result != 0) return result;
+    int64_t now = (int64_t)time->tv_sec * 1000000000 + time->tv_nsec;
+    if (clock == CLOCK_REALTIME) self.calendar_ns = now;
+    if (clock != CLOCK_MONOTONIC) return 0;
+    if (now - self.last_ns >= PT_GAP_NS) note_gap(now);
+    self.last_ns = now;
+    if (awaiting_start && self.calendar_ns) {
+        start_ns = now;
+        start_calendar_ns = self.calendar_ns;
+        awaiting_start();
+        awaiting_start = NULL;
+    }
+    return 0;
+}
+
+int64_t save_pauses(const char *path) {
+    int64_t queued_ns = 0;
+    pthread_mutex_lock(&mutex);
+    if (start_ns && make_room()) {
+        file->start_ns = start_ns;
+        file->calendar_ns = start_calendar_ns;
+        save_file(path, file, sizeof *file + count * sizeof(record));
+    }
+    pid_t first_thread = getpid();
+    for (size_t index = 0; index < count; index++)
+        if (file->records[index].thread != first_thread) queued_ns += file->records[index].pause.queued_ns;
+    pthread_mutex_unlock(&mutex);
+    return queued_ns;
+}

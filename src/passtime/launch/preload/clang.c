@@ -74,8 +74,7 @@ static const char *prepare_front_end(const compile *job, bool needs_flag) {
         log_untimed(job, "would show");
     else
         plan.path = timing_path(job);
-    expect_trace(job, plan);
-    return plan.users_trace ? NULL : plan.path;
+    return expect_trace(job, plan) && !plan.users_trace ? plan.path : NULL;
 }
 
 static bool parse_arguments(void *invocation, char **words, size_t count, void *diagnostics, const char *program) {

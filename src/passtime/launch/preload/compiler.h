@@ -56,8 +56,8 @@ typedef struct {
 } stand_in;
 #define STAND_INS(...) ((const stand_in[]){__VA_ARGS__, {NULL, NULL}})
 
-/* Sends the calls that the program makes to each symbol to its replacement. Returns whether there were any. */
-bool rebind(const stand_in *stand_ins, bool in_libraries);
+/* Sends the calls that the program makes to each symbol to its replacement. Returns a bit for each that it calls. */
+unsigned rebind(const stand_in *stand_ins, bool in_libraries);
 /* The major version in the name of a loaded LLVM library, or 0. */
 int loaded_llvm_version(void);
 /* Whether the program or one of its libraries has this among its constants. */
@@ -76,8 +76,9 @@ typedef struct {
     bool starts_before_opening;
 } trace_plan;
 
-/* Watches over the compiler's writing of a trace, and logs it at the exit unless that has been done. */
-void expect_trace(const compile *job, trace_plan plan);
+/* Watches over the compiler's writing of a trace, and logs it at the exit unless that has been done.
+ * Returns false if it cannot, and then the trace must not be turned on. */
+bool expect_trace(const compile *job, trace_plan plan);
 void log_trace(void);
 /* Makes a file in the spool. Returns whether it is whole. */
 bool save_file(const char *path, const void *bytes, size_t size);

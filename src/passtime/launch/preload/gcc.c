@@ -15,6 +15,7 @@
 #include "passtime/clock.h"
 
 #define SPEEDUP 1000
+#define TRIALS 4
 #define TRIAL_READINGS 500
 #define TABLE_TITLE "\nTime variable"
 #define TABLE_END "\n TOTAL "
@@ -76,10 +77,15 @@ static void use_fast_clock(void) {
 
 /* GCC's own bookkeeping around each reading takes about as long as the reading. */
 static int64_t timer_cost_ns(void) {
-    int64_t readings = fast.readings, start = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t readings = fast.readings, least_ns = INT64_MAX;
     struct tms usage;
-    for (int count = 0; readings && count < TRIAL_READINGS; count++) fast_times(&usage);
-    return 2 * readings * (pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / TRIAL_READINGS;
+    for (int trial = 0; readings && trial < TRIALS; trial++) {
+        int64_t start_ns = pt_monotonic_ns();
+        for (int count = 0; count < TRIAL_READINGS; count++) fast_times(&usage);
+        int64_t taken_ns = pt_monotonic_ns() - start_ns;
+        if (taken_ns < least_ns) least_ns = taken_ns;
+    }
+    return readings ? 2 * readings * least_ns / TRIAL_READINGS : 0;
 }
 
 static void log_table(void) {

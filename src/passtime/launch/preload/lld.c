@@ -18,8 +18,7 @@ static const char *obstacle(const compile *job, int version) {
     if (HAS(job, "--reproduce*", "-reproduce*", "--time-trace-file*", "*" TRACE_SUFFIX) || getenv("LLD_REPRODUCE"))
         return "would show";
     if (HAS(job, "@*")) return "unread flags";
-    bool can_trace = version ? version >= FIRST_TRACING_VERSION : program_has_text("time-trace-granularity");
-    return can_trace ? NULL : "too old";
+    return version && version < FIRST_TRACING_VERSION ? "too old" : NULL;
 }
 
 void prepare_lld(compile *job) {
@@ -30,16 +29,16 @@ void prepare_lld(compile *job) {
     if (HAS(job, "--version", "-version", "--help", "i386pe*", "thumb2pe", "arm64*pe")) return;
     if (HAS(job, "-[vV]") && count_words(job->words) <= 3) return;
     int version = loaded_llvm_version();
+    /* Rust has a wrapper with lld's name, which would pass the flag on as if it were the user's. */
+    if (!version && !program_has_text("time-trace-granularity")) return;
     const char *output = option_value(job->words, "-o") ?: "a.out";
     log_compiling(job, version ? format("%d", version) : "", output);
     trace_plan plan = {.users_trace = users_trace(job, output)};
     const char *reason = plan.users_trace ? NULL : obstacle(job, version);
     if (reason) log_untimed(job, reason);
     else plan.path = timing_path(job);
-    if (plan.path && !plan.users_trace) {
-        plan.is_trace = is_trace;
+    if (plan.path && !plan.users_trace) plan.is_trace = is_trace;
+    if (expect_trace(job, plan) && plan.is_trace)
         job->argv = insert_arguments(job->argv, has_flavor ? 3 : 1,
                                      TEXTS("--time-trace", format("--time-trace-granularity=%s", granularity())));
-    }
-    expect_trace(job, plan);
 }

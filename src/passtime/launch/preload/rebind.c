@@ -8,12 +8,13 @@ extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden"))); /* o
 
 typedef struct {
     const stand_in *stand_ins;
-    bool in_libraries, found;
+    bool in_libraries;
+    unsigned found;
 } rebinding;
 
-static void *replacement_for(const stand_in *each, const char *symbol) {
+static const stand_in *stand_in_for(const stand_in *each, const char *symbol) {
     while (each->symbol && (each->symbol[0] != symbol[0] || strcmp(each->symbol, symbol))) each++;
-    return each->replacement;
+    return each->symbol ? each : NULL;
 }
 
 static void rebind_table(rebinding *job, ElfW(Addr) base, const ElfW(Addr) *tags, ElfW(Addr) from, ElfW(Addr) to) {
@@ -21,12 +22,12 @@ static void rebind_table(rebinding *job, ElfW(Addr) base, const ElfW(Addr) *tags
     for (const ElfW(Rela) *entry = (const ElfW(Rela) *)from; entry < (const ElfW(Rela) *)to; entry++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(entry->r_info)];
         if (symbol == symbols || symbol->st_shndx != SHN_UNDEF || entry->r_addend) continue;
-        void *replacement = replacement_for(job->stand_ins, (const char *)tags[DT_STRTAB] + symbol->st_name);
-        if (!replacement) continue;
+        const stand_in *chosen = stand_in_for(job->stand_ins, (const char *)tags[DT_STRTAB] + symbol->st_name);
+        if (!chosen) continue;
         ElfW(Addr) slot = base + entry->r_offset, page = slot & ~(ElfW(Addr))(getpagesize() - 1);
         if (mprotect((void *)page, 1, PROT_READ | PROT_WRITE) != 0) continue;
-        *(void **)slot = replacement;
-        job->found = true;
+        *(void **)slot = chosen->replacement;
+        job->found |= 1U << (chosen - job->stand_ins);
     }
 }
 
@@ -48,8 +49,8 @@ static int rebind_object(struct dl_phdr_info *object, size_t size, void *data) {
     return !job->in_libraries; /* the program itself comes first */
 }
 
-bool rebind(const stand_in *stand_ins, bool in_libraries) {
-    rebinding job = {stand_ins, in_libraries, false};
+unsigned rebind(const stand_in *stand_ins, bool in_libraries) {
+    rebinding job = {stand_ins, in_libraries, 0};
     if (sizeof(void *) == 8) dl_iterate_phdr(rebind_object, &job);
     return job.found;
 }
@@ -65,6 +66,7 @@ int loaded_llvm_version(void) { return dl_iterate_phdr(llvm_version_of, NULL); }
 
 static int search_object(struct dl_phdr_info *object, size_t size, void *text) {
     (void)size;
+    if (object->dlpi_addr == (ElfW(Addr))&__ehdr_start) return 0;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
         if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
             memmem((void *)(object->dlpi_addr + segment->p_vaddr), segment->p_filesz, text, strlen(text)))

@@ -53,6 +53,8 @@ void prepare_rustc(compile *job) {
     }
     log_compiling(job, version ?: "", source_file(job->words));
     if (!version) return;
-    expect_trace(job, (trace_plan){.path = path, .is_trace = is_profile, .starts_before_opening = true});
-    job->argv = insert_arguments(job->argv, 1, TEXTS(flag));
+    if (expect_trace(job, (trace_plan){.path = path, .is_trace = is_profile, .starts_before_opening = true}))
+        job->argv = insert_arguments(job->argv, 1, TEXTS(flag));
+    else
+        rebind(STAND_INS({"getenv", getenv}), true);
 }

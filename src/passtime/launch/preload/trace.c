@@ -84,18 +84,20 @@ void log_trace(void) {
     }
 }
 
-void expect_trace(const compile *job, trace_plan wanted) {
+bool expect_trace(const compile *job, trace_plan wanted) {
+    enum { OPEN = 1 << 0, OPEN64 = 1 << 1 };
     this_job = job;
     plan = wanted;
     has_size_limit = !pt_may_grow_to(INT64_MAX);
-    rebind(STAND_INS({"open", open_in_compiler}, {"open64", open_in_compiler}, {"write", write_in_compiler},
-                     {"clock_gettime", clock_noting_pauses}),
-           true);
-    if (!plan.path) return;
+    unsigned found = rebind(STAND_INS({"open", open_in_compiler}, {"open64", open_in_compiler},
+                                      {"write", write_in_compiler}, {"clock_gettime", clock_noting_pauses}),
+                            true);
+    if (!plan.path || !(found & (OPEN | OPEN64))) return false;
     before_exit = log_trace;
-    if (plan.starts_before_opening) return;
+    if (plan.starts_before_opening) return true;
     /* This deletes the half-written files that LLVM would delete as it died. */
     void (*clean_up)(void) = dlsym(RTLD_DEFAULT, "_ZN4llvm3sys20RunInterruptHandlersEv");
     if (clean_up && !plan.users_trace) allow_repeat(job, clean_up);
     start_trace_after_calendar(catch_crashes);
+    return true;
 }

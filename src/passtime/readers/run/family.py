@@ -106,6 +106,7 @@ class Family:
         if event.kind in (Kind.STARTED, Kind.OPAQUE) and event.time_ns >= member.named_ns:
             process.program, member.named_ns = printable(event.texts[0]), event.time_ns
             member.programs.append(process.program)
+            member.untimed.clear()
             member.was_loaded, member.tool = event.kind == Kind.STARTED, None
         elif event.kind == Kind.FORKED:
             member.was_loaded = True

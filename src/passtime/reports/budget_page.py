@@ -78,7 +78,7 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
     if budget.counters:
         items = [f"{name} {count:,}" for name, count in budget.counters.items()]
         yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]
-    names = _CLOCKS if budget.queued_ns is None else _CLOCKS | {"wall": "elapsed less queued time"}
+    names = _CLOCKS if budget.queued_ns is None else _CLOCKS | {"wall": "elapsed less queued"}
     clocks = [
         f"{names.get(source.clock, source.clock)} to {duration(source.resolution_ns)} ({source.name})"
         for source in budget.sources

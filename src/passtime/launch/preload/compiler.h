@@ -85,6 +85,8 @@ bool save_file(const char *path, const void *bytes, size_t size);
 
 /* trace_clock.c */
 
+/* Whether the first thread hands parts of its passes to threads that the trace does not have. */
+extern bool has_untraced_pool;
 /* Stands in for clock_gettime, and notes each thread's pauses. The time is left as it is. */
 int clock_noting_pauses(clockid_t clock, struct timespec *time);
 /* The trace counts from this thread's latest look at the clock. */

@@ -38,6 +38,7 @@ void prepare_lld(compile *job) {
     if (reason) log_untimed(job, reason);
     else plan.path = timing_path(job);
     if (plan.path && !plan.users_trace) plan.is_trace = is_trace;
+    has_untraced_pool = true;
     if (expect_trace(job, plan) && plan.is_trace)
         job->argv = insert_arguments(job->argv, has_flavor ? 3 : 1,
                                      TEXTS("--time-trace", format("--time-trace-granularity=%s", granularity())));

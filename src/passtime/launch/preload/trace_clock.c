@@ -19,11 +19,13 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pause_file *file; /* this and the next two are under the mutex */
 static size_t count, capacity;
 
+bool has_untraced_pool;
+
 static int64_t start_ns, start_calendar_ns;
 static void (*awaiting_start)(void);
 
 static __thread struct {
-    int64_t last_ns, calendar_ns;
+    int64_t last_ns, calendar_ns, pool_ns;
     pt_watch watch;
 } self __attribute__((tls_model("initial-exec")));
 
@@ -36,12 +38,24 @@ static bool make_room(void) {
     return true;
 }
 
+/* A pass that pauses while the pool works for it keeps as much of that time as the pool has worked. For the
+ * rest, the pool was waiting for a core. */
+static pt_pause credit_pool(pt_pause pause, int64_t now) {
+    int64_t own_ns = now - self.watch.off_ns, pool_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
+    int64_t worked_ns = pool_ns - self.pool_ns;
+    self.pool_ns = pool_ns;
+    if (worked_ns < PT_SHORTEST_PAUSE_NS) return pause;
+    int64_t rest_ns = pause.queued_ns + pause.blocked_ns - worked_ns;
+    return (pt_pause){rest_ns > 0 ? rest_ns : 0, 0};
+}
+
 static void note_gap(int64_t now) {
     if (!self.last_ns) {
         pt_start_watch(&self.watch);
         return;
     }
     pt_pause pause = pt_pause_before(&self.watch, now, now - self.last_ns);
+    if (has_untraced_pool && syscall(SYS_gettid) == getpid()) pause = credit_pool(pause, now);
     if (!pause.queued_ns && !pause.blocked_ns) return;
     int saved = errno;
     pthread_mutex_lock(&mutex);

@@ -30,7 +30,14 @@ TRACE_WRITING = ("passtime", "writing the trace")
 """The row for what clang and lld do after their last span. It is the price of profiling, and no pass's."""
 
 _WAITS = {
-    "rustc": {"run_linker", "codegen_crate", "finish_ongoing_codegen", "join_worker_thread", "LLVM_passes"},
+    "rustc": {
+        "run_linker",
+        "codegen_crate",
+        "finish_ongoing_codegen",
+        "join_worker_thread",
+        "LLVM_passes",
+        "LLVM_thinlto",
+    },
     "lld": {"LTO"},
 }
 """Passes whose flat time is spent waiting for a child process or for other threads."""

@@ -79,9 +79,10 @@ def test_a_bare_list_may_stay_open(ending, warnings):
 
 
 def self_profile(events, strings, metadata=b"{}"):
-    """Events are (label's offset after the header, start, end)."""
+    """Events are (label's offset after the header, start, end), and may add the offset of their kind."""
     rows = b"".join(
-        struct.pack("<QQIIII", 0, 100_000_011 + at, 1, start, end, 0) for at, start, end in events
+        struct.pack("<QQIIII", 100_000_011 + kind[0] if kind else 0, 100_000_011 + at, 1, start, end, 0)
+        for at, start, end, *kind in events
     )
     index = struct.pack("<QQ", 100_000_001, 8 + len(strings))
     streams = [
@@ -94,6 +95,21 @@ def self_profile(events, strings, metadata=b"{}"):
 
 def splice(offset):
     return b"\xfe" + struct.pack("<Q", 100_000_011 + offset)
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [
+        (b"IncrementalResultHashing", 1),
+        (b"IncrementalLoadResult", 1),
+        (b"QueryBlocked", 1),
+        (b"GenericActivity", 3),
+    ],
+)
+def test_handling_a_querys_result_adds_time_but_no_call(kind, count):
+    events = [(0, 1000, 2000, 13), (0, 0, 5000, 7), (0, 6000, 8000, 13)]
+    profile = load_bytes(self_profile(events, b"typeck\xffQuery\xff" + kind + b"\xff"))
+    assert passes(profile) == {"typeck": (7, 7, count)}
 
 
 def test_a_rustc_label_ends_before_its_arguments_and_a_codegen_unit_is_a_module():

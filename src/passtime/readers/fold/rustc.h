@@ -116,7 +116,22 @@ class RustcReader : public Reader {
         Meaning meaning = meaning_of(little(event + 8, 8));
         size_t thread = thread_ids_.number(little(event + 16, 4), 0);
         if (thread == trace_.threads.size()) trace_.threads.emplace_back();
-        trace_.threads[thread].passes.push_back({start, end, meaning.pass, meaning.subject, false});
+        bool is_no_call = is_upkeep(little(event, 8));
+        trace_.threads[thread].passes.push_back({start, end, meaning.pass, meaning.subject, is_no_call});
+    }
+
+    // Events of these kinds carry a query's label, but the query is not run: its result is hashed, loaded
+    // from the last build, or awaited from another thread. As in measureme, they add time and no count.
+    bool is_upkeep(uint64_t kind) {
+        std::optional<uint64_t> offset = offset_of(kind);
+        if (!offset) return false;
+        auto [known, is_new] = upkeep_.try_emplace(*offset);
+        if (is_new) {
+            std::string name = expand(*offset, 1);
+            known->second =
+                name == "IncrementalResultHashing" || name == "IncrementalLoadResult" || name == "QueryBlocked";
+        }
+        return known->second;
     }
 
     Meaning meaning_of(uint64_t id) {
@@ -166,6 +181,7 @@ class RustcReader : public Reader {
     std::string pending_, streams_[3];
     std::vector<std::pair<uint64_t, uint64_t>> index_;  // sorted pairs of an id and an offset
     std::unordered_map<uint64_t, Meaning> meanings_;    // by offset
+    std::unordered_map<uint64_t, bool> upkeep_;         // by the offset of a kind
     Pairs thread_ids_;
     size_t fed_ = 0, steps_left_ = 0;
     bool has_header_ = false;

@@ -48,3 +48,23 @@ def test_a_cargo_workspace_is_profiled_and_a_later_build_is_fresh_and_quiet():
     assert "Compiling" not in later.stderr
     assert ran.stderr.count("warning: unused") == later.stderr.count("warning: unused") == 1
     assert "profile" not in later.stderr.replace("`dev` profile", "")
+
+
+def test_an_incremental_build_counts_the_functions_that_it_checked_and_not_their_hashing_or_loading():
+    def checked(last):
+        """`last` is the body of the last function. It comes last so that no other function moves."""
+        functions = "".join(f"pub fn f{n}(x: u32) -> u32 {{ x ^ {n} }}\n" for n in range(9))
+        write("ten.rs", functions + f"pub fn last(x: u32) -> u32 {{ {last} }}\n")
+        return run(need("rustc"), "--crate-type=lib", "-Cincremental=cache", "ten.rs").counts["typeck"]
+
+    assert [checked("x"), checked("!x")] == [10, 1]
+
+
+def test_front_end_and_back_end_include_rustcs():
+    write("words.rs", WORKSPACE["words/src/lib.rs"])
+    checked = run(need("rustc"), "--crate-type=lib", "--emit=metadata", "words.rs").json
+    assert checked["frontend_ns"] > 10 * checked["backend_ns"]
+    ran = run("rustc", "--crate-type=lib", "-O", "words.rs")
+    assert ran.json["frontend_ns"] > ran.passes["typeck"]["cumulative_ns"]
+    assert ran.json["backend_ns"] > ran.passes["LLVM_module_codegen"]["cumulative_ns"]
+    assert ran.json["frontend_ns"] + ran.json["backend_ns"] <= ran.json["work_ns"]

@@ -52,17 +52,48 @@ def test_record_includes_forked_children():
         "ThreadPoolExecutor().submit(time.sleep, 0.3).result()",
         "q = multiprocessing.Queue(); threading.Timer(0.3, q.put, [1]).start(); q.get()",
         "multiprocessing.Pool(1).map(time.sleep, [0.3])",
+        "q = multiprocessing.JoinableQueue(); q.put(1); later(q.task_done); q.join()",
+        "q = multiprocessing.Queue(1); q.put(1); later(q.get); q.put(2)",
+        "q = multiprocessing.SimpleQueue(); later(q.get); q.put(bytes(1 << 20))",
+        "e = multiprocessing.Event(); later(e.set); assert e.wait()",
+        "b = multiprocessing.Barrier(2); later(b.wait); b.wait()",
+        "c = multiprocessing.Condition(); c.acquire(); assert not c.wait(timeout=0.3)",
+        "s = multiprocessing.Semaphore(0); assert not s.acquire(timeout=0.3)",
+        "k = multiprocessing.Lock(); k.acquire(); later(k.release); contextlib.ExitStack().enter_context(k)",
+        "p = multiprocessing.Process(target=time.sleep, args=[0.3]); p.start(); p.join()",
+        "m = multiprocessing.Manager(); m.Event().wait(0.3)",
     ],
 )
 def test_waiting_for_others_is_not_work(wait):
     ran = run_script(f"""
-        import multiprocessing, os, subprocess, threading, passtime
+        import contextlib, multiprocessing, os, subprocess, threading, passtime
         from concurrent.futures import ThreadPoolExecutor
+        def later(action):
+            threading.Timer(0.3, action).start()
         with passtime.timer("link"):
             {wait}
     """)
+    assert ran.status == 0
     assert ran.json["waiting_ns"] >= 250 * MS
     assert ran.passes["link"]["cumulative_ns"] + ran.json["waiting_ns"] <= ran.json["wall_ns"]
+
+
+def test_a_lock_still_travels_to_a_spawned_worker_whose_wait_for_it_is_not_work():
+    ran = run_script("""
+        import multiprocessing, passtime
+        @passtime.timed
+        def unit(lock):
+            print(lock.acquire(timeout=0.3), lock.acquire(False))
+        if __name__ == "__main__":
+            context = multiprocessing.get_context("spawn")
+            with (lock := context.Lock()) as taken:
+                worker = context.Process(target=unit, args=[lock])
+                worker.start()
+                worker.join()
+            print(taken)
+    """)
+    assert ran.stdout == "False False\nTrue\n"
+    assert ran.json["waiting_ns"] >= 250 * MS
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])

@@ -20,10 +20,11 @@ _WAITS = {
     "threading": ["Condition.wait", "Thread.join"],
     "subprocess": ["Popen.wait", "Popen.communicate"],
     "selectors": ["SelectSelector.select", "_PollLikeSelector.select", "EpollSelector.select"],
-    "multiprocessing.connection": ["Connection._recv"],
+    "multiprocessing.connection": ["Connection._recv", "Connection._send", "SocketListener.accept"],
     "multiprocessing.queues": ["Queue.get", "SimpleQueue.get"],
+    "multiprocessing.synchronize": ["Condition.wait", "SemLock.__enter__"],
 }
-"""Futures, pools, queues and events all wait in one of these."""
+"""Futures, pools, queues, events and barriers all wait in one of these."""
 
 _WAITING = native.make_timer("waiting", RUNTIME_TOOL, WAIT, None)
 
@@ -35,6 +36,7 @@ def install(patches: "Patches") -> None:
     patches.hook(sys.modules["_frozen_importlib"], "_find_and_load", imports)
     for module in _WAITS:
         patches.after_import(module, _mark_waits)
+    patches.after_import("multiprocessing.synchronize", _mark_acquiring)
     patches.after_import("asyncio.events", follow_asyncio)
     for name in ("system", "wait", "waitpid", "wait3", "wait4", "waitid"):
         _replace_in_os(patches, name, lambda function: native.Hook(function, _WAITING, None))
@@ -63,6 +65,16 @@ def _mark_waits(module: "Any", patches: "Patches") -> None:
         owner, method = path.split(".")
         if hasattr(module, owner):
             patches.hook(getattr(module, owner), method, _WAITING)
+
+
+def _mark_acquiring(synchronize: "Any", patches: "Patches") -> None:
+    """multiprocessing's locks and semaphores keep `acquire` in each instance."""
+
+    def mark(_result: None, arguments: "tuple[Any, ...]") -> None:
+        for lock in arguments[:1]:
+            lock.acquire = native.Hook(lock.acquire, _WAITING, None)
+
+    patches.hook(synchronize.SemLock, "_make_methods", after=mark)
 
 
 def _replace_in_os(patches: "Patches", name: str, make: "Callable[[Any], object]") -> None:

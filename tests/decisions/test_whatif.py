@@ -22,7 +22,10 @@ def whatif(*arguments):
 
 
 def saved(*processes):
-    """Each process is (start, end, {path: ms}) with optional tags and stated totals."""
+    """Each process is (start, end, {path: ms}) with optional tags, stated totals and queued time.
+
+    One that names a `program` has no timers.
+    """
     profile = Profile()
     for start, end, passes, *more in processes:
         tally, extras = Tally(profile.names), more[0] if more else {}
@@ -34,6 +37,9 @@ def saved(*processes):
             tally.state("cc", name, ms * MS)
         process = Process(program="cc", source=Source("test", "wall", 1, True), unattributed_ns=0)
         process.start_ns, process.end_ns = (None, None) if start is None else (start * MS, end * MS)
+        process.queued_ns = extras["queued"] * MS if "queued" in extras else None
+        if "program" in extras:
+            process.program, process.source = extras["program"], None
         profile.processes.append(tally.fill(process))
     profile.save("p")
     return "p"
@@ -69,6 +75,59 @@ def test_with_no_change_passes_are_ranked_by_what_each_could_win():
         ("opt", 60, 20),
         ("emit", 40, 20),
     ]
+
+
+def path_of(result):
+    return [(step["program"], step["ns"] / MS) for step in result["critical_path"]]
+
+
+@pytest.mark.parametrize(
+    ("awk", "saved_ms"),
+    [((100, 130), 30), ((0, 105), 5)],
+    ids=["after the compiler", "reading the compiler's pipe"],
+)
+def test_a_removed_program_leaves_the_critical_path_with_the_time_that_it_waited(awk, saved_ms):
+    path = saved((0, 100, {"opt": 100}), (*awk, {"awk": 2}, {"program": "awk"}))
+    assert path_of(whatif(path))[-1][0] == "awk"
+    result = whatif(path, "--remove", "awk")
+    assert path_of(result) == [("cc", 100)]
+    assert (result["work_saved_ns"], result["wall_saved_ns"]) == (2 * MS, saved_ms * MS)
+    assert result["wall_saved_at_most_ns"] >= result["wall_saved_ns"]
+    assert whatif(path, "--speedup", "awk=2")["wall_saved_ns"] == 1 * MS
+
+
+def test_removing_the_only_program_saves_all_of_the_wall_time():
+    path = saved((0, 100, {"awk": 2}, {"program": "awk"}))
+    assert whatif(path, "--remove", "awk")["wall_saved_ns"] == 100 * MS
+    assert "no timeline" not in passtime("whatif", path, "--remove", "awk").stdout
+
+
+def test_a_real_pipelines_last_program_leaves_the_critical_path():
+    run("sh", "-c", f"sleep 0.3 | {need('awk')} 1")
+    awk = next(row["name"] for row in report("profile.passtime")["passes"] if "awk" in row["name"])
+    programs = [program for program, _ in path_of(whatif("profile.passtime", "--remove", awk))]
+    assert "sleep" in programs
+    assert awk not in programs
+
+
+def test_work_that_goes_takes_its_wait_for_a_core_along():
+    """With a quarter of a core, 100 ms of work took 400 ms, and the 40 ms that are left take 160 ms."""
+    path = saved((0, 400, {"opt": 60, "emit": 40}, {"queued": 300}))
+    result = whatif(path, "--remove", "opt")
+    assert (result["work_saved_ns"], result["wall_saved_ns"]) == (60 * MS, 240 * MS)
+    assert (result["wall_saved_at_most_ns"], path_of(result)) == (240 * MS, [("cc", 160)])
+    assert [row["wall_saved_ns"] / MS for row in whatif(path)["passes"]] == [240, 160]
+    assert whatif(path, "--speedup", "opt=0.5")["wall_saved_ns"] == -240 * MS
+
+
+def test_a_sleep_outside_passes_is_not_shortened_with_the_queued_time():
+    path = saved((0, 500, {"opt": 50, "emit": 50}, {"queued": 100}), (0, 300, {"parse": 300}))
+    assert path_of(whatif(path, "--remove", "opt")) == [("cc", 400)]
+
+
+def test_the_bound_without_a_timeline_includes_queued_time():
+    path = saved((None, None, {"opt": 60, "emit": 40}, {"queued": 100}))
+    assert whatif(path, "--remove", "opt")["wall_saved_at_most_ns"] == 120 * MS
 
 
 def test_a_librarys_headers_cost_their_union_and_cannot_be_mixed_with_passes():

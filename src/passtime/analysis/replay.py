@@ -7,11 +7,11 @@ ever ran at once is taken as its number of slots, and each child's start is put 
     one job    Slots were idle, so it waited for the child that ended last.
     all jobs   As before, but nothing else was running and it is another kind of job: a link, say.
 
-Other guesses at the causes give the range.
+Other guesses at the causes give the range. All times here are elapsed, and include waiting for a core.
 """
 
 from bisect import bisect_right, insort
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from statistics import median
@@ -52,7 +52,8 @@ class _Job:
     """Of its process, or -1 for the root that stands for the whole run."""
     start: int
     end: int
-    work: int = 0
+    busy: int = 0
+    """Its work, and the time for which that was queued."""
     kind: frozenset[str] = frozenset()
     children: list["_Job"] = field(default_factory=list)
     slots: int = 0
@@ -73,6 +74,16 @@ def has_timeline(profile: Profile) -> bool:
     return profile.wall_ns is not None
 
 
+def elapsed_ns(process: Process, work_ns: int) -> int:
+    """How long some of a process's work took. Each part of the work has its share of the wait for a core."""
+    whole_ns = _work_ns(process)
+    return work_ns + (work_ns * (process.queued_ns or 0) // whole_ns if whole_ns else 0)
+
+
+def _work_ns(process: Process) -> int:
+    return process.passes_ns + (process.unattributed_ns or 0)
+
+
 class Replay:
     """The profile must have a timeline."""
 
@@ -84,9 +95,13 @@ class Replay:
             job.children.sort(key=lambda child: (child.start, child.end))
             job.kind = job.kind.union(*(child.kind for child in job.children))
             _find_causes(job)
+        self.alone_ns = {job.index: job.alone for job in self._jobs}
+        """By process, how long it ran with no child running. A server that outlived its parent is absent."""
 
-    def run(self, saved_ns: Sequence[int] | None = None, guess: Guess = Guess.LIKELY) -> Replayed:
-        """`saved_ns` has an item for each process."""
+    def run(
+        self, saved_ns: Sequence[int] | None = None, guess: Guess = Guess.LIKELY, removed: Container[int] = ()
+    ) -> Replayed:
+        """`saved_ns` has an elapsed time for each process. Those in `removed` are left off the path."""
         lengths: dict[_Job, int] = {}
         chains: dict[_Job, list[_Job]] = {}
         for job in reversed(self._jobs):
@@ -95,7 +110,7 @@ class Replay:
         path, pending = [], [self._jobs[0]]
         while pending:
             job = pending.pop()
-            if job.index >= 0:
+            if job.index >= 0 and job.index not in removed:
                 path.append(
                     Step(job.index, max(lengths[job] - sum(map(lengths.__getitem__, chains[job])), 0))
                 )
@@ -106,7 +121,7 @@ class Replay:
 def _root(profile: Profile) -> _Job:
     processes = profile.processes
     jobs = [
-        _Job(index, p.start_ns or 0, p.end_ns or 0, p.passes_ns + (p.unattributed_ns or 0), _kind(p, profile))
+        _Job(index, p.start_ns or 0, p.end_ns or 0, elapsed_ns(p, _work_ns(p)), _kind(p, profile))
         for index, p in enumerate(processes)
     ]
     root = _Job(-1, min(job.start for job in jobs), max(job.end for job in jobs))
@@ -176,7 +191,7 @@ def _schedule(parent: _Job, saved: int, lengths: dict[_Job, int], guess: Guess) 
 
     Its own saving shortens the time when it ran alone, in the proportion that its work fell there.
     """
-    pace = 1 - saved / max(parent.alone, parent.work, 1)
+    pace = 1 - saved / max(parent.alone, parent.busy, 1)
     ends: dict[_Job | None, int] = {None: 0}
     held_by: dict[_Job, _Job | None] = {}
     by_end = sorted(parent.children, key=lambda child: child.end)
@@ -204,5 +219,5 @@ def _schedule(parent: _Job, saved: int, lengths: dict[_Job, int], guess: Guess) 
         chain.append(job)
         job = held_by[job]
     # Work that it did while its children ran still has to be done.
-    rest = min(parent.work, parent.end - parent.start) * (1 - saved / max(parent.work, 1))
+    rest = min(parent.busy, parent.end - parent.start) * (1 - saved / max(parent.busy, 1))
     return (length, chain) if length >= rest else (round(rest), [])

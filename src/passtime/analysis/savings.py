@@ -31,6 +31,8 @@ class Saving(NamedTuple):
 
     least_ns: int
     most_ns: int
+    removes_process: bool = False
+    """The process would not run at all, so the time in which it only waited goes too."""
 
 
 class Pricing:
@@ -61,7 +63,7 @@ class Pricing:
         selection = self._selection
         if selection and selection.takes_whole(process):
             whole_ns = process.passes_ns + (process.unattributed_ns or 0)
-            return Saving(whole_ns, whole_ns)
+            return Saving(whole_ns, whole_ns, removes_process=True)
         calls, shares = process.calls, self._by_node
         changed = compress(zip(calls.node, calls.flat_ns, strict=True), map(shares.__getitem__, calls.node))
         sure_ns = sum(_part(ns, shares[node]) for node, ns in changed) + self._on_subjects(process)
@@ -73,7 +75,9 @@ class Pricing:
                 most_ns += _part(excess_ns, share)
         if process.work_ns is not None:
             most_ns = min(most_ns, process.work_ns)
-        return Saving(min(least_ns, most_ns), most_ns)
+        # A process without timers is one row, so to remove that row is to remove the program.
+        is_all = process.source is None and bool(calls.node) and all(shares[node] == 1 for node in calls.node)
+        return Saving(min(least_ns, most_ns), most_ns, removes_process=is_all)
 
     def _on_subjects(self, process: Process) -> int:
         """Beyond what the passes save of the same time."""

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from passtime.analysis.budget import budget
 from passtime.analysis.query import Query
-from passtime.analysis.replay import Guess, Replay, Step, has_timeline
+from passtime.analysis.replay import Guess, Replay, Step, elapsed_ns, has_timeline
 from passtime.analysis.savings import Change, Pricing, Saving
 from passtime.model.profile import Profile
 
@@ -78,14 +78,15 @@ class _Model:
 
     def price(self, savings: Sequence[Saving]) -> Price:
         least, most = [saving.least_ns for saving in savings], [saving.most_ns for saving in savings]
-        walls = [self._wall_saved(saved, guess) for saved in (most, least) for guess in Guess]
+        longest, shortest = self._elapsed(savings), self._elapsed(savings, least=True)
+        walls = [self._wall_saved(saved, guess) for saved in (longest, shortest) for guess in Guess]
         known = [wall for wall in walls if wall is not None]
         return Price(
             work_saved_ns=sum(most),
             work_saved_range_ns=(sum(least), sum(most)),
             wall_saved_ns=walls[0],
             wall_saved_range_ns=(min(known), max(known)) if known else None,
-            wall_saved_at_most_ns=sum(most) if self.wall_ns is None else min(sum(most), self.wall_ns),
+            wall_saved_at_most_ns=sum(longest) if self.wall_ns is None else min(sum(longest), self.wall_ns),
         )
 
     def ranking(self, hide_wrappers: bool) -> list[RankedPass]:
@@ -97,16 +98,26 @@ class _Model:
             wall_ns = None
             if self._replay and len(ranking) < RANKED_WITH_WALL:
                 pricing = Pricing(self._profile, Change(((f"{row.tool}:{row.name}", float("inf")),)))
-                saved = [pricing.saving(process).most_ns for process in self._profile.processes]
-                wall_ns = self._wall_saved(saved, Guess.LIKELY)
+                savings = [pricing.saving(process) for process in self._profile.processes]
+                wall_ns = self._wall_saved(self._elapsed(savings), Guess.LIKELY)
             ranking.append(RankedPass(row.tool, row.name, row.cumulative_ns, wall_ns))
         return ranking
 
     def critical_path(self, savings: Sequence[Saving] | None) -> list[PathRow]:
         if self._replay is None:
             return []
-        saved = None if savings is None else [saving.most_ns for saving in savings]
-        return [self._row(step) for step in self._replay.run(saved).path]
+        saved = None if savings is None else self._elapsed(savings)
+        removed = {index for index, saving in enumerate(savings or ()) if saving.removes_process}
+        return [self._row(step) for step in self._replay.run(saved, removed=removed).path]
+
+    def _elapsed(self, savings: Sequence[Saving], least: bool = False) -> list[int]:
+        """The elapsed time that each process would no longer spend."""
+        alone_ns = self._replay.alone_ns if self._replay else {}
+        saved = []
+        for index, (process, saving) in enumerate(zip(self._profile.processes, savings, strict=True)):
+            ns = elapsed_ns(process, saving.least_ns if least else saving.most_ns)
+            saved.append(max(ns, alone_ns.get(index, 0)) if saving.removes_process else ns)
+        return saved
 
     def _row(self, step: Step) -> PathRow:
         process = self._profile.processes[step.process]

@@ -20,7 +20,8 @@ def page(result: WhatIf, top: int | None) -> Page:
         notes.append("Stated totals do not say how far they overlap, so the work saved is a range.")
     if result.critical_path:
         tables.append(_path(result, top))
-    notes.append(_MODEL if result.critical_path else _NO_TIMELINE)
+    is_replayed = result.critical_path or (result.price and result.price.wall_saved_ns is not None)
+    notes.append(_MODEL if is_replayed else _NO_TIMELINE)
     known = [(label, "unknown" if ns is None else duration(ns)) for label, ns in figures]
     return Page(None, known, tables, notes, result.warnings)
 

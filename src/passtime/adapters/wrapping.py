@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from passtime.recorder import native, warn
+from passtime.recorder.cost import ADAPTER_CALLS
 from passtime.recorder.patches import Patches
 
 TimerFor = Callable[..., "native.Timer | None"]
@@ -33,6 +34,7 @@ def timed(function: Callable[..., Any], timer_for: TimerFor) -> Callable[..., An
 
     @wraps(function)
     def timed_call(*args: object, **kwargs: object) -> object:
+        native.add_calls(ADAPTER_CALLS)
         timer = timer_for(*args, **kwargs)
         if timer is None:
             return function(*args, **kwargs)

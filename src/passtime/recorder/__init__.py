@@ -1,7 +1,8 @@
 """Timers, tasks and counters. This package runs inside the compiler.
 
 It imports only what Python has loaded before any program starts. Anything more would cost time, and could
-take the place of a module of the program's own (compilers do have a `token.py`).
+take the place of a module of the program's own (compilers do have a `token.py`). `standard_library` loads
+what cannot be done without, out of the program's sight.
 """
 
 TYPE_CHECKING = False

@@ -9,6 +9,8 @@ class Timer:
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
     def _on(self, subject: object, kind: str, /) -> Timer: ...
+    def _for_wrappers(self) -> Timer:
+        """The same timer, whose entries also add a wrapper's frame to the timers' cost."""
 
 class Hook:
     """Calls `function` inside `timer`, then `after` with its result and arguments. It adds no frame."""
@@ -40,7 +42,15 @@ def flush(final: bool, /) -> None:
 def spool_path() -> str | None:
     """This process's file, which it keeps if the recording has failed since."""
 
-def set_region_cost(ns: int, /) -> None: ...
+def set_unit_costs(region_ns: int, call_ns: int, /) -> None:
+    """What a bare region and a call of an empty function cost in this process and its forks."""
+
+def add_cost(ns: int, /) -> None:
+    """Add to what the timers have cost."""
+
+def add_calls(calls: int, /) -> None:
+    """The same, in calls of an empty function."""
+
 def count_allocations() -> None:
     """From now on, charge what Python allocates to the innermost pass."""
 

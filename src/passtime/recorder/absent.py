@@ -11,6 +11,9 @@ class Timer:
     def _on(self, subject: object, kind: str) -> "Timer":
         return self
 
+    def _for_wrappers(self) -> "Timer":
+        return self
+
 
 def timer(name: str, subject: object = None, *, kind: str = "function", tool: str | None = None) -> Timer:
     return Timer()
@@ -21,6 +24,14 @@ def make_timer(*arguments: object) -> Timer:
 
 
 def count(name: str, amount: int = 1) -> None:
+    return None
+
+
+def add_calls(calls: int) -> None:
+    return None
+
+
+def add_cost(ns: int) -> None:
     return None
 
 

@@ -1,6 +1,7 @@
 """`@passtime.timed`."""
 
 from passtime.recorder import native
+from passtime.recorder.cost import charged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,4 +40,4 @@ def _decorate(function: "Any", name: str | None, tool: str | None) -> "Any":
         return type(function)(_decorate(function.__func__, name, tool))
     if isinstance(function, type) or not callable(function):
         raise TypeError(f"passtime.timed takes a function or a name, not {function!r}")
-    return wrap(function, native.timer(name_of(function) if name is None else name, tool=tool))
+    return charged(wrap, function, native.timer(name_of(function) if name is None else name, tool=tool))

@@ -4,13 +4,13 @@ The recorder has charged that time already: to the open pass, or to nothing. So 
 of an empty region, whose cell tells where in the tree they belong, and readers/finished.py moves the time.
 """
 
-import json
-
 from passtime.recorder import WAIT, native
 
 SCOPE = "finished passes"
 TOP = -1
 """The parent of the outermost passes."""
+
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x20), ord('"'), ord("\\"))}
 
 
 class Finished:
@@ -43,6 +43,16 @@ class Finished:
             if elapsed_ns is None:
                 elapsed_ns = sum(figures[0] for figures in self._figures)
             rows = [[*key, *figures] for key, figures in zip(self._nodes, self._figures, strict=True)]
-            text = json.dumps([*self._heading, elapsed_ns, rows], separators=(",", ":"))
+            text = _as_json([*self._heading, elapsed_ns, rows])
             with native.make_timer(text, SCOPE, WAIT, None):
                 pass
+
+
+def _as_json(value: object) -> str:
+    """The recorder may not import `json`."""
+    if isinstance(value, list):
+        return f"[{','.join(map(_as_json, value))}]"
+    if isinstance(value, str):
+        text = value.encode(errors="backslashreplace").decode()  # JSON has no lone surrogates
+        return f'"{text.translate(_ESCAPES)}"'
+    return "null" if value is None else str(value)

@@ -3,6 +3,7 @@
 import sys
 
 from passtime.recorder import native, warn_from_now_on
+from passtime.recorder.standard_library import is_namesake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,9 +44,12 @@ class Patches:
         self.replace(owner, name, native.Hook(vars(owner)[name], timer, after))
 
     def after_import(self, name: str, change: "Change") -> None:
-        """Make a change now if the module is loaded, or else when it is."""
+        """Make a change now if the module is loaded, or else when it is.
+
+        A program's own `selectors.py` or `subprocess.py` is left alone.
+        """
         self._waiting.setdefault(name, []).append(change)
-        if sys.modules.get(name) is not None:
+        if sys.modules.get(name) is not None and not is_namesake(name, sys.modules[name]):
             self.attempt(name, change, sys.modules[name], self)
 
     def after_every_import(self, watcher: "Callable[[str, Any], None]") -> None:
@@ -79,6 +83,7 @@ class Patches:
     def _imported(self, module: object, arguments: "tuple[Any, ...]") -> None:
         name = arguments[0].name
         for change in tuple(self._waiting.get(name, ())):
-            self.attempt(name, change, module, self)
+            if not is_namesake(name, module):
+                self.attempt(name, change, module, self)
         for watcher in self._watchers:
             self.attempt(name, watcher, name, module)

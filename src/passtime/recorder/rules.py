@@ -3,7 +3,10 @@
 import sys
 
 from passtime.recorder import native
+from passtime.recorder.cost import charged
 from passtime.recorder.decorator import name_of
+from passtime.recorder.globs import is_glob as is_glob
+from passtime.recorder.globs import matches
 from passtime.recorder.wrapper import CAN_LEND_FRAMES, FunctionType, unwrapped, wrap, wrap_in_place
 
 TYPE_CHECKING = False
@@ -29,25 +32,11 @@ class Rule:
             raise ValueError(text)
 
 
-def matches(name: str, pattern: str) -> bool:
-    if not is_glob(pattern):
-        return name == pattern
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(name, pattern)
-
-
-def is_glob(pattern: str) -> bool:
-    return any(sign in pattern for sign in "*?[")
-
-
 class Rules:
     def __init__(self, texts: list[str]) -> None:
         self.rules = [Rule(text) for text in texts]
         self._passes: dict[object, str] = {}
         """The tool and name of each function that is timed. The first rule to match one decides."""
-        if any(is_glob(rule.module + rule.qualname) for rule in self.rules):
-            matches("", "*")  # imports fnmatch now, and not in the middle of some other import
 
     def for_module(self, *names: str) -> list[Rule]:
         return [rule for rule in self.rules if any(matches(name, rule.module) for name in names)]
@@ -55,7 +44,7 @@ class Rules:
     def on_import(self, name: str, module: object) -> None:
         package = name.partition(".")[0]
         if package not in _OURS and name != "__main__" and hasattr(module, "__dict__"):
-            self.apply(self.for_module(name), vars(module), package)
+            charged(lambda: self.apply(self.for_module(name), vars(module), package))
 
     def apply(self, rules: list[Rule], namespace: "dict[str, Any]", tool: str | None) -> None:
         for rule in rules:

@@ -4,9 +4,8 @@ import atexit
 import gc
 import os
 import sys
-import time
 
-from passtime.recorder import PASS, RUNTIME_TOOL, WAIT, native, warn
+from passtime.recorder import PASS, RUNTIME_TOOL, WAIT, cost, native, warn
 from passtime.recorder.stepping import follow_asyncio
 
 TYPE_CHECKING = False
@@ -44,7 +43,7 @@ def install(patches: "Patches") -> None:
         _replace_in_os(patches, name, _Farewell)
     atexit.register(warn_if_left_open, 0)
     patches.on_undo(lambda: atexit.unregister(warn_if_left_open))
-    _measure_region_cost()
+    cost.calibrate(_WAITING)  # waits outside any pass appear in no report
 
 
 def warn_if_left_open(depth: int) -> None:
@@ -104,18 +103,6 @@ class _Farewell:
 
     def __reduce__(self) -> str:
         return self.__name__
-
-
-def _measure_region_cost() -> None:
-    """Waits outside any pass appear in no report, which makes this timer safe to try out."""
-    timer, rounds = _WAITING, []
-    for _ in range(5):
-        start = time.perf_counter_ns()
-        for _ in range(100):
-            with timer:
-                pass
-        rounds.append(time.perf_counter_ns() - start)
-    native.set_region_cost(min(rounds) // 100)
 
 
 # So that a child which runs no pass is still a process of the profile.

@@ -7,8 +7,10 @@ names has run. From then on nothing is traced.
 import sys
 
 from passtime.recorder import native
+from passtime.recorder.cost import TRACED_CALL_CALLS, charged
+from passtime.recorder.globs import matches
 from passtime.recorder.program import main_module
-from passtime.recorder.rules import IMPORTED, matches
+from passtime.recorder.rules import IMPORTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,14 +53,14 @@ def _trace(named: "list[Rule]", rules: "Rules", patches: "Patches") -> bool:
         last = max(_matching_lines(code, named), default=0)
 
         def on_line(frame: "FrameType", event: str, _argument: object) -> "Any":
-            patches.attempt("the main script", rules.apply, named, frame.f_globals, None)
+            patches.attempt("the main script", charged, rules.apply, named, frame.f_globals, None)
             if event == "return" or frame.f_lineno > last:
                 sys.settrace(None)
                 frame.f_trace = None
                 return None
             return on_line
 
-        sys.settrace(lambda *_: None)
+        sys.settrace(lambda *_: native.add_calls(TRACED_CALL_CALLS))
         return on_line
 
     if named and sys.gettrace() is None:

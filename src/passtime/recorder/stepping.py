@@ -3,6 +3,7 @@
 import sys
 
 from passtime.recorder import native, warn
+from passtime.recorder.cost import GENERATOR_CALLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Steps:
         depth = native.resume(self._saved)
         try:
             if self._timer is not None:
+                native.add_calls(GENERATOR_CALLS)
                 self._timer.__enter__()
                 self._timer = None
             return self._inner.send(value)

@@ -4,7 +4,7 @@ A block that spans a `yield` or an `await` stays on its thread's stack while oth
 drives it takes it off. `stepping` does that; a `for` loop or another event loop does not.
 """
 
-from passtime.recorder import warn
+from passtime.recorder import standard_library, warn
 from passtime.recorder.wrapper import SUSPENDABLE
 
 TYPE_CHECKING = False
@@ -19,9 +19,7 @@ class _Lines:
     """Where a function can be suspended, by line number."""
 
     def __init__(self, code: "CodeType") -> None:
-        import dis
-        from itertools import pairwise
-
+        dis, pairwise = standard_library.load("dis"), standard_library.load("itertools").pairwise
         self.code = code  # keeps its id from being reused
         self.delegating: set[int | None] = set()
         """Lines with an `await` or a `yield from`."""
@@ -30,7 +28,7 @@ class _Lines:
         self.yielding: set[int | None] = set()
         """Those of them that hold a plain `yield`."""
         instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
-        handlers = dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
+        handlers = dis.Bytecode(code).exception_entries
         with_lines = {
             first.offset: second.positions and second.positions.lineno
             for first, second in pairwise(instructions)

@@ -1,6 +1,7 @@
 """Tasks: passes with subtasks that are named at run time."""
 
 from passtime.recorder import SUBTASK, TASK, native
+from passtime.recorder.cost import SUBTASK_CALLS, TASK_CALLS
 
 
 class Task:
@@ -15,6 +16,7 @@ class Task:
         return f"passtime.Task({self._name!r})"
 
     def __enter__(self) -> "Task":
+        native.add_calls(TASK_CALLS)
         self._timer.__enter__()
         return self
 
@@ -23,6 +25,7 @@ class Task:
 
     def subtask(self, name: str, subject: object = None, *, kind: str = "function") -> "native.Timer":
         """A timer for the pass "task > name". Entering it enters the task too, unless that is open."""
+        native.add_calls(SUBTASK_CALLS)
         return native.make_timer(f"{self._name} > {name}", self._tool, SUBTASK, self._timer)._on(
             subject, kind
         )

@@ -44,13 +44,14 @@ try:
 finally: _pt_lend(False)"""
 """Keeps the wrapper's frame from counting towards the recursion limit."""
 CAN_LEND_FRAMES = sys.version_info < (3, 12)
+_ANNOTATIONS = "__annotations__" if sys.version_info < (3, 14) else "__annotate__"
+_DESCRIPTION = ("__module__", "__name__", "__qualname__", "__doc__", _ANNOTATIONS, "__type_params__")
 _compiled: "dict[str, CodeType]" = {}
 
 
 def wrap(function: "Callable[..., Any]", timer: "native.Timer") -> "Callable[..., Any]":
     """A new function that times `function`."""
-    from functools import update_wrapper
-
+    timer = timer._for_wrappers()
     scope = {"_pt_timer": timer, "_pt_function": function, "_pt_steps": Steps, "__name__": __name__}
     if isinstance(function, FunctionType):
         wrapper = FunctionType(_code(function.__code__), scope, None, function.__defaults__)
@@ -59,12 +60,21 @@ def wrap(function: "Callable[..., Any]", timer: "native.Timer") -> "Callable[...
         kind = getattr(getattr(function, "__code__", None), "co_flags", 0) & SUSPENDABLE
         any_call = (lambda *args, **kwargs: None).__code__
         wrapper = FunctionType(_code(any_call.replace(co_flags=any_call.co_flags | kind)), scope)
-    return update_wrapper(wrapper, function)
+    _copy_description(function, wrapper)
+    return wrapper
+
+
+def _copy_description(function: object, wrapper: "Any") -> None:
+    """As `functools.update_wrapper`, which the recorder may not import."""
+    for name in _DESCRIPTION:
+        if hasattr(function, name):
+            setattr(wrapper, name, getattr(function, name))
+    vars(wrapper).update(getattr(function, "__dict__", {}), __wrapped__=function)
 
 
 def wrap_in_place(function: "FunctionType", timer: "native.Timer") -> None:
     """Make `function` itself timed, and so every alias of it and every table that holds it."""
-    code = function.__code__
+    code, timer = function.__code__, timer._for_wrappers()
     original = FunctionType(code, function.__globals__, function.__name__, None, function.__closure__)
     values = {"@timer": timer, "@function": original, "@steps": Steps, "@lend": native.lend_frame}
     closure = f"nonlocal {', '.join(code.co_freevars)}; " if code.co_freevars else ""

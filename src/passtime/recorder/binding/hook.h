@@ -27,7 +27,7 @@ static PyObject *hook_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSE
 
 static PyObject *hook_call(PyObject *self, PyObject *args, PyObject *keywords) {
     Hook *hook = (Hook *)self;
-    if (hook->pass) pt_enter(hook->pass, NULL);
+    if (hook->pass) enter_at_cost(hook->pass, NULL, 0);
     PyObject *result = PyObject_Call(hook->function, args, keywords);
     if (hook->pass) pt_exit(hook->pass);
     if (result && hook->after != Py_None) {

@@ -109,6 +109,7 @@ static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) 
 }
 
 static PyObject *flush(PyObject *Py_UNUSED(module), PyObject *final) {
+    save_cost();
     pt_flush(final == Py_True ? PT_FINAL : PT_THOROUGH);
     Py_RETURN_NONE;
 }
@@ -121,12 +122,25 @@ static PyObject *spool_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unu
     return pt_own_header() ? PyUnicode_DecodeFSDefault(pt_process.spool.path) : Py_NewRef(Py_None);
 }
 
-static PyObject *set_region_cost(PyObject *Py_UNUSED(module), PyObject *number) {
-    long long ns = PyLong_AsLongLong(number);
-    if (ns == -1 && PyErr_Occurred()) return NULL;
-    pt_set_region_cost(ns);
+static PyObject *set_unit_costs(PyObject *Py_UNUSED(module), PyObject *args) {
+    long long region, call;
+    if (!PyArg_ParseTuple(args, "LL", &region, &call)) return NULL;
+    pt_set_region_cost(region);
+    call_ns = call;
+    unsaved_cost_ns = 0;
     Py_RETURN_NONE;
 }
+
+static PyObject *add_cost_of(PyObject *amount, int64_t unit_ns) {
+    long long units = PyLong_AsLongLong(amount);
+    if (units == -1 && PyErr_Occurred()) return NULL;
+    add_cost(units * unit_ns);
+    Py_RETURN_NONE;
+}
+
+static PyObject *add_cost_in_ns(PyObject *Py_UNUSED(module), PyObject *ns) { return add_cost_of(ns, 1); }
+
+static PyObject *add_cost_in_calls(PyObject *Py_UNUSED(module), PyObject *calls) { return add_cost_of(calls, call_ns); }
 
 /* Suspended regions travel through Python as bytes. Their pointers stay valid, as names are never freed. */
 static PyObject *resume(PyObject *Py_UNUSED(module), PyObject *saved) {
@@ -135,6 +149,7 @@ static PyObject *resume(PyObject *Py_UNUSED(module), PyObject *saved) {
     if (PyBytes_AsStringAndSize(saved, &bytes, &size) < 0) return NULL;
     pt_thread *thread = pt_current();
     size_t depth = thread ? thread->depth : 0;
+    add_calls(RESUMPTION_CALLS);
     for (size_t index = 0; thread && index < (size_t)size / sizeof(pt_region); index++) {
         pt_region region;
         memcpy(&region, bytes + index * sizeof region, sizeof region);
@@ -170,6 +185,7 @@ static PyObject *open_passes(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
 }
 
 static PyObject *lend_frame(PyObject *Py_UNUSED(module), PyObject *lends) {
+    add_calls(LENT_FRAME_CALLS);
     if (lends == Py_True) Py_LeaveRecursiveCall();
     else if (Py_EnterRecursiveCall("")) return NULL;
     Py_RETURN_NONE;
@@ -216,7 +232,9 @@ static PyMethodDef functions[] = {
     {"flush", flush, METH_O, NULL},
     {"is_on", is_on, METH_NOARGS, NULL},
     {"spool_path", spool_path, METH_NOARGS, NULL},
-    {"set_region_cost", set_region_cost, METH_O, NULL},
+    {"set_unit_costs", set_unit_costs, METH_VARARGS, NULL},
+    {"add_cost", add_cost_in_ns, METH_O, NULL},
+    {"add_calls", add_cost_in_calls, METH_O, NULL},
     {"count_allocations", count_allocations, METH_NOARGS, NULL},
     {"resume", resume, METH_O, NULL},
     {"suspend", suspend, METH_O, NULL},
@@ -232,6 +250,7 @@ PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = MODULE, .m_size = -1, .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
     garbage_collection = pt_intern(PT_PASS, pt_text_of("python"), pt_text_of("garbage collection"), NULL);
+    cost_note = pt_intern(PT_NOTE, pt_text_of("timer cost"), pt_text_of(""), NULL);
     if (module && (!(timers_by_name = PyDict_New()) || !(default_kind = PyUnicode_InternFromString("function")) ||
                    add_timer_types(module) < 0 || add_hook_type(module) < 0))
         Py_CLEAR(module);

@@ -1,7 +1,7 @@
 /* The context managers that `passtime.timer` returns. */
 #pragma once
 
-#include "text.h"
+#include "cost.h"
 
 /* Looking at the caller's frame costs as much as the rest of a region. So a region that may have been
  * suspended is looked for among all that took this long, and among a sample of the shorter ones. */
@@ -17,14 +17,24 @@ typedef struct {
     PyObject *subject, *kind; /* NULL without a subject */
     pt_name *subject_name;    /* made at the first entry that is recorded */
     PyObject *bound[2];       /* `__enter__` and `__exit__` of a shared timer */
+    PyObject *for_wrappers;   /* a shared timer's twin, whose entries add a wrapper's cost */
 } Timer;
 
 static PyObject *timer_type, *shared_timer_type;
 static PyObject *shared_timers; /* from the arguments of `make_timer`. Shared timers are never freed. */
 static PyObject *suspension_check, *co_flags, *co_name, *exit_name;
 
+static PyObject *text_of_subject(PyObject *subject) {
+    static int was_long;
+    if (PyUnicode_CheckExact(subject)) return Py_NewRef(subject);
+    Stopwatch watch = start_stopwatch(&was_long);
+    PyObject *text = PyObject_Str(subject);
+    add_stopwatch(watch);
+    return text;
+}
+
 static pt_name *subject_of(Timer *timer) {
-    PyObject *text = PyObject_Str(timer->subject);
+    PyObject *text = text_of_subject(timer->subject);
     if (text) timer->subject_name = intern(PT_SUBJECT, timer->kind, text, NULL);
     Py_XDECREF(text);
     if (!timer->subject_name && PyErr_ExceptionMatches(PyExc_Exception)) {
@@ -34,13 +44,32 @@ static pt_name *subject_of(Timer *timer) {
     return timer->subject_name;
 }
 
+static __attribute__((noinline)) PyObject *enter_with_subject(Timer *timer) {
+    int is_new = !timer->subject_name;
+    if (is_new && !subject_of(timer) && PyErr_Occurred()) return NULL;
+    enter_at_cost(timer->pass, timer->subject_name, is_new ? SUBJECT_CALLS : 1);
+    return Py_NewRef((PyObject *)timer);
+}
+
 static PyObject *timer_enter(PyObject *self, PyObject *Py_UNUSED(unused)) {
     Timer *timer = (Timer *)self;
     if (pt_is_on()) {
-        if (timer->subject && !timer->subject_name && !subject_of(timer) && PyErr_Occurred()) return NULL;
-        pt_enter(timer->pass, timer->subject_name);
+        if (timer->subject) return enter_with_subject(timer);
+        pt_enter(timer->pass, NULL);
     }
     return Py_NewRef(self);
+}
+
+static PyObject *wrapper_enter(PyObject *self, PyObject *Py_UNUSED(unused)) {
+    enter_at_cost(((Timer *)self)->pass, NULL, WRAPPER_CALLS);
+    return Py_NewRef(self);
+}
+
+static void check_suspension(PyFrameObject *frame, Timer *timer) {
+    static int was_long;
+    Stopwatch watch = start_stopwatch(&was_long);
+    Py_XDECREF(PyObject_CallFunctionObjArgs(suspension_check, frame, PyTuple_GetItem(timer->arguments, 0), NULL));
+    add_stopwatch(watch);
 }
 
 /* Hands the frame to suspension.py if it is a generator's, a coroutine's or another context manager's. */
@@ -49,10 +78,8 @@ static PT_COLD PyObject *look_at_caller(Timer *timer) {
     if (!frame || !suspension_check) Py_RETURN_NONE;
     PyObject *code = (PyObject *)PyFrame_GetCode(frame);
     PyObject *flags = PyObject_GetAttr(code, co_flags), *name = flags ? PyObject_GetAttr(code, co_name) : NULL;
-    PyObject *result = NULL;
-    if (name && (name == exit_name || PyLong_AsLong(flags) & SUSPENDABLE))
-        result = PyObject_CallFunctionObjArgs(suspension_check, frame, PyTuple_GetItem(timer->arguments, 0), NULL);
-    Py_XDECREF(result);
+    add_calls(LOOK_AT_CALLER_CALLS);
+    if (name && (name == exit_name || PyLong_AsLong(flags) & SUSPENDABLE)) check_suspension(frame, timer);
     Py_XDECREF(name);
     Py_XDECREF(flags);
     Py_DECREF(code);
@@ -132,12 +159,26 @@ static void timer_dealloc(PyObject *self) {
 
 #define FAST(function) (PyCFunction)(void (*)(void))function
 
+static PyObject *timer_for_wrappers(PyObject *self, PyObject *Py_UNUSED(unused)) {
+    static PyMethodDef enter = {"__enter__", wrapper_enter, METH_NOARGS, NULL};
+    Timer *timer = (Timer *)self;
+    if ((PyObject *)Py_TYPE(self) != shared_timer_type) return Py_NewRef(self);
+    if (!timer->for_wrappers) {
+        Timer *twin = new_timer(shared_timer_type, timer->pass, timer->arguments);
+        if (!twin || !(twin->bound[0] = PyCFunction_NewEx(&enter, (PyObject *)twin, NULL))) return NULL;
+        twin->bound[1] = Py_NewRef(timer->bound[1]);
+        timer->for_wrappers = (PyObject *)twin;
+    }
+    return Py_NewRef(timer->for_wrappers);
+}
+
 /* The first two are in the order of `Timer.bound`. */
 static PyMethodDef timer_methods[] = {
     {"__enter__", timer_enter, METH_NOARGS, NULL},
     {"__exit__", FAST(timer_exit), METH_FASTCALL, NULL},
     {"__reduce__", timer_reduce, METH_NOARGS, NULL},
     {"_on", FAST(timer_on), METH_FASTCALL, NULL},
+    {"_for_wrappers", timer_for_wrappers, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

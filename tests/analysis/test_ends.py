@@ -31,11 +31,7 @@ def test_rustcs_log_splits_where_code_generation_begins_and_leaves_out_the_linke
     front, back = ends(log)
     assert back == pytest.approx(ns["codegen_crate"] + ns["finish_ongoing_codegen"])
     assert front > ns["macro_expand_crate"] + ns["type_check_crate"] + ns["MIR_borrow_checking"]
-    assert front + back + ns["link"] == pytest.approx(report(log)["work_ns"] - unattributed(log), rel=0.001)
-
-
-def unattributed(path):
-    return report(path)["unattributed_ns"]
+    assert front + back + ns["link"] + report(log)["unattributed_ns"] == pytest.approx(ns["total"], rel=0.001)
 
 
 def test_a_check_by_rustc_has_no_back_end():

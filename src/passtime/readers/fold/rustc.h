@@ -128,8 +128,8 @@ class RustcReader : public Reader {
         auto [known, is_new] = upkeep_.try_emplace(*offset);
         if (is_new) {
             std::string name = expand(*offset, 1);
-            known->second =
-                name == "IncrementalResultHashing" || name == "IncrementalLoadResult" || name == "QueryBlocked";
+            known->second = name == "IncrementalResultHashing" || name == "IncrementalLoadResult" ||
+                            name == "QueryBlocked";
         }
         return known->second;
     }

@@ -17,6 +17,7 @@ from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
 from passtime.readers.finished import Handovers
 from passtime.readers.spool import Spool, SpoolError, Thread, parse
+from passtime.readers.timer_cost import timer_cost_ns
 from passtime.recorder import COUNTER, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
 
@@ -172,7 +173,7 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     process.waiting_ns = (process.waiting_ns or 0) + waiting
     if process.blocked_ns is not None:
         process.blocked_ns += blocked
-    process.timer_cost_ns = (process.timer_cost_ns or 0) + entries * spool.region_cost_ns
+    process.timer_cost_ns = (process.timer_cost_ns or 0) + timer_cost_ns(spool, entries)
     return moved
 
 

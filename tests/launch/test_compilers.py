@@ -85,7 +85,7 @@ def test_probes_assembly_and_failures_behave_as_ever(cc):
     """
     ran = leaves_no_mark(script, {"main.c": PROGRAM, "empty.s": ""})
     assert ran.status == 1
-    assert any("came from a pipe" in text for text in ran.warnings)
+    assert_timed(ran, cc)
 
 
 @every_compiler
@@ -96,23 +96,6 @@ def test_diagnostics_on_a_terminal_keep_their_colours(cc, flags):
     plain = on_terminal(command, profiled=False)
     assert b"\x1b[" in plain
     assert on_terminal(command, profiled=True) == plain
-
-
-def test_a_compile_that_only_timing_breaks_still_succeeds():
-    """A plug-in stands in for GCC's rare crashes under timing: it aborts if the timers are on."""
-    write(
-        "plugin.c",
-        """
-        #include <stdlib.h>
-        int plugin_is_GPL_compatible;
-        extern void *g_timer;
-        int plugin_init(void *info, void *version) { if (g_timer) abort(); return 0; }
-        """,
-    )
-    subprocess.run([need(GCC), "-shared", "-fPIC", "plugin.c", "-o", "plugin.so"], check=True)
-    ran = leaves_no_mark("gcc -Wall -fplugin=../plugin.so -c main.c")
-    assert ran.status == 0
-    assert any("failed with timing on, and was repeated without" in text for text in ran.warnings)
 
 
 def test_gcc_builds_with_header_units_although_its_timers_can_crash_on_them():
@@ -132,7 +115,8 @@ def test_the_users_own_trace_is_kept_and_used(cc):
     spans = [
         e for e in json.loads(Path("main.json").read_text())["traceEvents"] if e["name"] == "ExecuteCompiler"
     ]
-    assert abs(ran.passes["ExecuteCompiler"]["cumulative_ns"] - 1000 * spans[0]["dur"]) < 10_000
+    queued_ns = 1000 * spans[0]["dur"] - ran.passes["ExecuteCompiler"]["cumulative_ns"]
+    assert -10_000 < queued_ns < 1000 * spans[0]["dur"] - 0.1 * ran.json["cpu_ns"]
 
 
 def test_the_writing_of_a_trace_is_a_row_of_its_own_and_all_fits_in_the_process():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 
 def spin(ms):
-    end = time.monotonic() + ms / 1000
-    while time.monotonic() < end:
+    end = time.thread_time() + ms / 1000
+    while time.thread_time() < end:
         pass
 
 

@@ -19,8 +19,8 @@ MS = 1_000_000
 SPIN = """
 import time
 def spin(ms):
-    end = time.monotonic() + ms / 1000
-    while time.monotonic() < end:
+    end = time.thread_time() + ms / 1000
+    while time.thread_time() < end:
         pass
 """
 

@@ -21,7 +21,7 @@ from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
 from passtime.readers.run import events
 from passtime.readers.run.collector import Collector
-from passtime.readers.run.manifest import Manifest
+from passtime.readers.run.manifest import SPOOL_PREFIX, Manifest
 from passtime.recorder import children, native
 
 CLOCKS = ("elapsed", "cpu")
@@ -61,7 +61,7 @@ def profile_command(
     manifest = _manifest(command, settings)
     with ExitStack() as cleanup:
         try:
-            folder = tempfile.TemporaryDirectory(prefix="passtime-", ignore_cleanup_errors=True)
+            folder = tempfile.TemporaryDirectory(prefix=SPOOL_PREFIX, ignore_cleanup_errors=True)
             spool = Path(cleanup.enter_context(folder)).absolute()
             collector, environment = _prepare(spool, manifest, command[0], environment, settings, timeline)
         except OSError as error:

@@ -35,6 +35,7 @@ def search(names: Iterable[str], base: str = "") -> Iterator[Item]:
     for name in names:
         origin = Origin(name, name != "-" and os.path.isdir(os.path.join(base, name)))
         if not origin.is_folder:
+            _check_was_saved(name, base)
             yield Item(origin, name, base)
             continue
         yield Item(origin, None, base)
@@ -48,6 +49,15 @@ def search(names: Iterable[str], base: str = "") -> Iterator[Item]:
             yield from (Item(origin, path[skipped:], base) for path in paths)
         # Reading these fails for the same reason, and is reported as for a file.
         yield from (Item(origin, error.filename[skipped:], base) for error in unlisted)
+
+
+def _check_was_saved(name: str, base: str) -> None:
+    is_missing = name.endswith(".passtime") and not os.path.lexists(os.path.join(base, name))
+    if is_missing and (spool := manifest.latest_unfinished()):
+        raise InputError(
+            f"{name}: there is no such file. A run in this folder has not finished, or was killed. "
+            f"For what it has so far, use: passtime report {spool}"
+        )
 
 
 def gather(items: Iterable[Item], read_all: Callable[[Iterable[Item]], Reading]) -> Profile:

@@ -6,6 +6,8 @@
     "(lambda path: exec(__import__('_frozen_importlib_external').SourceFileLoader('', path).get_code(''), " \
     "{'__name__': '', '__file__': path}))(__import__('os').environ['PASSTIME_STARTUP'] + '/sitecustomize.py')"
 
+static bool has_audit_hook;
+
 static const char *startup_folder(void) { return setting("PASSTIME_STARTUP="); }
 
 /* Whether the code at `address` is in the program or library that is the interpreter. */
@@ -28,7 +30,7 @@ EXPORT char *getenv(const char *name) {
         while (name[size] && name[size] == (*entry)[size]) size++;
         if (!name[size] && (*entry)[size] == '=') value = *entry + size + 1;
     }
-    if (!spool[0] || strcmp(name, PATH_VARIABLE) != 0 || !*startup_folder()) return value;
+    if (!spool[0] || has_audit_hook || strcmp(name, PATH_VARIABLE) != 0 || !*startup_folder()) return value;
     int saved = errno;
     if (is_in_interpreter(__builtin_return_address(0)))
         value = value && *value ? format("%s:%s", startup_folder(), value) : (char *)startup_folder();
@@ -63,6 +65,6 @@ void prepare_python(char **argv) {
     if (!ignores_startup(argv) || !*startup_folder()) return;
     int (*add_hook)(int (*)(const char *, void *, void *), void *) = dlsym(RTLD_DEFAULT, "PySys_AddAuditHook");
     void *run_code = dlsym(RTLD_DEFAULT, "PyRun_SimpleStringFlags");
-    if (add_hook && run_code) add_hook(on_audit_event, run_code);
+    has_audit_hook = add_hook && run_code && add_hook(on_audit_event, run_code) == 0;
     dlerror();
 }

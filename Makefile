@@ -12,7 +12,7 @@ native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRAT
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
 large_builds_flags = --googletest "$(GOOGLETEST)"
 
-.PHONY: demo picture test test-large test-installs lint bench
+.PHONY: demo picture test test-large test-installs lint lint-native bench
 
 # A debug build, since GCC's optimiser would push Cython's passes off the first screen.
 demo: .venv/has-demo
@@ -39,6 +39,17 @@ lint: .venv/has-lint
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# Each header is checked on its own. Those beside C++ files are C++.
+CLANG_TIDY ?= clang-tidy-19
+LINTED = $(filter-out $(shell grep -v '^\#' .ci/unlinted),$(shell git ls-files '*.c' '*.cpp' '*.h'))
+LINTED_CXX = $(filter %.cpp src/passtime/readers/%,$(LINTED))
+TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma-once-outside-header \
+	-Isrc/passtime/include -isystem "$(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+
+lint-native:
+	$(CLANG_TIDY) --quiet $(filter-out $(LINTED_CXX),$(LINTED)) -- -xc $(TIDY_FLAGS)
+	$(CLANG_TIDY) --quiet $(LINTED_CXX) -- -xc++ -std=c++17 $(TIDY_FLAGS)
 
 bench: $(BENCHMARKS:%=bench-%)
 

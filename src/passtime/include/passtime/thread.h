@@ -129,7 +129,7 @@ static PT_COLD pt_thread *pt_adopt_thread(void) {
     if (!thread && (thread = pt_idle_threads)) pt_idle_threads = thread->next_idle;
     if (!thread && !(thread = (pt_thread *)calloc(1, sizeof *thread))) pt_give_up(ENOMEM);
     pthread_setspecific(pt_thread_key, pt_self = thread);
-    int ready = pt_ensure_file() && (thread->generation == pt_process.generation || pt_renew_thread(thread));
+    int ready = thread && pt_ensure_file() && (thread->generation == pt_process.generation || pt_renew_thread(thread));
     if (ready) thread->record->last_ns = pt_start_watch(&thread->watch);
     pt_unlock(saved);
     return ready ? thread : NULL;

@@ -23,15 +23,14 @@ static const char *value_in(char *const *entries, const char *prefix) {
 }
 
 static void remove_entry(char **entry) {
-    for (; *entry; entry++) entry[0] = entry[1];
+    for (; entry && *entry; entry++) entry[0] = entry[1];
 }
 
 /* The sanitizer starts before any library's constructor. */
 static void restore_asan_options(void) {
-    char **kept = entry_in(environ, USERS_ASAN);
-    if (!kept) return;
-    char *users = *kept + strlen(USERS_ASAN);
-    remove_entry(kept);
+    char *users = (char *)value_in(environ, USERS_ASAN);
+    if (!users) return;
+    remove_entry(entry_in(environ, USERS_ASAN));
     char **ours = entry_in(environ, ASAN);
     if (ours && *users) *ours = users;
     else if (ours) remove_entry(ours);
@@ -98,7 +97,7 @@ static char *write_preload(char *entry, const char *old, const char *item) {
 
 static size_t entry_count(char *const *given) {
     size_t count = MAX_SETTINGS + 4;
-    while (given && *given++) count++;
+    for (; given && *given; given++) count++;
     return count;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 } rebinding;
 
 static const stand_in *stand_in_for(const stand_in *each, const char *symbol) {
-    while (each->symbol && (each->symbol[0] != symbol[0] || strcmp(each->symbol, symbol))) each++;
+    while (each->symbol && (each->symbol[0] != symbol[0] || strcmp(each->symbol, symbol) != 0)) each++;
     return each->symbol ? each : NULL;
 }
 

@@ -1,6 +1,9 @@
 """`passtime instrument`."""
 
+import os
+import signal
 import sys
+from contextlib import suppress
 
 import click
 
@@ -28,4 +31,16 @@ def command(counters: str, words: tuple[str, ...]) -> None:
     except OSError as error:
         click.echo(f"passtime: error: {error.filename or words[0]}: {error.strerror}.", err=True)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
+    if status < 0:
+        _die_of(-status)
     sys.exit(status if status >= 0 else 128 - status)
+
+
+def _die_of(number: int) -> None:
+    """As the compiler did: make and ninja tell a signal from a status. Its core file must stay its own."""
+    import resource  # Windows lacks it, and `passtime --help` loads this module
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError):  # SIGKILL has no handler to reset
+        signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)

@@ -2,14 +2,19 @@
 
 import os
 import re
+import shutil
 import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from passtime.blocks.clang import inputs
+
 _WORD = re.compile(r' "((?:[^"\\]|\\.)*)"', re.DOTALL)
 _JOB = re.compile(r'^(?: "(?:[^"\\]|\\.)*")+$', re.MULTILINE | re.DOTALL)
-_DIAGNOSTIC = re.compile(r"^\S+: (?:warning|note): .*$", re.MULTILINE)
+_CONFIGURATION = re.compile(r"^Configuration file: (.*)$", re.MULTILINE)
+_DRIVER = re.compile(r".*clang.*|cc|c\+\+")
+_COMPILES_NOTHING = {"-###", "-fdriver-only"}
+_MAKES_NO_CODE = {"-E", "-M", "-MM", "-fsyntax-only"}
 
 OLDEST = 14
 
@@ -17,7 +22,9 @@ OLDEST = 14
 @dataclass
 class Plan:
     jobs: list[list[str]] = field(default_factory=list)
-    diagnostics: list[str] = field(default_factory=list)
+    """Empty if there is nothing to count."""
+    words: list[str] = field(default_factory=list)
+    """The command's, with those of its response and configuration files."""
     obstacle: str | None = None
     """Why what the command compiles cannot be counted."""
 
@@ -30,10 +37,24 @@ def value_of(job: Sequence[str], option: str) -> str:
     return job[len(job) - job[::-1].index(option)]
 
 
+def output_of(job: Sequence[str]) -> str:
+    return value_of(job, "-o") if "-o" in job[:-1] else ""
+
+
+def read_once(path: str) -> str:
+    return f"{path} is a pipe or a device, which can be read only once"
+
+
 def ask(command: Sequence[str], scratch: str) -> Plan:
     """The jobs' temporary files are in `scratch`. A command that the driver refuses has no jobs."""
+    words = inputs.with_response_files(command)
+    if _COMPILES_NOTHING & set(words):
+        return Plan()
+    # Even with -### the driver reads response files, configuration files and the sanitizers' lists.
+    if stream := inputs.stream_among(words):
+        return Plan(obstacle=None if _MAKES_NO_CODE & set(words) else read_once(stream))
     answer = subprocess.run(
-        [*command, "-###"],
+        _as_question(command),
         capture_output=True,
         stdin=subprocess.DEVNULL,
         env=os.environ | {"TMPDIR": scratch},
@@ -47,13 +68,24 @@ def ask(command: Sequence[str], scratch: str) -> Plan:
         return Plan()
     jobs = [[re.sub(r"\\(.)", r"\1", word) for word in _WORD.findall(line)] for line in _JOB.findall(text)]
     front_ends = [job for job in jobs if job[1:2] == ["-cc1"]]
-    if sys.stderr.isatty() and not any(
-        re.match(r"-fno-(color-diag|diag\w+-color)|-fdiag.*=never", w) for w in command
-    ):
-        for job in front_ends:
-            job.insert(2, "-fcolor-diagnostics")
-    obstacle = next(filter(None, (_obstacle(job, int(version[1])) for job in front_ends)), None)
-    return Plan(jobs, _DIAGNOSTIC.findall(text), obstacle)
+    if obstacle := next(filter(None, (_obstacle(job, int(version[1])) for job in front_ends)), None):
+        return Plan(obstacle=obstacle)
+    if not any(map(makes_object, jobs)):
+        return Plan()
+    configured = inputs.with_response_files([f"@{path}" for path in _CONFIGURATION.findall(text)])
+    return Plan(jobs, configured + words)
+
+
+def _as_question(command: Sequence[str]) -> list[str]:
+    """At the end, -### could be taken for a file, or for the value of an option that lacks one."""
+    for index, word in enumerate(command):
+        if (
+            (index == 0 or command[index - 1] != "-o")
+            and _DRIVER.fullmatch(os.path.basename(word))
+            and shutil.which(word)
+        ):
+            return [*command[: index + 1], "-###", *command[index + 1 :]]
+    return [*command, "-###"]
 
 
 def _obstacle(job: Sequence[str], version: int) -> str | None:
@@ -67,4 +99,6 @@ def _obstacle(job: Sequence[str], version: int) -> str | None:
         return f"that needs clang {OLDEST} or later"
     if "linux" not in value_of(job, "-triple") or "-ffreestanding" in job:
         return "the counters need Linux and its C library"
+    if any(word == "-load" or word.startswith("-fpass-plugin=") for word in job):
+        return "its plug-in would have to run twice"
     return None

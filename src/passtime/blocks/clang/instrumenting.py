@@ -1,130 +1,158 @@
-"""Runs a clang command with counters added between optimisation and code generation.
+"""Runs a clang command as it is, and then replaces the code that it made by code with counters.
 
-    source -> optimised IR -> IR with counters -> object -+-> one object, by a relocatable link
-                              runtime.c and description --+
-
-Each object carries its own runtime, so the final link needs nothing: CMake uses a launcher only to compile.
+The plain command alone gives the status, the diagnostics and the side files. They cannot come from the steps
+that add counters: a back end that starts from IR has no source to point at, and counters change its frames.
 """
 
 import os
 import shutil
-import subprocess
+import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
-from passtime.blocks.clang import driver
-from passtime.blocks.llvm.rewriting import Rewriter
-from passtime.blocks.unit import Unit
-
-_RUNTIME = Path(__file__).with_name("runtime.c")
-_INCLUDE = Path(__file__).parents[2] / "include"
-_ONLY_FOR_SOURCE = ("-dependency-file", "-MT", "-serialize-diagnostic-file")
-"""Options, each with a value, whose files the second step must not write again."""
-_ABOUT_SYSTEM = (
-    "--sysroot=",
-    "--gcc-toolchain=",
-    "--config=",
-    "--ld-path=",
-    "-fuse-ld=",
-    "-mabi=",
-    "-mfloat-abi=",
-)
-
-
-class _NotCountableError(Exception):
-    pass
+from passtime.blocks.clang import driver, inputs
+from passtime.blocks.clang.counting import compile_with_counters, without_side_files
+from passtime.blocks.clang.processes import NotCountableError, Runner, Signalled, run_quietly
+from passtime.errors import PasstimeError
+from passtime.output import replacing
 
 
 def instrument(command: Sequence[str], placement: str) -> int:
-    """Returns the command's status. What cannot be counted is built plainly, with a warning."""
-    with TemporaryDirectory(prefix="passtime-") as scratch:
-        plan = driver.ask(command, scratch)
-        if plan.obstacle is None and any(map(driver.makes_object, plan.jobs)):
-            for line in plan.diagnostics:
-                print(line, file=sys.stderr)
+    """Returns the command's status, or -N after signal N. What cannot be counted is left plain, and warns."""
+    runner = Runner()
+    try:
+        with runner.in_charge(), ExitStack() as stack:
             try:
-                return _run_jobs(plan.jobs, command, placement, Path(scratch))
-            except _NotCountableError as error:
-                plan.obstacle = str(error)
-    if plan.obstacle:
-        print(f"passtime: warning: no block counters were added: {plan.obstacle}.", file=sys.stderr)
-    return subprocess.call(command, close_fds=False)
+                scratch = stack.enter_context(TemporaryDirectory(prefix="passtime-"))
+            except OSError:
+                _warn("there is no temporary folder to work in. Set TMPDIR")
+                return runner.run_plainly(command)
+            plan = driver.ask(command, scratch)
+            return _Build(plan, placement, Path(os.path.abspath(scratch))).run(command, runner)
+    except Signalled as signalled:
+        return -signalled.number
 
 
-def _run_jobs(jobs: Sequence[list[str]], command: Sequence[str], placement: str, scratch: Path) -> int:
-    """As the driver does, it goes on to compile other files after an error, but does not link."""
-    status = 0
-    for job in jobs:
-        if driver.makes_object(job):
-            status = _compile(job, command, placement, scratch) or status
-        elif not status:
-            status = subprocess.call(job, close_fds=False)
-    return status
+def _warn(obstacle: str) -> None:
+    """A closed or full stream must not change the status, so nothing is left in a buffer."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            os.write(2, os.fsencode(f"passtime: warning: no block counters were added: {obstacle}.\n"))
 
 
-def _compile(job: list[str], command: Sequence[str], placement: str, scratch: Path) -> int:
-    plain, counted, bare, whole = (
-        str(scratch / name) for name in ("plain.ll", "counted.ll", "bare.o", "whole.o")
-    )
-    source, output = job[-1], driver.value_of(job, "-o")
-    # Names make the listing readable. The relocatable link would spoil the table of significant addresses.
-    job = [word for word in job if word not in ("-discard-value-names", "-faddrsig")]
-    first = ["-emit-llvm" if word == "-emit-obj" else word for word in job]
-    if status := subprocess.call([*first, "-o", plain], close_fds=False):
-        if os.path.isfile(output):
-            os.unlink(output)
+@dataclass
+class _Build:
+    plan: driver.Plan
+    placement: str
+    scratch: Path
+    stdin: bytes | None = None
+    """The source, if it comes from standard input."""
+
+    def run(self, command: Sequence[str], runner: Runner) -> int:
+        outputs = self._outputs()
+        is_wanted = any(os.path.realpath(output) != os.devnull for output in outputs)
+        if is_wanted:
+            self._take_stdin()
+        if obstacle := self.plan.obstacle or (is_wanted and next(self._obstacles(), None)):
+            _warn(obstacle)
+        status = runner.run_plainly(command, self.stdin)
+        # After an error in one source the driver still compiles the others, but does not link.
+        if obstacle or not is_wanted or not (status == 0 or (status == 1 and len(outputs) > 1)):
+            return status
+        try:
+            self._add_counters()
+        except Signalled:
+            for output in filter(os.path.isfile, outputs):
+                os.unlink(output)  # or the next build would take it for one with counters
+            raise
         return status
 
-    unit = Unit("clang", placement)
-    try:
-        rewriter = Rewriter(Path(plain).read_text("utf-8", "surrogateescape"), unit, os.path.abspath(source))
-        name, description = unit.describe()
-        array = f"__passtime_{name}"
-        text = f"{rewriter.rewrite(f'@{array}')}\n@{array} = external hidden global i64, align 8\n"
-        Path(counted).write_text(text, "utf-8", "surrogateescape")
-        (scratch / "description").write_bytes(description)
-    except Exception as error:  # a new LLVM may print what we cannot read, and the build must go on
-        raise _NotCountableError(f"the code of {source} could not be rewritten ({error!r})") from error
+    @property
+    def _links(self) -> bool:
+        return any(driver.makes_object(job) and self._is_temporary(job) for job in self.plan.jobs)
 
-    _run_quietly([*_without_source(job), "-w", "-disable-llvm-passes", "-o", bare, "-x", "ir", counted])
-    _run_quietly(
-        [job[0], f"--target={driver.value_of(job, '-triple')}", "-O1", "-fPIC", "-fno-addrsig", "-w"]
-        + [word for word in command if word.startswith(_ABOUT_SYSTEM)]
-        + [f"-I{_INCLUDE}", f"-DARRAY={array}", f'-DUNIT="{name}"', f"-DCOUNT={unit.size}"]
-        + [f"-Wa,-I{scratch}", "-r", "-nostdlib", "-no-pie", bare, "-x", "c", str(_RUNTIME), "-o", whole]
-    )
-    _deliver(whole, output)
-    return 0
+    def _is_temporary(self, job: Sequence[str]) -> bool:
+        return Path(driver.output_of(job)).is_relative_to(self.scratch)
+
+    def _outputs(self) -> list[str]:
+        jobs = self.plan.jobs[-1:] if self._links else filter(driver.makes_object, self.plan.jobs)
+        return list(map(driver.output_of, jobs))
+
+    def _take_stdin(self) -> None:
+        if sys.stdin is not None and [job[-1] for job in self.plan.jobs].count("-") == 1:
+            with suppress(OSError):
+                self.stdin = sys.stdin.buffer.read()
+
+    def _obstacles(self) -> Iterator[str]:
+        for output in self._outputs():
+            if (self._links or not _is_empty_file(1)) if output == "-" else inputs.is_stream(output):
+                yield "its output is a pipe or a device, which can be written only once"
+        for job in self.plan.jobs:
+            if job[-1] == "-" and self.stdin is None:
+                yield driver.read_once("standard input")
+            stream = inputs.stream_among(without_side_files(job, self.scratch))
+            if job[1:2] == ["-cc1"]:
+                stream = stream or inputs.stream_included_by(job, self.stdin)
+            if stream:
+                yield driver.read_once(stream)
+
+    def _add_counters(self) -> None:
+        """Each output is either replaced or left as it is."""
+        for output in self._outputs():
+            if output != "-" and not os.path.isfile(output):
+                continue
+            try:
+                if self._links:
+                    self._link_again(output)
+                else:
+                    jobs = [job for job in self.plan.jobs if driver.output_of(job) == output]
+                    _deliver(self._compile(jobs[-1]))
+            except (NotCountableError, PasstimeError, OSError) as error:
+                _warn(str(error).rstrip("."))
+
+    def _compile(self, job: Sequence[str]) -> dict[str, Path]:
+        folder = Path(mkdtemp(dir=self.scratch))
+        return compile_with_counters(job, self.plan.words, self.placement, folder, self.stdin)
+
+    def _link_again(self, output: str) -> None:
+        """In place, because a map or a dependency file names the output."""
+        *jobs, link = self.plan.jobs
+        beside: dict[str, Path] = {}
+        for job in filter(self._is_temporary, jobs):
+            if driver.makes_object(job):
+                beside |= self._compile(job)
+                beside.pop(driver.output_of(job)).replace(driver.output_of(job))
+            else:
+                stdin = self.stdin if job[-1] == "-" else None
+                run_quietly(without_side_files(job, self.scratch), self.scratch, stdin)
+        saved = shutil.copy(output, self.scratch / "plain-output")
+        try:
+            run_quietly([w for w in link if not w.startswith("--error-handling-script=")], self.scratch)
+        except NotCountableError:
+            shutil.copy(saved, output)
+            raise
+        _deliver(beside)
 
 
-def _without_source(job: list[str]) -> list[str]:
-    """The driver ends a job with `-x LANGUAGE FILE`."""
-    words, kept = iter(job[:-3]), []
-    for word in words:
-        if word in _ONLY_FOR_SOURCE:
-            next(words)
-        elif not word.startswith("-ftime-trace"):
-            kept.append(word)
-    return kept
+def _is_empty_file(descriptor: int) -> bool:
+    """And one that diagnostics do not go to."""
+    with suppress(OSError):
+        facts = os.fstat(descriptor)
+        return stat.S_ISREG(facts.st_mode) and not facts.st_size and not os.path.sameopenfile(descriptor, 2)
+    return False
 
 
-def _run_quietly(step: Sequence[str]) -> None:
-    result = subprocess.run(step, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        lines = [line for line in result.stderr.splitlines() if "error" in line] or ["no message"]
-        raise _NotCountableError(f"clang did not accept the code with counters ({lines[0]})")
-
-
-def _deliver(made: str, output: str) -> None:
-    if output != "-" and (os.path.isfile(output) or os.path.islink(output)):
-        os.unlink(output)  # it may be a hard link into a cache
-    try:
-        with (
-            open(made, "rb") as source,
-            open(sys.stdout.fileno() if output == "-" else output, "wb") as target,
-        ):
-            shutil.copyfileobj(source, target)
-    except OSError as error:
-        raise _NotCountableError(f"{output} cannot be written ({error.strerror})") from error
+def _deliver(made: Mapping[str, Path]) -> None:
+    for output, path in made.items():
+        if output == "-":
+            with open(1, "wb", closefd=False) as stdout:
+                stdout.seek(0)
+                stdout.truncate()
+                stdout.write(path.read_bytes())
+        else:
+            with replacing(output) as target:  # not written over: it may be a hard link into a cache
+                target.write(path.read_bytes())

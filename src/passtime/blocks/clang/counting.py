@@ -26,11 +26,13 @@ _SIDE_FILES = (
     "-header-include-file",
     "-info-output-file",
     "-opt-record-file",
+    "-reproduce",
     "-serialize-diagnostic-file",
     "-stack-usage-file",
     "-stats-file",
+    "-why-extract",
 )
-"""Options that name a file which the plain command has written already. Some of them append to it."""
+"""Options of clang and linkers for a file that the plain command has written already. Some append to it."""
 _ABOUT_SYSTEM = ("--sysroot=", "--gcc-toolchain=", "--ld-path=", "-fuse-ld=", "-mabi=", "-mfloat-abi=")
 
 

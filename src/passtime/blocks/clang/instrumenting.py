@@ -21,16 +21,16 @@ from passtime.errors import PasstimeError
 from passtime.output import replacing
 
 
-def instrument(command: Sequence[str], placement: str) -> int:
+def instrument(command: Sequence[str], placement: str, ignored_signals: Sequence[int] = ()) -> int:
     """Returns the command's status, or -N after signal N. What cannot be counted is left plain, and warns."""
-    runner = Runner()
+    runner = Runner(ignored_signals)
     try:
         with runner.in_charge(), ExitStack() as stack:
             try:
                 scratch = stack.enter_context(TemporaryDirectory(prefix="passtime-"))
             except OSError:
-                _warn("there is no temporary folder to work in. Set TMPDIR")
-                return runner.run_plainly(command)
+                plan = driver.Plan(obstacle="there is no temporary folder to work in. Set TMPDIR")
+                return _Build(plan, placement, Path()).run(command, runner)
             plan = driver.ask(command, scratch)
             return _Build(plan, placement, Path(os.path.abspath(scratch))).run(command, runner)
     except Signalled as signalled:
@@ -57,9 +57,10 @@ class _Build:
         is_wanted = any(os.path.realpath(output) != os.devnull for output in outputs)
         if is_wanted:
             self._take_stdin()
-        if obstacle := self.plan.obstacle or (is_wanted and next(self._obstacles(), None)):
-            _warn(obstacle)
+        obstacle = self.plan.obstacle or (is_wanted and next(self._obstacles(), None))
         status = runner.run_plainly(command, self.stdin)
+        if obstacle and status == 0:
+            _warn(obstacle)  # not earlier: where both streams share a file, it would move what clang writes
         # After an error in one source the driver still compiles the others, but does not link.
         if obstacle or not is_wanted or not (status == 0 or (status == 1 and len(outputs) > 1)):
             return status
@@ -90,7 +91,7 @@ class _Build:
     def _obstacles(self) -> Iterator[str]:
         for output in self._outputs():
             if (self._links or not _is_empty_file(1)) if output == "-" else inputs.is_stream(output):
-                yield "its output is a pipe or a device, which can be written only once"
+                yield "its output is a stream, which can be written only once"
         for job in self.plan.jobs:
             if job[-1] == "-" and self.stdin is None:
                 yield driver.read_once("standard input")
@@ -119,7 +120,7 @@ class _Build:
         return compile_with_counters(job, self.plan.words, self.placement, folder, self.stdin)
 
     def _link_again(self, output: str) -> None:
-        """In place, because a map or a dependency file names the output."""
+        """In place, because a map names the output, and must show the program that has the counters."""
         *jobs, link = self.plan.jobs
         beside: dict[str, Path] = {}
         for job in filter(self._is_temporary, jobs):
@@ -130,8 +131,9 @@ class _Build:
                 stdin = self.stdin if job[-1] == "-" else None
                 run_quietly(without_side_files(job, self.scratch), self.scratch, stdin)
         saved = shutil.copy(output, self.scratch / "plain-output")
+        link = [word for word in link if not word.startswith("--error-handling-script=")]
         try:
-            run_quietly([w for w in link if not w.startswith("--error-handling-script=")], self.scratch)
+            run_quietly(without_side_files(link, self.scratch), self.scratch)
         except NotCountableError:
             shutil.copy(saved, output)
             raise

@@ -50,8 +50,11 @@ def _given_environment() -> dict[bytes, bytes]:
 
 
 class Runner:
-    def __init__(self) -> None:
-        self._ignores_children = signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN
+    def __init__(self, ignored: Sequence[int]) -> None:
+        """`ignored` has the signals that the command is to ignore, of those that Python has taken over."""
+        self._ignored = list(ignored)
+        if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+            self._ignored.append(signal.SIGCHLD)
 
     @contextmanager
     def in_charge(self) -> Iterator[None]:
@@ -66,8 +69,9 @@ class Runner:
     def run_plainly(self, command: Sequence[str], stdin: bytes | None = None) -> int:
         """Returns the status, or -N after signal N. Signals are the command's to act on."""
 
-        def ignore_children() -> None:
-            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        def ignore() -> None:
+            for number in self._ignored:
+                signal.signal(number, signal.SIG_IGN)
 
         with (
             subprocess.Popen(
@@ -75,7 +79,7 @@ class Runner:
                 stdin=None if stdin is None else subprocess.PIPE,
                 env=_given_environment(),
                 close_fds=False,
-                preexec_fn=ignore_children if self._ignores_children else None,
+                preexec_fn=ignore if self._ignored else None,
             ) as child,
             _handling(_ending(), lambda number, _frame: child.send_signal(number)),
         ):

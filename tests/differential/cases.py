@@ -75,7 +75,9 @@ class _Draft:
             line += f" {self.redirection or self.pick(tables.REDIRECTIONS)}"
         line += '\necho "status ${PIPESTATUS[@]}" >status'
         if self.chance(0.15):
-            line = f"({self.pick(tables.SETTINGS)}; {line})"
+            setting = self.pick(tables.SETTINGS)
+            if not ("CHLD" in setting and "script" in self.also_needs):  # `script` would never end
+                line = f"({setting}; {line})"
         # Opening a FIFO both ways frees a writer that no compiler has read.
         release = [f"exec 9<>{name}; wait" for name in self.fifos]
         return "\n".join([*self.before, line, *release])

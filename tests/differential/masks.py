@@ -14,7 +14,7 @@ _TEMPORARY_NAMES = [
 _ADDRESSES_AND_PIDS = [
     (rb"\[0x[0-9a-f]*", b"[ADDRESS"),  # a limit on files may cut it short
     (rb"0x0*[57][0-9a-f]{11}\b", b"ADDRESS"),
-    (rb'"id": "0x[0-9a-f]+"', b"ID"),  # GCC's saved remarks
+    (rb'"(id|pass)": "0x[0-9a-f]+"', b"ID"),  # GCC's saved remarks
     (rb'(?<="output": )"[^"]*"(?=.*"-fsyntax-only")', b"NONE"),  # clang 14's -MJ prints stray memory
     (rb"(\.sh: line \d+:) +\d+ ", rb"\1 PID "),
     (rb"(?m)^ +\d+ (?=[A-Z][a-zA-Z ]{20})", b" PID "),

@@ -1,6 +1,7 @@
 """Draws command lines from the tables. A seed always gives the same ones, whatever is installed."""
 
 import random
+import re
 import shlex
 from dataclasses import dataclass, field
 
@@ -192,6 +193,9 @@ def _gcc(draft):
         _close_the_pipe_early(draft)
     else:
         _choose_source(draft, lambda source: source.startswith("good") and reads_once and not draft.variables)
+    # With -pipe, what the assembler prints races with what the compiler prints.
+    if re.search(r"absent/|bad-asm|-v\b|-time\b", " ".join([*draft.flags, draft.inputs])):
+        draft.flags = [flag for flag in draft.flags if flag != "-pipe"]
     if draft.chance(0.1):
         draft.move_flags_to_a_file(["file", "nested"])
 

@@ -91,7 +91,8 @@ def _describe(expected, found):
         return f"{len(expected):,} bytes without passtime, and {len(found):,} other ones with it"
     lines = (data.decode(errors="replace").splitlines(keepends=True) for data in (expected, found))
     changes = [line for line in list(difflib.unified_diff(*lines, n=0))[2:] if not line.startswith("@@")]
-    return "\n".join(ascii(line[:200])[1:-1] for line in changes[:8])
+    shown = [line for sign in "-+" for line in [each for each in changes if each[0] == sign][:4]]
+    return "\n".join(ascii(line[:200])[1:-1] for line in shown)
 
 
 def explain(verdict, way, seed):

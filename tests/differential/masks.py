@@ -13,7 +13,7 @@ _TEMPORARY_NAMES = [
 ]
 _ADDRESSES_AND_PIDS = [
     (rb"\[0x[0-9a-f]*", b"[ADDRESS"),  # a limit on files may cut it short
-    (rb"0x0*[57][0-9a-f]{11}\b", b"ADDRESS"),
+    (rb"0x0*[1-7][0-9a-f]{11}\b", b"ADDRESS"),
     (rb'"(id|pass)": "0x[0-9a-f]+"', b"ID"),  # GCC's saved remarks
     (rb'(?<="output": )"[^"]*"(?=.*"-fsyntax-only")', b"NONE"),  # clang 14's -MJ prints stray memory
     (rb"(\.sh: line \d+:) +\d+ ", rb"\1 PID "),
@@ -23,6 +23,7 @@ _ASKS_FOR_TIMES = re.compile(
     r"-ftime-report|-fstats|-Q\b|-time\b|-Ztime-|proc-stat|PROC_STAT|-save-stats|-fmem-"
 )
 _TIMES = [
+    (rb"\{heap \d+k\}", b"{heap}"),
     # Rows are sorted by time, and GCC leaves out the short ones. Headings and totals stay.
     (rb"(?m)^ (?!TOTAL).+: +\d+\.\d\d \(.*\n", b""),
     (rb"(?m)^( +(\d+\.\d+ \( *[\d.]+%\)|-----))+ +(?!Total\b)\S.*\n", b""),

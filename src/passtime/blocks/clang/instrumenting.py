@@ -41,6 +41,8 @@ def _warn(obstacle: str) -> None:
     """A closed or full stream must not change the status, so nothing is left in a buffer."""
     if sys.stderr is not None:
         with suppress(OSError):
+            if stat.S_ISREG(os.fstat(2).st_mode):
+                os.lseek(2, 0, os.SEEK_END)  # clang may leave a file that both streams share short of its end
             os.write(2, os.fsencode(f"passtime: warning: no block counters were added: {obstacle}.\n"))
 
 

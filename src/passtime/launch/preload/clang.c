@@ -84,8 +84,7 @@ static bool parse_arguments(void *invocation, char **words, size_t count, void *
     return is_valid;
 }
 
-static bool execute_traced(void *compiler) {
-    if (!trace_name) return llvm.execute(compiler);
+static __attribute__((noinline)) bool execute_traced(void *compiler) {
     llvm.initialize((unsigned)atoi(granularity()), text_of("clang"), false);
     llvm.begin(text_of("ExecuteCompiler"), text_of(""));
     bool has_succeeded = llvm.execute(compiler);
@@ -96,6 +95,9 @@ static bool execute_traced(void *compiler) {
     trace_name = NULL;
     return has_succeeded;
 }
+
+/* A tail call, so that the repeat of a crash has no frame of ours in its stack dump. */
+static bool execute(void *compiler) { return trace_name ? execute_traced(compiler) : llvm.execute(compiler); }
 
 static void add_flags(compile *job) {
     const char *path = prepare_front_end(job, true);
@@ -122,7 +124,7 @@ static void leave_to_front_end(const compile *job) {
 void prepare_clang(compile *job) {
     this_job = job;
     bool may_stand_in = !*setting("PASSTIME_CLANG_FLAG=") && find_functions();
-    if (may_stand_in && rebind(STAND_INS({EXECUTE, execute_traced}), false) &&
+    if (may_stand_in && rebind(STAND_INS({EXECUTE, execute}), false) &&
         rebind(STAND_INS({PARSE_ARGUMENTS, parse_arguments}), false))
         return;
     if (strcmp(job->argv[1], "-cc1") == 0) add_flags(job);

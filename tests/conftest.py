@@ -4,6 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.tools import remedies  # noqa: E402
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
@@ -18,3 +20,26 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = {
+        report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.getreports("skipped")
+    }
+    if not reasons:
+        return
+    terminalreporter.section("skipped tests")
+    for reason in sorted(reason for reason in reasons if not remedies([reason])):
+        terminalreporter.line(f"Skipped: {reason}")
+    if commands := remedies(reasons):
+        terminalreporter.line("To run the tests that lack a tool (on Debian; `pytest -rs` lists them):")
+        for command in commands:
+            terminalreporter.line(f"    {command}")

@@ -17,7 +17,7 @@ from passtime.analysis.samples import Sample
 from passtime.analysis.trends import history
 from passtime.model.names import Pass
 
-from support.running import PASSTIME, passtime, write
+from support.running import PASSTIME, need, passtime, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -96,7 +96,7 @@ def test_check_exits_with_1_only_for_a_slowdown_and_show_draws_it():
 
 def test_parallel_jobs_can_add_at_once_under_the_checkouts_commit():
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run([need("git"), "init", "-q"], check=True)
     subprocess.run(["git", *identity, "commit", "-q", "--allow-empty", "-m", "first"], check=True)
     passtime("run", "--", "true")
     jobs = [subprocess.Popen([*PASSTIME, "history", "add", "profile.passtime"]) for _ in range(8)]

@@ -14,6 +14,7 @@ from passtime.model.merge import merge
 from support.exports import AWKWARD_NAMES, SAMPLES, allocating, export, flat_times, nested
 from support.profiles import MS, example_build
 from support.running import need, report
+from support.tools import need_success
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -21,7 +22,8 @@ CLANG = SAMPLES / "clang-time-trace/build19"
 
 
 def pprof(path, *flags):
-    result = subprocess.run([need("go"), "tool", "pprof", *flags, path], capture_output=True, text=True)
+    need_success("go", "tool", "-n", "pprof")
+    result = subprocess.run(["go", "tool", "pprof", *flags, path], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
 

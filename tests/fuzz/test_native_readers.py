@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from support.reading import SAMPLES
-from support.running import need
+from support.running import need_flags
 
 HERE = Path(__file__).parent
 FOLD = HERE.parents[1] / "src" / "passtime" / "readers" / "fold"
@@ -35,7 +35,7 @@ FIRST_OFFSET_ID = 100_000_003
 
 @pytest.fixture(scope="module")
 def fuzzer(tmp_path_factory):
-    compiler = need("clang++-19")
+    compiler = need_flags("clang++-19", "-fsanitize=fuzzer-no-link,address,undefined")
     simdjson = find_spec("simdjson") or pytest.skip("pysimdjson is not installed")
     folder = tmp_path_factory.mktemp("fuzzer")
     common = [compiler, *FLAGS, f"-I{FOLD}", f"-I{simdjson.submodule_search_locations[0]}"]

@@ -10,7 +10,7 @@ import pytest
 from passtime.readers.spool import parse
 
 from support.native import CLANG, GCC
-from support.running import EXAMPLES, MS, need, passtime, run, run_script, write
+from support.running import EXAMPLES, MS, need, need_flags, passtime, run, run_script, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 HERE = Path(__file__).parent
@@ -27,7 +27,8 @@ def include_dir():
 
 
 def build(compiler, *words, output="app"):
-    driver = need(DRIVERS[compiler] if "-xc++" in words else compiler)
+    sanitizers = [word for word in map(str, words) if word.startswith("-fsanitize=")]
+    driver = need_flags(DRIVERS[compiler] if "-xc++" in words else compiler, *sanitizers)
     subprocess.run([driver, "-I", include_dir(), *STRICT, *words, "-o", output], check=True)
     return f"./{output}"
 

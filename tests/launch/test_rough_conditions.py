@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.running import PASSTIME, by_name, need, passtime, report, run, run_script, write
+from support.tools import need_success
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -129,7 +130,7 @@ def test_a_profile_that_does_not_fit_leaves_the_old_one_and_the_commands_status(
 def test_a_read_only_folder_is_refused_before_the_build_and_can_be_profiled_from():
     os.mkdir("locked", 0o555)
     # Root writes anywhere, unless it gives that power up.
-    as_user = [need("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    as_user = [] if os.geteuid() else need_success("setpriv", "--bounding-set=-dac_override", "true")[:-1]
 
     def attempt(*flags):
         words = [*as_user, *PASSTIME, "run", *flags, "echo", "built"]

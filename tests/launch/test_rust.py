@@ -40,6 +40,7 @@ def test_a_stable_rustc_still_refuses_unstable_features_and_options():
 def test_a_cargo_workspace_is_profiled_and_a_later_build_is_fresh_and_quiet():
     for name, text in WORKSPACE.items():
         write(name, text)
+    need("rustc")
     command = [need("cargo"), "build", "--offline"]
     ran = run(*command)
     assert (ran.status, ran.warnings) == (0, [])

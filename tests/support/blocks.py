@@ -44,6 +44,7 @@ class Oracle:
     """Builds `./program` with SanitizerCoverage's callbacks on top of passtime's counters."""
 
     def __init__(self, monkeypatch, compiler, arguments, placement="tree"):
+        need("opt-19")
         self.blocks = []
         rewrite = Rewriter.rewrite
         monkeypatch.setattr(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pytest
+from support.tools import need as need
+from support.tools import need_flags as need_flags
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PASSTIME = [sys.executable, "-m", "passtime"]
@@ -23,10 +23,6 @@ def spin(ms):
     while time.thread_time() < end:
         pass
 """
-
-
-def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
 
 
 def write(path, text):

@@ -160,4 +160,4 @@ def test_a_plug_in_named_after_the_package_takes_the_place_of_passtimes_adapter(
 def test_entry_points_are_read_as_importlib_reads_them():
     ours = {(e.name, e.module, e.attribute) for e in Group("console_scripts").on(sys.path)}
     assert ours == {(e.name, e.module, e.attr) for e in metadata.entry_points(group="console_scripts")}
-    assert ("passtime", "passtime.cli.main", "main") in ours
+    assert "pytest" in {name for name, _, _ in ours}

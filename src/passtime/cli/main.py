@@ -10,6 +10,7 @@ import click
 
 import passtime
 from passtime.errors import PasstimeError
+from passtime.launch.signals import INTERRUPTED, hold_until_exit
 from passtime.reports.words import harmless
 
 COMMANDS = {
@@ -30,7 +31,6 @@ COMMANDS = {
 """Each module has a `command`, and is imported only when it is needed."""
 
 BAD_USAGE = 2
-INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
@@ -55,6 +55,7 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(PIPE_CLOSED)
         except KeyboardInterrupt:
+            hold_until_exit()  # Ctrl-C may be held down
             ctx.exit(INTERRUPTED)
 
 

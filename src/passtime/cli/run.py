@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TextIO
 
 import click
@@ -14,17 +15,20 @@ from passtime.analysis.query import ProjectRules
 from passtime.blocks import PLACEMENTS
 from passtime.cli import builds, config, options
 from passtime.cli.report import show_default
-from passtime.errors import PasstimeError
-from passtime.launch.command import LaunchError
+from passtime.cli.saving import Saving
+from passtime.launch import signals
 from passtime.launch.profiling import Settings, profile_command
-from passtime.launch.signals import end_as_interrupted
+from passtime.launch.shell import LaunchError, run_unprofiled
 from passtime.model.profile import Profile
 from passtime.reports.words import harmless
 
 
 def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:
     """A long build should not end in finding that its profile has nowhere to go."""
-    folder = os.path.dirname(os.path.realpath(path))
+    try:
+        folder = os.path.dirname(os.path.realpath(path))
+    except OSError:  # The working folder is gone. The command may not mind, so the profile goes elsewhere.
+        return path
     if not os.path.exists(path) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise click.BadParameter(f"{path} cannot be written: its folder is missing or read-only.")
     return path
@@ -43,6 +47,12 @@ def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
         show_default(profile, stream, project)
         stream.write("\n")
         show_summary(profile, stream, with_warnings=False)
+
+
+def _say(*lines: str | None) -> None:
+    with suppress(OSError):  # a closed or full stderr must not change the status
+        for line in filter(None, lines):
+            click.echo(harmless(line), err=True)
 
 
 @click.command("run", context_settings=builds.TAKES_A_COMMAND)
@@ -100,10 +110,9 @@ def command(
 
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
-    path = os.path.join(os.getcwd(), output)  # the build may remove this folder and make it again
     try:
         project, faults = config.load(no_config), []
-    except config.NotTomlError as error:  # The build may not need the file, or may be about to mend it.
+    except config.NotTomlError as error:  # The build may not need the file, or may be about to fix it.
         project, faults = config.Config(), [f"{error} The run went on without its rules."]
     settings = Settings(
         timers,
@@ -116,25 +125,20 @@ def command(
         max_subjects=max_subjects,
         clock=clock,
     )
+    saving = Saving(output, faults)
+    signals.hold_until_exit()
     try:
-        profile = profile_command(words, replace(settings, project_timers=project.timers))
+        profile = profile_command(words, replace(settings, project_timers=project.timers), keep=saving.keep)
     except LaunchError as error:
-        click.echo(f"passtime: error: {harmless(str(error))}", err=True)
+        if error.lacks_room:
+            run_unprofiled(words, "a limit on processes, files or memory leaves no room for passtime")
+        _say(f"passtime: error: {error}")
         sys.exit(error.status)
-    profile.notices.update(faults)
-    status = profile.runs[0].status or 0
-    try:
-        profile.save(path)
-        viewer = "blocks" if has_blocks(profile) else "report"
-        closing = f"Saved {output}. For other views, see `passtime {viewer} --help`."
-    except PasstimeError as error:
-        closing = f"passtime: error: {error}"
     if sys.stderr is not None:
-        with suppress(OSError):  # a closed or full stderr must not change the status
-            _show(profile, sys.stderr, project.rules)
-            if note := project.timers_note():
-                click.echo(harmless(note), err=True)
-            click.echo(harmless(closing), err=True)
+        with suppress(OSError, MemoryError):  # a report that cannot be shown must not change the status
+            signals.until_signal(partial(_show, profile, sys.stderr, project.rules))
+    _say(project.timers_note(), *saving.messages)
+    status = profile.runs[0].status or 0
     if status == -signal.SIGINT:
-        end_as_interrupted()
+        signals.end_as_interrupted()
     sys.exit(status if status >= 0 else 128 - status)

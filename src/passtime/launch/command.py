@@ -2,8 +2,6 @@
 
 import errno
 import os
-import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,54 +11,44 @@ from functools import partial
 from typing import IO
 
 from passtime import procfs
-from passtime.errors import PasstimeError
-from passtime.launch.signals import Forwarding
+from passtime.launch import inheritance, signals
+from passtime.launch.forwarding import Forwarding
+from passtime.launch.shell import LaunchError, as_script
 from passtime.readers.run.family import Outcome
 
-_SHELL_SYNTAX = re.compile(r"\w+=|[^/]* ")
-"""A variable's assignment, or a whole command line in one word."""
-
-
-class LaunchError(PasstimeError):
-    """The command could not be started. `status` is what a shell exits with for that."""
-
-    def __init__(self, command: str, error: OSError) -> None:
-        missing = isinstance(error, FileNotFoundError)
-        message = f"{command}: {'command not found' if missing else error.strerror}."
-        if missing and _SHELL_SYNTAX.match(command):
-            message += " No shell reads the command. For shell syntax, give it as: sh -c 'COMMAND'"
-        super().__init__(message)
-        self.status = 127 if missing else 126
+# Where it can, Popen calls glibc's posix_spawn, whose child is left with two of glibc's own signals ignored.
+subprocess._USE_POSIX_SPAWN = False  # type: ignore[misc]
 
 
 def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None) -> Outcome:
     """The command keeps our standard streams unless there is a `log` for its output, and every other
     descriptor too: make's jobserver is one."""
-    with Forwarding() as forwarding:
-        start_ns = time.monotonic_ns()
-        child = _start(command, environment, log)
-        forwarding.child = child.pid
-        birth, own_cpu_ns = procfs.birth(child.pid), None
-        if sys.platform == "linux":
-            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-            own_cpu_ns = procfs.cpu_ns(child.pid)
-        _, status, usage = os.wait4(child.pid, 0)
-        end_ns = time.monotonic_ns()
-    child.returncode = os.waitstatus_to_exitcode(status)
-    cpu_ns = round((usage.ru_utime + usage.ru_stime) * 1e9)
-    return Outcome(child.pid, birth or 0, start_ns, end_ns, child.returncode, own_cpu_ns, cpu_ns)
+    ignored = inheritance.ignored_at_start()
+    # If SIGCHLD is ignored, the command must inherit that, but we would lose its status.
+    if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+        ignored.append(signal.SIGCHLD)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    try:
+        with Forwarding() as forwarding:
+            start_ns = time.monotonic_ns()
+            child = _start(command, environment, log, ignored)
+            outcome = _wait(child.pid, start_ns, forwarding)
+            child.returncode = outcome.status
+    finally:
+        if signal.SIGCHLD in ignored:
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    if not signals.is_held():
+        _stop_if_asked(forwarding.received, outcome.status)
+    return outcome
 
 
 def _start(
-    command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None
+    command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None, ignored: Sequence[int]
 ) -> "subprocess.Popen[str]":
-    def ignore_children() -> None:
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    def ignore() -> None:
+        for number in ignored:
+            signal.signal(number, signal.SIG_IGN)
 
-    # If SIGCHLD is ignored, the command must inherit that, but we would lose its status.
-    is_ignored = signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN
-    if is_ignored:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     start = partial(
         subprocess.Popen,
         env=environment,
@@ -68,11 +56,36 @@ def _start(
         stdout=log,
         stderr=log,
         close_fds=False,
-        preexec_fn=ignore_children if is_ignored else None,
+        preexec_fn=ignore if ignored else None,
     )
     try:
         return start(command)
     except OSError as error:
-        if error.errno == errno.ENOEXEC:  # a script without "#!"
-            return start(["/bin/sh", shutil.which(command[0]) or command[0], *command[1:]])
+        if error.errno == errno.ENOEXEC:
+            return start(as_script(command))
         raise LaunchError(command[0], error) from error
+
+
+def _wait(pid: int, start_ns: int, forwarding: Forwarding) -> Outcome:
+    birth = procfs.birth(pid) or 0
+
+    def outcome() -> Outcome | None:
+        own_cpu_ns = None
+        if sys.platform == "linux":
+            if os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | os.WNOHANG) is None:
+                return None
+            own_cpu_ns = procfs.cpu_ns(pid)
+        reaped, status, usage = os.wait4(pid, os.WNOHANG)
+        end_ns, cpu_ns = time.monotonic_ns(), round((usage.ru_utime + usage.ru_stime) * 1e9)
+        status = os.waitstatus_to_exitcode(status)
+        return Outcome(pid, birth, start_ns, end_ns, status, own_cpu_ns, cpu_ns) if reaped else None
+
+    return forwarding.until(outcome, pid)
+
+
+def _stop_if_asked(received: set[int], status: int) -> None:
+    """A series of builds must end, also if this one survived the signal or had just finished."""
+    if signal.SIGINT in received:
+        raise KeyboardInterrupt
+    if not status and (asked := received & {signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM}):
+        sys.exit(128 + min(asked))

@@ -1,11 +1,15 @@
 """The native parts. Everything else is in pyproject.toml."""
 
+import os
 import platform
+import shlex
+import subprocess
 import sys
+import sysconfig
 from glob import glob
 from importlib.util import find_spec
 
-from setuptools import Extension, setup
+from setuptools import Command, Extension, setup
 from setuptools.command.build_ext import build_ext
 
 INCLUDE = "src/passtime/include"
@@ -79,11 +83,37 @@ fold = Extension(
     optional=OPTIONAL,
 )
 
-extensions = [recorder, fold]
+LAUNCHER = "src/passtime/launch/launcher/main.c"
+
+
+class BuildLauncher(Command):
+    """Compiles the `passtime` command, where setuptools would copy scripts."""
+
+    def initialize_options(self) -> None:
+        self.build_dir = ""
+
+    def finalize_options(self) -> None:
+        self.build_dir = self.get_finalized_command("build").build_scripts
+
+    def get_source_files(self) -> list[str]:
+        return [LAUNCHER]
+
+    def run(self) -> None:
+        os.makedirs(self.build_dir, exist_ok=True)
+        compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+        flags = [word for name in ("CFLAGS", "LDFLAGS") for word in shlex.split(os.environ.get(name, ""))]
+        output = os.path.join(self.build_dir, "passtime")
+        subprocess.run([*compiler, "-O2", "-Wall", "-Wextra", LAUNCHER, *flags, "-o", output], check=True)
+
+
+extensions, scripts, console_script = [recorder, fold], [], "passtime"
 if sys.platform == "linux":
     extensions += [preload, *(copies + empties if platform.machine() == "x86_64" else [])]
+    scripts, console_script = [LAUNCHER], "passtime-python"
 setup(
     ext_modules=extensions,
-    cmdclass={"build_ext": BuildWithCopies},
+    scripts=scripts,
+    entry_points={"console_scripts": [f"{console_script} = passtime.__main__:main"]},
+    cmdclass={"build_ext": BuildWithCopies, "build_scripts": BuildLauncher},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

@@ -67,6 +67,17 @@ def test_an_installed_copy_has_all_its_parts(source, wheel):
     assert "main" in call(installed, "blocks", "profile.passtime")
 
 
+@pytest.mark.parametrize("source", ["wheel", "editable"])
+def test_a_link_to_the_installed_command_starts_a_build_as_it_was_started(source, wheel):
+    if source == "editable":
+        shutil.copytree(CHECKOUT, "copy", ignore=shutil.ignore_patterns(".*", "build", "tests"))
+    programs = environment_with(sys.executable, *([wheel] if source == "wheel" else ["-e", "./copy"]))
+    Path("link").symlink_to(programs / "passtime")
+    write("types.py", "")
+    script = """trap '' PIPE; PYTHONPATH=. exec "$@" grep SigIgn /proc/self/status"""
+    assert call("sh", "-c", script, "sh", "./link", "run") == call("sh", "-c", script, "sh")
+
+
 @pytest.mark.parametrize("version", ["2.7", "3.8"])
 def test_an_older_python_inside_a_build_runs_unharmed_and_is_told_of(version):
     write("old.py", "import sys\nprint(sys.path)\nsys.stderr.write('done\\n')")

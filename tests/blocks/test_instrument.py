@@ -16,6 +16,7 @@ from differential.comparing import compare
 from support.blocks import PROGRAMS, counts, functions
 from support.native import CLANG, OLD_CLANG, PROGRAM
 from support.running import EXAMPLES, PASSTIME, need, passtime, run, write
+from support.tools import need_flags
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -38,6 +39,7 @@ def reported(*inputs):
 @pytest.mark.parametrize("compiler", [CLANG, OLD_CLANG])
 @pytest.mark.parametrize("flags", ["-O2", "-O2 -static", "-O1 -no-pie", "-O2 -m32", "-O2 -g -gsplit-dwarf"])
 def test_a_program_counts_under_run_and_is_an_ordinary_one_alone(compiler, flags):
+    need_flags(compiler, *flags.split())
     instrument(*flags.split(), EXAMPLES / "blocks/recurse.c", "-o", "app", compiler=compiler)
     before = set(Path().iterdir())
     assert subprocess.check_output(["./app", "12"], text=True) == "144 2\n"

@@ -1,4 +1,4 @@
-"""Takes out of a case's files what differs even between two plain runs."""
+"""Takes out of a case's files what differs even between two plain runs, and the one known difference."""
 
 import gzip
 import json
@@ -19,6 +19,11 @@ _ADDRESSES_AND_PIDS = [
     (rb"(\.sh: line \d+:) +\d+ ", rb"\1 PID "),
     (rb"(?m)^ +\d+ (?=[A-Z][a-zA-Z ]{20})", b" PID "),
 ]
+_OUR_FRAME = [
+    # The manual tells of it: the stack dump of a crash that could not be repeated has a frame more.
+    (rb"(?m)^(\d+ +)?\S*_preload\w*\.abi3\.so.*\n", b""),
+    (rb"(?m)^\d+ +(\S+) +(?=ADDRESS)", rb"FRAME \1 "),
+]
 _ASKS_FOR_TIMES = re.compile(
     r"-ftime-report|-fstats|-Q\b|-time\b|-Ztime-|proc-stat|PROC_STAT|-save-stats|-fmem-"
 )
@@ -36,7 +41,7 @@ _TIMES = [
 
 def masked(files, script):
     """Files whose names are the same once masked are joined."""
-    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS
+    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME
     text_rules = _TIMES if _ASKS_FOR_TIMES.search(script) else []
     groups = {}
     for name, data in files.items():

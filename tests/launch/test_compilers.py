@@ -19,6 +19,7 @@ from support.native import (
     tool_of,
 )
 from support.running import need, run, write
+from support.tools import need_flags
 
 pytestmark = pytest.mark.usefixtures("folder")
 every_compiler = pytest.mark.parametrize("cc", COMPILERS)
@@ -152,14 +153,14 @@ def test_only_granularity_0_gives_every_small_pass_its_flat_time():
 
 @pytest.mark.parametrize("flags", ["", "-flto=thin"])
 def test_lld_is_timed(flags):
-    need("ld.lld-19")
+    need_flags(CLANG, *flags.split(), "-fuse-ld=lld")
     ran = leaves_no_mark(f"{CLANG} -O2 {flags} -fuse-ld=lld main.c -o app")
     assert rows(ran, "lld")["ExecuteLinker"]["count"] == 1
 
 
 @pytest.mark.parametrize(("cc", "sanitizer"), [(GCC, "address"), (CLANG, "address"), (CLANG, "undefined")])
 def test_sanitized_programs_build_and_run(cc, sanitizer):
-    need(cc)
+    need_flags(cc, f"-fsanitize={sanitizer}")
     script = f"{cc} -fsanitize={sanitizer} main.c -o app && ./app && ASAN_OPTIONS=detect_leaks=0 ./app"
     assert leaves_no_mark(script).stdout == "10\n10\n"
 

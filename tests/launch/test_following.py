@@ -15,6 +15,7 @@ from passtime import PasstimeError, load
 
 from support.native import CLANG, GCC, PROGRAM, rows
 from support.running import by_name, need, passtime, report, run, write
+from support.tools import need_flags, need_namespaces, need_success
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -38,7 +39,7 @@ CLEARED = "clearenv(); putenv(none[0]); "
 
 def build(source, name, *flags):
     write(f"{name}.c", source)
-    subprocess.run([need(GCC), "-w", f"{name}.c", "-o", name, *flags], check=True)
+    subprocess.run([need_flags(GCC, *flags), "-w", f"{name}.c", "-o", name, *flags], check=True)
 
 
 @pytest.mark.parametrize(
@@ -98,22 +99,19 @@ def test_the_children_of_a_static_program_are_timed_and_may_be_sanitized():
 
 
 def test_a_compile_as_another_user_is_unharmed_and_warned_of():
-    if os.geteuid() != 0:
-        pytest.xfail("only root can become another user")
+    as_nobody = need_success("setpriv", "--reuid=65534", "true")[:-1]
     with tempfile.TemporaryDirectory() as shared:
         os.chmod(shared, 0o777)
         write(f"{shared}/main.c", PROGRAM)
-        command = [need("setpriv"), "--reuid=65534", "sh", "-c", f"cd {shared}; {need(GCC)} -O2 -c main.c"]
+        command = [*as_nobody, "sh", "-c", f"cd {shared}; {need(GCC)} -O2 -c main.c"]
         ran = run(*command, env={"TMPDIR": shared})
     assert (ran.status, "ld.so" in ran.stderr) == (0, False)
     assert ["another user" in text for text in ran.warnings] == [True]
 
 
 def test_a_compile_with_a_private_temporary_folder_is_warned_of(folder):
-    sandbox = [need("unshare"), "--user", "--map-root-user", "--mount"]
+    sandbox = need_namespaces("--mount")
     os.mkdir("tmp")
-    if subprocess.run([*sandbox, "mount", "-t", "tmpfs", "none", "tmp"]).returncode:
-        pytest.xfail("this system does not allow namespaces")
     write("main.c", PROGRAM)
     script = f"mount -t tmpfs none tmp; {need(GCC)} -O2 -c main.c"
     ran = run(*sandbox, "sh", "-c", script, env={"TMPDIR": str(folder / "tmp")})
@@ -251,7 +249,7 @@ def test_a_disk_that_fills_with_the_trace_costs_only_the_passes(folder):
     """
     build(source, "full", "-shared", "-fPIC")
     write("main.c", PROGRAM), write("main.rs", "pub fn f() {}")
-    need("ld.lld-19")
+    need_flags(CLANG, "-fuse-ld=lld")
     script = f"{need(CLANG)} -fuse-ld=lld main.c && {need('rustc')} --crate-type=lib main.rs"
     ran = run("sh", "-c", f"{{ {script}; }} 2>&1", env={"LD_PRELOAD": str(folder / "full")})
     assert (ran.status, ran.stdout) == (0, "")

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from support.native import GCC, PROGRAM, leaves_no_mark, rows
-from support.running import MS, need, run, write
+from support.running import MS, run, write
+from support.tools import need_flags, need_namespaces
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -27,7 +28,7 @@ BURNER = """
 
 def build(source, name, *flags):
     write(f"{name}.c", source)
-    subprocess.run([need(GCC), f"{name}.c", "-o", name, *flags], check=True)
+    subprocess.run([need_flags(GCC, *flags), f"{name}.c", "-o", name, *flags], check=True)
 
 
 def test_each_process_has_its_parent_its_own_cpu_time_its_memory_and_its_status():
@@ -115,9 +116,7 @@ def test_a_run_inside_a_run_keeps_its_own_processes():
 
 
 def test_processes_in_their_own_namespace_of_pids_count_once():
-    sandbox = [need("unshare"), "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
-    if subprocess.run([*sandbox, "true"]).returncode:
-        pytest.xfail("this system does not allow namespaces")
+    sandbox = need_namespaces("--pid", "--fork", "--mount-proc")
     build(BURNER, "burn")
     ran = run("sh", "-c", f"for _ in 1 2; do {' '.join(sandbox)} sh -c './burn; true' & done; wait")
     assert 400 * MS <= ran.json["cpu_ns"] < 600 * MS

@@ -9,6 +9,7 @@ import pytest
 
 from support.native import CLANG, COMPILERS, GCC, OLD_CLANG, PROGRAM, leaves_no_mark, rows, tool_of
 from support.running import need, run, write
+from support.tools import need_flags
 
 pytestmark = pytest.mark.usefixtures("folder")
 every_compiler = pytest.mark.parametrize("cc", COMPILERS)
@@ -198,7 +199,7 @@ SANITIZED = """
 @pytest.mark.parametrize("flags", [[], ["-DOWN_DEFAULTS"]])
 def test_a_sanitized_program_starts_and_sees_only_the_users_options(flags):
     write("a.c", SANITIZED)
-    subprocess.run([need(GCC), "-fsanitize=address", *flags, "a.c"], check=True)
+    subprocess.run([need_flags(GCC, "-fsanitize=address"), "-fsanitize=address", *flags, "a.c"], check=True)
     assert run("./a.out").stdout == "unset\n"
     assert run("./a.out", env={"ASAN_OPTIONS": "detect_leaks=0"}).stdout == "detect_leaks=0\n"
     assert run("sh", "-c", "./a.out; ASAN_OPTIONS=help=0 ./a.out").stdout == "unset\nhelp=0\n"

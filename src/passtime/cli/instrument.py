@@ -9,6 +9,7 @@ import click
 
 from passtime.blocks import PLACEMENTS
 from passtime.blocks.clang.instrumenting import instrument
+from passtime.launch import inheritance
 
 
 @click.command("instrument", context_settings={"allow_interspersed_args": False})
@@ -27,7 +28,7 @@ def command(counters: str, words: tuple[str, ...]) -> None:
     `passtime run --blocks`.
     """
     try:
-        status = instrument(words, counters)
+        status = instrument(words, counters, inheritance.ignored_at_start())
     except OSError as error:
         click.echo(f"passtime: error: {error.filename or words[0]}: {error.strerror}.", err=True)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)

@@ -6,10 +6,11 @@ NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 # For `make bench`. docs/measurements.md says what each is.
 GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
-BENCHMARKS := timers header run_overhead adapters plugins native_builds traces logs blocks false_alarms \
+BENCHMARKS := timers header run_overhead adapters plugins native_builds busy_machine traces logs blocks false_alarms \
 	html_page large_builds
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
+busy_machine_flags = --googletest "$(GOOGLETEST)"
 large_builds_flags = --googletest "$(GOOGLETEST)"
 
 .PHONY: demo picture test test-large test-installs lint lint-native bench

@@ -40,8 +40,8 @@ static bool has_passtime(const char *folder) {
 static bool hold_python_path(void) {
     const char *given = getenv("PYTHONPATH");
     if (!given || !*given) return true;
-    char *rest = strdup(given); /* never freed: the process is about to be replaced */
-    if (!rest || setenv("PASSTIME_HELD_PYTHONPATH", given, true) != 0) return false;
+    char *rest = strdupa(given);
+    if (setenv("PASSTIME_HELD_PYTHONPATH", given, true) != 0) return false;
     for (const char *folder; (folder = strsep(&rest, ":"));)
         if (has_passtime(folder)) return setenv("PYTHONPATH", *folder ? folder : ".", true) == 0;
     return unsetenv("PYTHONPATH") == 0;
@@ -50,7 +50,7 @@ static bool hold_python_path(void) {
 /* The script is beside this program's real file, and not beside a link to it, such as pipx makes. */
 static bool find_script(char path[static PATH_MAX + sizeof SCRIPT]) {
     if (!realpath((const char *)getauxval(AT_EXECFN), path) && !realpath("/proc/self/exe", path)) return false;
-    strcpy(strrchr(path, '/') + 1, SCRIPT);
+    memcpy(strrchr(path, '/') + 1, SCRIPT, sizeof SCRIPT);
     return true;
 }
 

@@ -90,6 +90,11 @@ def test_such_a_clang_is_not_timed_where_the_flag_would_show():
     assert any("would have changed the output" in text for text in ran.warnings)
 
 
+def test_clangs_statistics_do_not_count_the_work_of_tracing():
+    ran = leaves_no_mark(f"{need(CLANG)} -Xclang -print-stats -c main.c")
+    assert any("would have changed the output" in text for text in ran.warnings)
+
+
 @every_compiler
 @pytest.mark.parametrize("sink", ["| head -c1", ">/dev/full"])
 def test_a_standard_output_that_fails_gives_the_plain_status_and_message(cc, sink):

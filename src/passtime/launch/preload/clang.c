@@ -70,7 +70,9 @@ static const char *prepare_front_end(const compile *job, bool needs_flag) {
     log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
     trace_plan plan = {.is_trace = is_trace, .users_trace = option_value(job->words, "-ftime-trace=")};
     if (!plan.users_trace && HAS(job, "-ftime-trace")) plan.users_trace = trace_beside_output(job);
-    if (needs_flag && !plan.users_trace && HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*"))
+    bool records_flags = needs_flag && HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*");
+    /* The statistics count each look-up of a line number, those for the trace too. */
+    if (!plan.users_trace && (records_flags || HAS(job, "-print-stats")))
         log_untimed(job, "would show");
     else
         plan.path = timing_path(job);

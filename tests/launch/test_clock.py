@@ -106,6 +106,25 @@ def test_a_sleep_stays_in_its_pass_beside_rivals_and_the_timeline_is_in_elapsed_
     assert max(spans.duration_ns) > 420 * MS
 
 
+TALKER = """
+    import os, passtime, subprocess
+    echo = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    for _ in range(150):
+        for _ in range(100):
+            with passtime.timer("talk"):
+                echo.stdin.write(b"?"), echo.stdout.read(1)
+        with passtime.timer("compute"):
+            spin(1)
+    echo.communicate()
+"""
+
+
+@pytest.mark.parametrize("clock", ["elapsed", "cpu"])
+def test_the_many_short_pauses_of_one_pass_are_not_taken_from_the_next(clock):
+    ran = run_script(TALKER, flags=["--clock", clock], preexec_fn=on_one_core)
+    assert ran.passes["compute"]["flat_ns"] == pytest.approx(150 * MS, rel=0.1)
+
+
 SLEEPER = """
     import passtime, threading
     with passtime.timer("sleeper"):

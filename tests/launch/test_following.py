@@ -8,13 +8,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
 from passtime import PasstimeError, load
 
 from support.native import CLANG, GCC, PROGRAM, rows
-from support.running import by_name, need, passtime, report, run, write
+from support.running import PASSTIME, by_name, need, passtime, report, run, write
 from support.tools import need_flags, need_namespaces, need_success
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -39,7 +40,17 @@ CLEARED = "clearenv(); putenv(none[0]); "
 
 def build(source, name, *flags):
     write(f"{name}.c", source)
-    subprocess.run([need_flags(GCC, *flags), "-w", f"{name}.c", "-o", name, *flags], check=True)
+    subprocess.run(
+        [
+            need_flags(GCC, *(flag for flag in flags if flag[1] in "fms")),
+            "-w",
+            f"{name}.c",
+            "-o",
+            name,
+            *flags,
+        ],
+        check=True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -254,3 +265,21 @@ def test_a_disk_that_fills_with_the_trace_costs_only_the_passes(folder):
     ran = run("sh", "-c", f"{{ {script}; }} 2>&1", env={"LD_PRELOAD": str(folder / "full")})
     assert (ran.status, ran.stdout) == (0, "")
     assert sum("no room for its trace" in text for text in ran.warnings) == 3
+
+
+def test_a_program_with_an_older_c_library_of_its_own_is_not_given_ours(folder):
+    """The loader is the system's, and the C library beside it has no versions at all."""
+    listing = subprocess.check_output([need("ldd"), "/bin/sh"], text=True)
+    shutil.copy(next(word for word in listing.split() if word.startswith("/") and "/ld-" in word), "ld.so")
+    Path("libc.so.6").write_bytes(bytes(1 << 20))
+    source = '#include <stdio.h>\n#include <stdlib.h>\nint main() { puts(getenv("LD_PRELOAD") ?: "none"); }'
+    build(source, "own", f"-Wl,--dynamic-linker={folder}/ld.so")
+    assert run("env", "./own").stdout == "none\n"
+    shutil.copy(next(word for word in listing.split() if word.endswith("/libc.so.6")), "libc.so.6")
+    assert "preload" in run("env", "./own").stdout
+
+
+def test_a_run_inside_a_run_is_named_as_what_has_the_passes():
+    write("a.cpp", "#include <map>")
+    ran = run(*PASSTIME, "run", "-o", "inner", need("g++"), "-c", "a.cpp")
+    assert ["another `passtime run`" in text for text in ran.warnings] == [True]

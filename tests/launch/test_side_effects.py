@@ -208,3 +208,50 @@ def test_a_sanitized_program_starts_and_sees_only_the_users_options(flags):
     assert run("./a.out").stdout == "unset\n"
     assert run("./a.out", env={"ASAN_OPTIONS": "detect_leaks=0"}).stdout == "detect_leaks=0\n"
     assert run("sh", "-c", "./a.out; ASAN_OPTIONS=help=0 ./a.out").stdout == "unset\nhelp=0\n"
+
+
+def test_gcc_builds_with_header_units_and_dumps_which_a_repeat_would_write_twice():
+    sources = {"b.cpp": "import <initializer_list>;\nstd::initializer_list<int> i;"}
+    compile = f"{need('g++')} -std=c++20 -fmodules-ts"
+    script = f"{compile} -xc++-system-header initializer_list && {compile} -fdump-lang-module -c b.cpp"
+    ran = leaves_no_mark(f"{script} && rm -r gcm.cache *.module", sources)
+    assert (ran.status, any("C++ modules" in text for text in ran.warnings)) == (0, True)
+
+
+def stand_in(path, *flags):
+    """A program that is named like a compiler, and prints its arguments."""
+    write("echo.c", "#include <stdio.h>\nint main(int n, char **words) { while (*++words) puts(*words); }")
+    os.makedirs(os.path.dirname(path))
+    subprocess.run([need_flags(GCC, *flags), *flags, "echo.c", "-o", path], check=True)
+    return path
+
+
+@pytest.mark.parametrize("folder_name", ["5.4.0", "unknown"])
+def test_a_gcc_with_another_form_of_table_is_left_alone(folder_name):
+    ran = run(stand_in(f"{folder_name}/cc1"), "-quiet", "a.c")
+    assert (ran.stdout, any("too old" in text for text in ran.warnings)) == ("-quiet\na.c\n", True)
+
+
+@pytest.mark.parametrize("name", ["12/cc1", "bin/clang-21"])
+def test_a_compiler_under_a_sanitizer_finds_no_leak_of_ours_and_hides_no_child(name):
+    write("flags", "-quiet")
+    ran = run(stand_in(name, "-fsanitize=address"), "-cc1", "@flags", "a.c")
+    assert (ran.status, any("could not follow" in text for text in ran.warnings)) == (0, False)
+
+
+def test_a_library_that_fakes_the_time_does_not_reach_the_profile(folder):
+    source = """
+        #include <sys/syscall.h>
+        #include <time.h>
+        #include <unistd.h>
+        int clock_gettime(clockid_t clock, struct timespec *time) {
+            syscall(SYS_clock_gettime, clock, time);
+            time->tv_sec += clock == CLOCK_MONOTONIC ? 1000000 : 0;
+            return 0;
+        }
+    """
+    write("fake.c", source), write("main.c", PROGRAM), write("mycc.py", "import passtime")
+    subprocess.run([need(GCC), "-shared", "-fPIC", "fake.c", "-o", "fake.so"], check=True)
+    ran = run("env", f"LD_PRELOAD={folder}/fake.so", "sh", "-c", f"gcc -c main.c; {sys.executable} mycc.py")
+    assert ran.json["wall_ns"] < 1_000_000 * 10**9 / 2
+    assert rows(ran, "gcc")["preprocessing"]["flat_ns"] > 0

@@ -93,7 +93,7 @@ def test_a_compiler_that_cannot_compile_fails_with_its_own_words():
 
 
 def test_a_compiler_that_gives_no_passes_fails_with_the_reason():
-    script("bin/clang", f'exec {need("clang-19")} -gcodeview "$@"')
+    script("bin/clang", f'exec {need("clang-19")} -Xclang -print-stats "$@"')
     _, checks, _ = doctor()
     assert "timing would have changed the output" in checks["clang"]["reason"]
 

@@ -26,7 +26,7 @@ static inline int64_t pt_charge(pt_thread *thread) {
     if (now < last) now = last;
     thread->record->last_ns = now;
     thread->cell->record->flat_ns += now - last;
-    if (!PT_LIKELY(now - last < PT_GAP_NS)) pt_charge_pause(thread, now, now - last);
+    if (!PT_LIKELY(!pt_may_have_paused(&thread->watch, now, now - last))) pt_charge_pause(thread, now, now - last);
     if (!PT_LIKELY(now < thread->checkpoint_ns)) {
         thread->checkpoint_ns = now + PT_CHECKPOINT_NS;
         pt_checkpoint(now, PT_PASSING);

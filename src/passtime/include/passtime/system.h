@@ -33,9 +33,13 @@ typedef int pt_clock_id;
 typedef clockid_t pt_clock_id;
 #endif
 
+#ifndef PT_READ_CLOCK
+#define PT_READ_CLOCK clock_gettime
+#endif
+
 static inline int64_t pt_clock_ns(pt_clock_id clock) {
     struct timespec time = {0, 0};
-    clock_gettime(clock, &time);
+    PT_READ_CLOCK(clock, &time);
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 

@@ -10,6 +10,7 @@
 /* The compiler itself could not have got far without these few bytes. */
 void *checked(void *memory) {
     if (!memory) abort();
+    if (__lsan_ignore_object) __lsan_ignore_object(memory);
     return memory;
 }
 
@@ -49,7 +50,7 @@ static char *read_file(const char *path) {
     char *text = calloc((size_t)status.st_size + 1, 1);
     if (text && read(file, text, (size_t)status.st_size) < 0) text[0] = '\0';
     close(file);
-    return text;
+    return text ? checked(text) : NULL;
 }
 
 /* Cuts the next word off `*rest`, with quotes and backslashes as GCC and clang take them. */

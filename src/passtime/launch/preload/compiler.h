@@ -22,6 +22,9 @@ void prepare_gcc(compile *job);
 void prepare_lld(compile *job);
 void prepare_rustc(compile *job);
 
+/* Present under LeakSanitizer, which takes what we never free for a leak, and has a helper process. */
+extern void __lsan_ignore_object(const void *memory) __attribute__((weak, visibility("default")));
+
 /* compilers.c */
 
 main_function main_for(main_function main, char **argv);

@@ -7,7 +7,8 @@
 #define MIN_FREE_BYTES (256 << 20)
 
 static void prepare_cache(compile *job) {
-    if (HAS(job, "-c", "--emit=*")) log_compiling(job, base_name(job->executable), NULL);
+    bool is_assembly = matches(source_file(job->words) ?: "", TEXTS("*.[sS]"));
+    if (HAS(job, "-c", "--emit=*") && !is_assembly) log_compiling(job, base_name(job->executable), NULL);
 }
 
 /* By the name of the executable itself: a link that is called `clang` may lead to ccache. */
@@ -53,7 +54,8 @@ main_function main_for(main_function main, char **argv) {
 }
 
 void log_compiling(const compile *job, const char *version, const char *source) {
-    log_event(COMPILING, own_event(), TEXTS(job->tool, version, getcwd(NULL, 0) ?: "", source ?: ""));
+    char folder[PATH_MAX];
+    log_event(COMPILING, own_event(), TEXTS(job->tool, version, getcwd(folder, sizeof folder) ?: "", source ?: ""));
 }
 
 void log_untimed(const compile *job, const char *reason) { log_event(UNTIMED, own_event(), TEXTS(job->tool, reason)); }

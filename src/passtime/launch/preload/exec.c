@@ -64,7 +64,11 @@ static int perform(launch how, char *const *envp, bool is_opaque) {
 }
 
 static int launch_attached(launch how, char *const *envp) {
-    if (!how.file || !is_ours_to_attach(envp)) return perform(how, envp, false);
+    if (!how.file) return perform(how, envp, false);
+    if (!is_ours_to_attach(envp)) {
+        if (spool[0]) log_event(EXCUSED, own_event(), TEXTS("inner run"));
+        return perform(how, envp, false);
+    }
     int saved = errno;
     bool is_on_path = how.searches && !strchr(how.file, '/');
     program_kind kind = is_on_path ? inspect_on_path(how.file) : inspect_program(how.file);

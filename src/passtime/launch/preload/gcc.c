@@ -42,7 +42,7 @@ static struct {
 
 static int64_t fast_ns(void) {
     int64_t now = pt_now(&fast.clock), gap_ns = now - fast.last_ns;
-    if (gap_ns >= PT_GAP_NS) {
+    if (gap_ns > 0 && pt_may_have_paused(&fast.watch, now, gap_ns)) {
         pt_pause pause = pt_pause_before(&fast.watch, now, gap_ns);
         fast.paused.queued_ns += pause.queued_ns;
         fast.paused.blocked_ns += fast.counts_blocked ? pause.blocked_ns : 0;
@@ -179,8 +179,8 @@ static bool guard_against_crashes(const compile *job) {
            false);
     struct stat source;
     bool is_piped = stat(source_file(job->words) ?: "", &source) != 0 || !S_ISREG(source.st_mode);
-    return catch_failed_assertions() && can_repeat() && !is_piped && !HAS(job, "-fmodule-mapper=[<|=]*") &&
-           !getenv("CXX_MODULE_MAPPER");
+    return catch_failed_assertions() && can_repeat() && !is_piped && !getenv("CXX_MODULE_MAPPER") &&
+           !HAS(job, "-fmodule-mapper=[<|=]*", "-fdump-*", "-fopt-info*", "-fplugin=*");
 }
 
 static bool is_on(const compile *job, const char *flag) {
@@ -193,6 +193,8 @@ static const char *start_timers(compile *job, int version) {
     void (*start)(void) = dlsym(RTLD_DEFAULT, "_Z12timevar_initv");
     bool records_flags = HAS(job, "-g*", "-flto*", "-frecord-gcc-switches", "-fverbose-asm", "-version");
     if (HAS(job, "-fdiagnostics-*sarif*") || (!start && records_flags)) return "would show";
+    /* Before GCC 8 the table has another form. */
+    if (version ? version < 8 : !program_has_text("Time variable")) return "too old";
     /* Before GCC 15, an import inside an import fails an assertion in the timers. */
     if (!guard_against_crashes(job) && version < 15 && HAS(job, "-fmodules*", "-fmodule-header*")) return "modules";
     use_fast_clock();

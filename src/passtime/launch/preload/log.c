@@ -9,6 +9,10 @@
 char spool[PATH_MAX];
 int64_t logged_bytes;
 
+NEXT(clock_gettime)
+
+int true_clock_gettime(clockid_t clock, struct timespec *time) { return next_clock_gettime()(clock, time); }
+
 int64_t usage_ns(const struct rusage *usage) {
     int64_t seconds = usage->ru_utime.tv_sec + usage->ru_stime.tv_sec;
     return (seconds * 1000000 + usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;

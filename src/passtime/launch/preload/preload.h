@@ -18,7 +18,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 
+/* The C library's own function, past any library of the user's that fakes the time. */
+int true_clock_gettime(clockid_t clock, struct timespec *time);
+#define PT_READ_CLOCK true_clock_gettime
 #include "passtime/pauses.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -51,6 +55,7 @@ typedef enum {
     UNTIMED,     /* texts: the tool, the reason */
     EXITED,      /* `value`: the exit status */
     REAPED,      /* logged by the parent; `birth`: the parent's; `value`: the wait status */
+    EXCUSED,     /* texts: why some of its CPU time will not be accounted for */
 } event_kind;
 
 typedef struct {

@@ -43,7 +43,9 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     remember_birth();
     if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
     /* A process that has outlived its run finds no log, and is left alone. */
-    if (!log_event(STARTED, own_event(), TEXTS(base_name(path))) || __msan_init) {
+    bool is_logged = log_event(STARTED, own_event(), TEXTS(base_name(path)));
+    if (__msan_init || __lsan_ignore_object) log_event(EXCUSED, own_event(), TEXTS("sanitized"));
+    if (!is_logged || __msan_init) {
         spool[0] = '\0';
         return;
     }

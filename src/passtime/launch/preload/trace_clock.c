@@ -44,7 +44,7 @@ static pt_pause credit_pool(pt_pause pause, int64_t now) {
     int64_t own_ns = now - self.watch.off_ns, pool_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
     int64_t worked_ns = pool_ns - self.pool_ns;
     self.pool_ns = pool_ns;
-    if (worked_ns < PT_SHORTEST_PAUSE_NS) return pause;
+    if (worked_ns < PT_INTERRUPTS_NS) return pause;
     int64_t rest_ns = pause.queued_ns + pause.blocked_ns - worked_ns;
     return (pt_pause){rest_ns > 0 ? rest_ns : 0, 0};
 }
@@ -74,7 +74,7 @@ int clock_noting_pauses(clockid_t clock, struct timespec *time) {
     int64_t now = (int64_t)time->tv_sec * 1000000000 + time->tv_nsec;
     if (clock == CLOCK_REALTIME) self.calendar_ns = now;
     if (clock != CLOCK_MONOTONIC) return 0;
-    if (now - self.last_ns >= PT_GAP_NS) note_gap(now);
+    if (now > self.last_ns && pt_may_have_paused(&self.watch, now, now - self.last_ns)) note_gap(now);
     self.last_ns = now;
     if (awaiting_start && self.calendar_ns) {
         start_ns = now;

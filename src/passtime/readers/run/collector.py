@@ -1,6 +1,7 @@
 """From a spool to the profile of its run."""
 
 import os
+import time
 from pathlib import Path
 
 from passtime import procfs
@@ -66,6 +67,8 @@ class Collector:
             self._add_unseen(outcome)
         for process in profile.processes:
             put_on_clock(process, self._manifest.cpu_only)
+            if outcome:
+                _keep_within(process, outcome.start_ns, time.monotonic_ns())
         if self._timeline:
             profile.notices.update(self._timeline.finish())
         lineage.finish()
@@ -112,6 +115,12 @@ class Collector:
             self._lineage.stand_in(OTHERS, root, unseen_ns)
         elif unseen_ns > 0:
             root.cpu_ns = (root.cpu_ns or 0) + unseen_ns
+
+
+def _keep_within(process: Process, start_ns: int, end_ns: int) -> None:
+    """The timers of a program under libfaketime tell another time of day."""
+    process.start_ns = min(max(process.start_ns or 0, start_ns), end_ns)
+    process.end_ns = min(process.end_ns or 0, end_ns)
 
 
 def _add_block_counts(spool: Path, root: Process) -> None:

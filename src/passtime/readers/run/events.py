@@ -22,6 +22,7 @@ class Kind(IntEnum):
     UNTIMED = 6
     EXITED = 7
     REAPED = 8
+    EXCUSED = 9
 
 
 class Event(NamedTuple):

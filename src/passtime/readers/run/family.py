@@ -13,6 +13,7 @@ from passtime.readers.run.paths import path_from
 
 CACHE = "cache"
 """In place of a tool, for a program that hands compiles on."""
+SANITIZED = "sanitized"
 OTHERS = "other processes"
 """The row for the CPU time of descendants that were not seen."""
 
@@ -60,6 +61,8 @@ class Member:
     """Whether the library was in the last program that it ran."""
     tool: str | None = None
     """The compiler that it is, if it was asked to compile."""
+    excuse: str | None = None
+    """Why some of its CPU time is not accounted for, if it knows."""
     cache: str = ""
     """Which cache it is, if its tool is CACHE."""
     folder: str = ""
@@ -75,7 +78,7 @@ class Member:
     def went_silent(self) -> bool:
         """It has exited, but not as the program that it last logged."""
         exited = self.process.status is not None and self.process.status >= 0
-        return self.was_loaded and exited and self.children_ns is None
+        return self.was_loaded and exited and self.children_ns is None and self.excuse != SANITIZED
 
     def ancestors(self) -> Iterator["Member"]:
         member = self.parent
@@ -116,6 +119,8 @@ class Family:
         elif event.kind == Kind.UNTIMED:
             member.tool = event.texts[0]
             member.untimed.append(event.texts[1])
+        elif event.kind == Kind.EXCUSED:
+            member.was_loaded, member.excuse = True, event.texts[0]
         elif event.kind == Kind.EXITED:
             process.peak_bytes = max(process.peak_bytes or 0, event.peak_bytes) or None
             process.status, process.cpu_ns, member.total_ns = event.value, event.cpu_ns, event.total_ns
@@ -174,8 +179,9 @@ class Family:
         unreaped = [child for child in children if not child.was_reaped]
         exits_ns = sum(_EXIT_NS + _EXIT_SHARE * (child.total_ns or 0) for child in unreaped)
         unseen_ns = (member.children_ns or 0) - known_ns
-        # A compiler's one unseen child is our own trial of its flags.
-        if member.tool or unseen_ns <= exits_ns + _EXIT_NS + _EXIT_SHARE * known_ns:
+        # A compiler's one unseen child is our own trial of its flags, and a sanitizer's is its leak checker.
+        is_helper = member.tool or member.excuse == SANITIZED
+        if is_helper or unseen_ns <= exits_ns + _EXIT_NS + _EXIT_SHARE * known_ns:
             return 0
         unmeasured = [child.process for child in children if child.total_ns is None]
         if len(unmeasured) == 1:

@@ -28,10 +28,12 @@ _IN_SANDBOX = "it ran in a sandbox that hides passtime's files. Run passtime ins
 _CAUSES = {
     **dict.fromkeys(("setpriv", "su", "runuser", "gosu", "chpst", "setuidgid"), _AS_USER),
     **dict.fromkeys(("unshare", "bwrap", "chroot", "firejail", "nsjail", "linux-sandbox"), _IN_SANDBOX),
+    "go": "Go's tools load no library. Give `passtime report` the FILE of -gcflags=all=-bench=FILE",
+    "inner run": "it ran under another `passtime run`, whose profile has them",
 }
 _ANY_CAUSE = (
     "it ran as another user, in a sandbox or with another temporary folder, or was started without the C "
-    "library, as Go does it. Run passtime where the compiler runs"
+    "library. Run passtime where the compiler runs"
 )
 
 
@@ -52,7 +54,7 @@ def unfollowed(members: Sequence[Member]) -> Iterator[str]:
     programs: dict[str, set[str]] = {}
     for member in members:
         if ns := (member.process.cpu_ns or 0) if member.went_silent else member.unseen_ns:
-            names = (name for each in (member, *member.ancestors()) for name in reversed(each.programs))
+            names = (name for each in (member, *member.ancestors()) for name in _clues(each))
             cause = next(filter(None, map(_CAUSES.get, names)), _ANY_CAUSE)
             lost_ns[cause] += ns
             programs.setdefault(cause, set()).add(member.process.program)
@@ -63,6 +65,10 @@ def unfollowed(members: Sequence[Member]) -> Iterator[str]:
                 f"passtime could not follow what {_some(sorted(programs[cause]))} started, which took "
                 f"{ns / cpu_ns:.0%} of the CPU time and has no passes: {cause}."
             )
+
+
+def _clues(member: Member) -> list[str]:
+    return [member.excuse or "", *reversed(member.programs)]
 
 
 def _some(names: Sequence[str]) -> str:

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 from measuring import EXAMPLES, PASSTIME, describe_machine
 
-from passtime.analysis.comparison import compare
-from passtime.analysis.samples import Sample
-from passtime.analysis.trends import history
+from passtime.analysis.decisions.comparison import compare
+from passtime.analysis.decisions.samples import Sample
+from passtime.analysis.decisions.trends import history
 from passtime.model.names import Pass
 
 Noise = Callable[[random.Random], Callable[[], float]]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from passtime.analysis.samples import Sample
+from passtime.analysis.decisions.samples import Sample
 from passtime.errors import PasstimeError
 from passtime.model.lineage import printable
 from passtime.model.names import Pass

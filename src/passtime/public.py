@@ -25,7 +25,7 @@ class Profile(model.Profile):
         """
         from msgspec.structs import asdict
 
-        from passtime.analysis.budget import budget
+        from passtime.analysis.budget.totals import budget
         from passtime.analysis.query import Query
 
         if of not in ("passes", "subjects", "processes"):
@@ -38,11 +38,11 @@ class Profile(model.Profile):
         return _typed_early([asdict(row) for row in getattr(answer, of)])
 
     def _subjects(self, wanted: str | None) -> list[dict[str, Any]]:
-        from passtime.analysis.ends import process_ends
+        from passtime.analysis.budget.front_and_back import process_ends
+        from passtime.analysis.budget.subjects import subject_rows
         from passtime.analysis.kinds import FILE, compiled_files
         from passtime.analysis.query import Query
         from passtime.analysis.selection import Selection
-        from passtime.analysis.subjects import subject_rows
 
         selection = Selection(self, Query())
         ends = process_ends(selection)
@@ -54,11 +54,12 @@ class Profile(model.Profile):
         ]
 
     def _repr_html_(self) -> str:
-        from passtime.analysis.budget import budget
+        from passtime.analysis.budget.totals import budget
         from passtime.analysis.query import Query
-        from passtime.reports import budget_page, notebook
+        from passtime.reports.formats import notebook
+        from passtime.reports.pages.budget import page
 
-        return notebook.render(budget_page.page(budget(self, Query(hide_wrappers=True)), None))
+        return notebook.render(page(budget(self, Query(hide_wrappers=True)), None))
 
 
 def _typed_early(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -107,7 +107,7 @@ class Recording:
             raise PasstimeError("A recording has no profile until its `with` block has ended.")
         if self._profile is None:
             from passtime.public import Profile, published
-            from passtime.readers.recorded import read_interval
+            from passtime.readers.spool.recorded import read_interval
 
             if self._path in self._after:
                 self._profile = published(read_interval(self._path, self._before, self._after, self._blocks))

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 PRELUDE = """
 import gc, passtime, threading
-from passtime.recorder.finished import Finished
+from passtime.recorder.reported_times import Finished
 
 def hand_over(ms, subject=None, elapsed_ms=None):
     passes = Finished("other", subject)

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.blocks.graph import Block, Place
 from passtime.blocks.unit import Function, Unit
@@ -20,15 +20,15 @@ from passtime.model import soundness
 from passtime.model.lineage import Lineage, new_run
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.readers import profile_file
-from passtime.readers.counts import add_counts
+from passtime.readers.formats import profile_file
 from passtime.readers.inputs import load
-from passtime.readers.recorded import add_spools, parse_all
+from passtime.readers.spool.block_counts import add_counts
+from passtime.readers.spool.recorded import add_spools, parse_all
 from passtime.reports.exports import perfetto
 
 from support.profiles import example_build
 
-SPOOL = Path(__file__).parents[1] / "header" / "fixtures" / "spool-1.calls"
+SPOOL = Path(__file__).parents[1] / "include" / "fixtures" / "spool-1.calls"
 ROUNDS = 1500
 EDGES = [-2, -1, 0, 1, 2, 7, 1000, 2**31 - 1, -(2**31), 2**63 - 1]
 

@@ -16,7 +16,7 @@ from support.running import MS, need, report, run, run_script, write
 pytestmark = pytest.mark.usefixtures("folder")
 
 INCLUDE = Path(passtime.__file__).with_name("include")
-FIRST_HEADER = Path(__file__).parents[1] / "header/fixtures/include-1.tar.gz"
+FIRST_HEADER = Path(__file__).parents[1] / "include/fixtures/include-1.tar.gz"
 
 CXX = "#include <map>\nint f(int i) { std::map<int, int> m; m[i] = 1; return m.size(); }"
 RUST = "pub fn f(i: u32) -> usize { let mut m = std::collections::BTreeMap::new(); m.insert(i, 1); m.len() }"
@@ -179,7 +179,7 @@ def test_times_that_a_compiler_reports_itself_are_scaled_and_the_report_says_so(
         "mycc.py",
         """
         import time
-        from passtime.recorder.finished import Finished
+        from passtime.recorder.reported_times import Finished
         start, end = time.monotonic_ns(), time.thread_time() + 0.3
         while time.thread_time() < end: pass
         times = Finished("mycc")

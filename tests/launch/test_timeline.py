@@ -9,7 +9,7 @@ import pytest
 
 import passtime
 from passtime.model.timeline import Timeline
-from passtime.readers.traces import TraceBatch
+from passtime.readers.formats.traces import TraceBatch
 
 from support.running import MS, need, run_script, write
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.errors import InputError, PasstimeError
 from passtime.model.process import Host

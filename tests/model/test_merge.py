@@ -3,12 +3,12 @@ import io
 import pytest
 from hypothesis import given
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.model.merge import merge
 from passtime.model.process import Run
 from passtime.model.profile import Profile
-from passtime.readers import profile_file
+from passtime.readers.formats import profile_file
 
 from support.profiles import MS, add_process, example_build, profile_of, profiles, quick
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import passtime
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.model import soundness
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.readers import logs
 from passtime.readers.inputs import load

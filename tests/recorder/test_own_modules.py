@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passtime.recorder.finished import _as_json
 from passtime.recorder.globs import matches
+from passtime.recorder.reported_times import _as_json
 
 from support.running import run, write
 
@@ -21,7 +21,7 @@ NAMES = [
 ]
 MAIN = """
     import sys, passtime
-    from passtime.recorder.finished import Finished
+    from passtime.recorder.reported_times import Finished
 
     @passtime.timed
     def parse(): pass

@@ -6,15 +6,15 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.model.process import Run
-from passtime.reports import csv as csv_report
-from passtime.reports import markdown, text
-from passtime.reports.budget_page import page
-from passtime.reports.budget_tables import tables
-from passtime.reports.terminal import Terminal
-from passtime.reports.words import duration, percent, size
+from passtime.reports.formats import csv as csv_report
+from passtime.reports.formats import markdown, text
+from passtime.reports.formats.terminal import Terminal
+from passtime.reports.humanize import duration, percent, size
+from passtime.reports.pages.budget import page
+from passtime.reports.pages.budget_tables import tables
 
 from support.profiles import MS, add_process, example_build, profile_named, profile_of
 

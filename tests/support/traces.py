@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from passtime.analysis.budget import budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.readers.inputs import load
 

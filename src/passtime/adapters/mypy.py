@@ -15,8 +15,8 @@ from typing import Any
 from passtime.adapters import note_version
 from passtime.adapters.wrapping import guarded
 from passtime.recorder import native
-from passtime.recorder.finished import Finished
 from passtime.recorder.patches import Patches
+from passtime.recorder.reported_times import Finished
 
 TOOL = "mypy"
 TRIED = ("2.5",)

@@ -9,8 +9,8 @@ from numba.core import config
 from numba.misc import llvm_pass_timings as timings
 
 from passtime.adapters.wrapping import guarded
-from passtime.recorder.finished import Finished
 from passtime.recorder.patches import Patches
+from passtime.recorder.reported_times import Finished
 
 TOOL = "llvm"
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from passtime.adapters.wrapping import guarded
 from passtime.recorder import warn
-from passtime.recorder.finished import TOP, Finished
 from passtime.recorder.patches import Patches
+from passtime.recorder.reported_times import TOP, Finished
 
 TOOL = "xla"
 

@@ -1,7 +1,7 @@
 """A unit: functions that share one array of counters, and the description that makes sense of the array.
 
 The description is zlib-compressed JSON. Instrumented programs carry it, and may be run under a later
-passtime than the one that built them, so it has a version. readers/counts.py reads it.
+passtime than the one that built them, so it has a version. readers/spool/block_counts.py reads it.
 """
 
 import hashlib

@@ -7,8 +7,8 @@ from tempfile import mkdtemp
 
 import click
 
-from passtime.analysis.comparison import compare
-from passtime.analysis.samples import Sample, sample
+from passtime.analysis.decisions.comparison import compare
+from passtime.analysis.decisions.samples import Sample, sample
 from passtime.cli import builds, config
 from passtime.cli.compare import conclude, fail_above
 from passtime.cli.result import Writer, written

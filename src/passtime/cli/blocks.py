@@ -6,24 +6,25 @@ from typing import TextIO, get_args
 
 import click
 
-from passtime.analysis.block_lines import line_rows
-from passtime.analysis.blocks import BlockReport, Order, block_report
+from passtime.analysis.blocks.lines import line_rows
+from passtime.analysis.blocks.rankings import BlockReport, Order, block_report
 from passtime.cli import html, options
 from passtime.cli.emit import emit, terminal_for, warn
 from passtime.cli.result import Writer, written
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
-from passtime.reports import block_graph, block_listing, block_page, text
+from passtime.reports.formats import text
+from passtime.reports.formats.terminal import Terminal
 from passtime.reports.html.block_document import document
-from passtime.reports.terminal import Terminal
+from passtime.reports.pages import block_graph, block_listing, blocks
 
-_VIEWS = ["summary", *block_page.TABLES, *block_listing.VIEWS]
+_VIEWS = ["summary", *blocks.TABLES, *block_listing.VIEWS]
 _MOST_NAMED = 10
 
 
 def show_summary(profile: Profile, stream: TextIO, *, with_warnings: bool) -> None:
     """Print what `passtime blocks` prints when it is given no options."""
-    page = block_page.page(block_report(profile), "summary", None)
+    page = blocks.page(block_report(profile), "summary", None)
     stream.write(text.render(page if with_warnings else replace(page, warnings=()), Terminal.of(stream)))
     stream.flush()
 
@@ -78,9 +79,9 @@ def command(
     elif writer.form == "html":
         html.write(partial(document, report, view), writer.top, writer.output)
     elif writer.form == "json":
-        writer.write(partial(block_page.page, report, "functions"), _fields(report, view, writer))
+        writer.write(partial(blocks.page, report, "functions"), _fields(report, view, writer))
     elif view not in block_listing.VIEWS:
-        writer.write(partial(block_page.page, report, view), {})
+        writer.write(partial(blocks.page, report, view), {})
     elif writer.form == "markdown":
         plain = block_listing.render(report, view, functions, writer.top, Terminal())
         emit(block_listing.fenced(plain), writer.output)

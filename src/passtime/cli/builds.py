@@ -8,7 +8,7 @@ import click
 
 from passtime.cli import config, options
 from passtime.launch.profiling import CLOCKS, Settings
-from passtime.reports.words import harmless
+from passtime.reports.humanize import harmless
 
 _T = TypeVar("_T")
 

@@ -10,14 +10,14 @@ from functools import partial
 import click
 from msgspec.structs import replace
 
-from passtime.analysis.comparison import Comparison, compare
-from passtime.analysis.samples import Sample, sample
+from passtime.analysis.decisions.comparison import Comparison, compare
+from passtime.analysis.decisions.samples import Sample, sample
 from passtime.cli import html, options
 from passtime.cli.result import Writer, written
 from passtime.errors import InputError
 from passtime.readers.inputs import load
-from passtime.reports import comparison_page
 from passtime.reports.html import comparison_document
+from passtime.reports.pages import comparison
 
 
 def _percentage(text: str) -> float:
@@ -75,8 +75,6 @@ def conclude(result: Comparison, limit: float | None, writer: Writer, notes: Seq
     if writer.form == "html":
         html.write(partial(comparison_document.document, result, notes=notes), writer.top, writer.output)
     else:
-        writer.write(
-            partial(comparison_page.page, result, notes=notes), fields, comparison_page.csv_table(result)
-        )
+        writer.write(partial(comparison.page, result, notes=notes), fields, comparison.csv_table(result))
     if failing:
         sys.exit(1)

@@ -15,7 +15,7 @@ from passtime.analysis.query import ProjectRules
 from passtime.cli.options import renaming, timer_rule
 from passtime.errors import PasstimeError
 from passtime.model.lineage import printable
-from passtime.reports.words import counted
+from passtime.reports.humanize import counted
 
 _T = TypeVar("_T")
 

@@ -12,13 +12,13 @@ import click
 from passtime.adapters import ADAPTERS
 from passtime.cli import config
 from passtime.cli.result import Writer, written
-from passtime.doctor.finding import Finding
 from passtime.doctor.hosted import hosted_compilers, usual_pythons
 from passtime.doctor.native import native_compilers
 from passtime.doctor.parts import own_parts
 from passtime.errors import PasstimeError
-from passtime.reports.doctor_page import page
-from passtime.reports.words import counted
+from passtime.model.diagnosis import Diagnosis
+from passtime.reports.humanize import counted
+from passtime.reports.pages.doctor import page
 
 
 def _python(text: str) -> str:
@@ -45,11 +45,11 @@ def command(pythons: tuple[str, ...], writer: Writer) -> None:
     """
     hosted = chain.from_iterable(map(hosted_compilers, dict.fromkeys(pythons or usual_pythons())))
     try:
-        findings = _collect(chain(own_parts(), hosted, native_compilers()))
+        diagnoses = _collect(chain(own_parts(), hosted, native_compilers()))
     except OSError as error:
         raise PasstimeError(f"No trial can be run ({error}). Set TMPDIR to a folder with room.") from error
     notes, faults, file = [], [], None
-    if absent := sorted(set(ADAPTERS.values()) - {finding.name.lower() for finding in findings}):
+    if absent := sorted(set(ADAPTERS.values()) - {diagnosis.name.lower() for diagnosis in diagnoses}):
         notes.append(f"Not found: {', '.join(absent)}. For another environment, give --python.")
     try:
         project = config.load()
@@ -58,14 +58,14 @@ def command(pythons: tuple[str, ...], writer: Writer) -> None:
             notes.append(f"{file} has {counted(rules, 'rule')} in [tool.passtime].")
     except PasstimeError as error:
         faults.append(str(error))
-    writer.write(partial(page, findings, notes, faults), {"checks": findings, "config": file})
-    if faults or any(finding.status == "failed" for finding in findings):
+    writer.write(partial(page, diagnoses, notes, faults), {"checks": diagnoses, "config": file})
+    if faults or any(diagnosis.status == "failed" for diagnosis in diagnoses):
         sys.exit(1)
 
 
-def _collect(findings: Iterable[Finding]) -> list[Finding]:
+def _collect(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
     """Importing a large compiler takes seconds, so a terminal is shown some life."""
     with click.progressbar(
-        findings, label="Checking", file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty()
+        diagnoses, label="Checking", file=sys.stderr, show_pos=True, hidden=not sys.stderr.isatty()
     ) as bar:
         return list(bar)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from passtime.errors import PasstimeError
 from passtime.output import replacing
-from passtime.reports.terminal import Terminal
-from passtime.reports.text import warning_lines
-from passtime.reports.words import harmless
+from passtime.reports.formats.terminal import Terminal
+from passtime.reports.formats.text import warning_lines
+from passtime.reports.humanize import harmless
 
 
 def terminal_for(output: str | None) -> Terminal:

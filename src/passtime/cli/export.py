@@ -13,7 +13,7 @@ from passtime.model.timeline import Timeline
 from passtime.output import replacing
 from passtime.readers.inputs import load
 from passtime.reports.exports import FORMATS, exporter, omissions
-from passtime.reports.words import harmless
+from passtime.reports.humanize import harmless
 
 _QUICK_LEVEL = 3
 _NEXT_STEPS = {

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from passtime import history as database
+from passtime.analysis.decisions.samples import sample
 from passtime.analysis.patterns import match_passes
-from passtime.analysis.samples import sample
 from passtime.cli import html, options
 from passtime.cli.emit import terminal_for
 from passtime.cli.result import Writer, written
@@ -20,7 +20,7 @@ from passtime.model.names import Pass
 from passtime.readers.inputs import load
 
 if TYPE_CHECKING:
-    from passtime.analysis.trends import History
+    from passtime.analysis.decisions.trends import History
 
 _db = click.option("--db", metavar="FILE", default="passtime.db", show_default=True, help="The database.")
 _any_series = click.option("--series", metavar="NAME", help="One series.  [default: all]")
@@ -61,7 +61,7 @@ def _checked_out() -> str:
 @written("html")
 def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer) -> None:
     """Draw each pass's trend."""
-    from passtime.reports import history_page
+    from passtime.reports.pages import history
 
     histories = _histories(db, series)
     if patterns:
@@ -74,15 +74,13 @@ def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer)
 
         html.write(partial(document, histories), writer.top, writer.output)
         return
-    can_draw = (
-        writer.form != "text" or terminal_for(writer.output).printable(history_page.RAMP) == history_page.RAMP
-    )
-    ramp = history_page.RAMP if can_draw else history_page.ASCII_RAMP
+    can_draw = writer.form != "text" or terminal_for(writer.output).printable(history.RAMP) == history.RAMP
+    ramp = history.RAMP if can_draw else history.ASCII_RAMP
     shown = [
         {"name": each.series, "commits": each.commits, "passes": writer.cut(each.trends)}
         for each in histories
     ]
-    writer.write(partial(history_page.trends_page, histories, ramp=ramp), {"series": shown})
+    writer.write(partial(history.trends_page, histories, ramp=ramp), {"series": shown})
 
 
 @command.command("check")
@@ -94,7 +92,7 @@ def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer)
 @written("csv")
 def check(db: str, series: str | None, last: int | None, writer: Writer) -> None:
     """Find the commits at which a pass changed. Exits with 1 if any became slower."""
-    from passtime.reports.history_page import changes_page
+    from passtime.reports.pages.history import changes_page
 
     histories = _histories(db, series)
     changes = [c for each in histories for c in each.changes if c.commit in each.commits[-(last or 0) :]]
@@ -104,6 +102,8 @@ def check(db: str, series: str | None, last: int | None, writer: Writer) -> None
 
 
 def _histories(db: str, series: str | None) -> "list[History]":
-    from passtime.analysis.trends import history  # scipy is slow to load, and `add` does not need it
+    from passtime.analysis.decisions.trends import (
+        history,  # scipy is slow to load, and `add` does not need it
+    )
 
     return [history(name, runs) for name, runs in database.read(db, series).items()]

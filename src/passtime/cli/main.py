@@ -11,7 +11,7 @@ import click
 import passtime
 from passtime.errors import PasstimeError
 from passtime.launch.signals import INTERRUPTED, hold_until_exit
-from passtime.reports.words import harmless
+from passtime.reports.humanize import harmless
 
 COMMANDS = {
     "run": "passtime.cli.run",

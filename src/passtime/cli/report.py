@@ -4,7 +4,7 @@ from typing import Any, TextIO, get_args
 
 import click
 
-from passtime.analysis.budget import Budget, budget
+from passtime.analysis.budget.totals import Budget, budget
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import Order, ProjectRules, Query, View
 from passtime.cli import config, html, options
@@ -12,11 +12,11 @@ from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.cli.result import DEFAULT_FORM, form_of
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
-from passtime.reports import csv, json, markdown, text
-from passtime.reports.budget_page import page, project_note
-from passtime.reports.budget_tables import tables
-from passtime.reports.terminal import Terminal
-from passtime.reports.words import harmless
+from passtime.reports.formats import csv, json, markdown, text
+from passtime.reports.formats.terminal import Terminal
+from passtime.reports.humanize import harmless
+from passtime.reports.pages.budget import page, project_note
+from passtime.reports.pages.budget_tables import tables
 
 _FORMS = ("text", "json", "csv", "markdown", "html")
 _FOR_PEOPLE = ("text", "markdown", "html")

@@ -10,7 +10,7 @@ import click
 
 from passtime.cli import html
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
-from passtime.reports import csv, json, markdown, text
+from passtime.reports.formats import csv, json, markdown, text
 from passtime.reports.page import Page, Table
 
 DEFAULT_FORM = "[default: by the ending of -o, or text]"

@@ -10,7 +10,7 @@ from typing import TextIO
 
 import click
 
-from passtime.analysis.block_copies import has_blocks
+from passtime.analysis.blocks.copies import has_blocks
 from passtime.analysis.query import ProjectRules
 from passtime.blocks import PLACEMENTS
 from passtime.cli import builds, config, options
@@ -20,7 +20,7 @@ from passtime.launch import signals
 from passtime.launch.profiling import Settings, profile_command
 from passtime.launch.shell import LaunchError, run_unprofiled
 from passtime.model.profile import Profile
-from passtime.reports.words import harmless
+from passtime.reports.humanize import harmless
 
 
 def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:

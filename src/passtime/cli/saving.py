@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 
-from passtime.analysis.block_copies import has_blocks
+from passtime.analysis.blocks.copies import has_blocks
 from passtime.errors import PasstimeError
 from passtime.model.profile import Profile
 

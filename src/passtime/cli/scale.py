@@ -4,13 +4,13 @@ from functools import partial
 
 import click
 
-from passtime.analysis.growth import scaling
-from passtime.analysis.samples import sample
+from passtime.analysis.decisions.growth import scaling
+from passtime.analysis.decisions.samples import sample
 from passtime.cli import builds, config, html
 from passtime.cli.result import Writer, written
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
 from passtime.reports.html.scaling_document import document
-from passtime.reports.scaling_page import page
+from passtime.reports.pages.scaling import page
 
 _SIZE = "{n}"
 

@@ -9,7 +9,7 @@ from passtime.cli import builds, config
 from passtime.cli.result import Writer, written
 from passtime.launch.verifying import verify
 from passtime.model.lineage import printable
-from passtime.reports.verification_page import page
+from passtime.reports.pages.verification import page
 
 
 @click.command("verify", context_settings=builds.TAKES_A_COMMAND)

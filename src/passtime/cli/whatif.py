@@ -6,12 +6,12 @@ from math import inf
 import click
 from msgspec import structs
 
-from passtime.analysis.savings import Change
-from passtime.analysis.whatif import whatif
+from passtime.analysis.decisions.savings import Change
+from passtime.analysis.decisions.whatif import whatif
 from passtime.cli import options
 from passtime.cli.result import Writer, written
 from passtime.readers.inputs import load
-from passtime.reports.whatif_page import page
+from passtime.reports.pages.whatif import page
 
 
 def _speedup(text: str) -> tuple[str, float]:

@@ -12,8 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from passtime.adapters import ADAPTERS
-from passtime.doctor.finding import Finding
 from passtime.doctor.trial import Trial, attempt
+from passtime.model.diagnosis import Diagnosis
 from passtime.model.lineage import printable
 from passtime.recorder import native
 
@@ -49,9 +49,9 @@ def usual_pythons() -> list[str]:
     return [sys.executable, other]
 
 
-def hosted_compilers(python: str) -> Iterator[Finding]:
+def hosted_compilers(python: str) -> Iterator[Diagnosis]:
     """The Python itself comes first."""
-    host = Finding(name="python", kind="python", path=printable(python))
+    host = Diagnosis(name="python", kind="python", path=printable(python))
     if not hasattr(native, "start"):
         yield replace(host, status="failed", reason="It cannot be tried without passtime's recorder.")
         return
@@ -67,8 +67,8 @@ def hosted_compilers(python: str) -> Iterator[Finding]:
         yield _try(python, compiler)
 
 
-def _try(python: str, compiler: _Compiler) -> Finding:
-    finding = Finding(
+def _try(python: str, compiler: _Compiler) -> Diagnosis:
+    diagnosis = Diagnosis(
         name=compiler.name, kind=compiler.kind, version=compiler.version, path=printable(python)
     )
     trial, adapter = _probe(python, _Adapter, compiler.module)
@@ -77,18 +77,18 @@ def _try(python: str, compiler: _Compiler) -> Finding:
         if compiler.kind == "plug-in":
             remedy += " A plug-in's entry point must be named after its compiler's module."
         reason = f"`import {compiler.module}` failed ({trial.failure or 'it ended the program'}). {remedy}"
-        return replace(finding, status="failed", reason=reason)
+        return replace(diagnosis, status="failed", reason=reason)
     version = dict(trial.profile.versions).get(adapter.tool or "", compiler.version)
-    finding = replace(finding, name=adapter.tool or finding.name, version=version)
+    diagnosis = replace(diagnosis, name=adapter.tool or diagnosis.name, version=version)
     if faults := [text for text in trial.warnings if _is_fault_of(compiler, text)]:
-        return replace(finding, status="failed", reason=" ".join(faults))
+        return replace(diagnosis, status="failed", reason=" ".join(faults))
     if adapter.tried and ".".join((version or "").split(".")[:2]) not in adapter.tried:
         reason = (
             f"The adapter attached, but has only been tried with {', '.join(adapter.tried)}. "
             "If passes are missing, name their functions with --timer."
         )
-        return replace(finding, status="untried", reason=reason)
-    return finding
+        return replace(diagnosis, status="untried", reason=reason)
+    return diagnosis
 
 
 def _is_fault_of(compiler: _Compiler, warning: str) -> bool:

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from passtime.doctor.finding import Finding
 from passtime.doctor.trial import attempt
+from passtime.model.diagnosis import Diagnosis
 from passtime.model.lineage import printable
 
 
@@ -40,7 +40,7 @@ _PLAINLY = ("/usr/bin/env", "CCACHE_DISABLE=1", "RUSTUP_AUTO_INSTALL=0")
 _VERSION_SECONDS = 20
 
 
-def native_compilers() -> Iterator[Finding]:
+def native_compilers() -> Iterator[Diagnosis]:
     programs = _on_path()
     for tool in _TOOLS:
         pattern, seen = re.compile(rf"({tool.programs})(-\d[\d.]*)?"), set()
@@ -64,11 +64,11 @@ def _on_path() -> dict[str, str]:
     return programs
 
 
-def _try(tool: _Tool, program: str) -> Finding:
+def _try(tool: _Tool, program: str) -> Diagnosis:
     version, fault = _version(program)
-    finding = Finding(name=tool.name, kind="native", version=version, path=printable(program))
+    diagnosis = Diagnosis(name=tool.name, kind="native", version=version, path=printable(program))
     fault = fault or _compile(tool, program, version)
-    return replace(finding, status="failed", reason=fault) if fault else finding
+    return replace(diagnosis, status="failed", reason=fault) if fault else diagnosis
 
 
 def _version(program: str) -> tuple[str | None, str | None]:

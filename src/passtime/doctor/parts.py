@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from passtime.doctor.finding import Finding, Status
 from passtime.doctor.trial import attempt
 from passtime.launch.preloading import LIBRARY
+from passtime.model.diagnosis import Diagnosis, Status
 
 _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
 
 
-def own_parts() -> Iterator[Finding]:
+def own_parts() -> Iterator[Diagnosis]:
     yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
     yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
     yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_fault())
 
 
-def _part(name: str, path: str | None, fault: str | None) -> Finding:
+def _part(name: str, path: str | None, fault: str | None) -> Diagnosis:
     status: Status = "failed" if fault else "ok"
-    return Finding(name=name, kind="passtime", path=path, status=status, reason=fault)
+    return Diagnosis(name=name, kind="passtime", path=path, status=status, reason=fault)
 
 
-def _module(name: str, module: str, loss: str) -> Finding:
+def _module(name: str, module: str, loss: str) -> Diagnosis:
     try:
         return _part(name, import_module(module).__file__, None)
     except ImportError as error:

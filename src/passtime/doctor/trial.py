@@ -8,7 +8,7 @@ from passtime.errors import PasstimeError
 from passtime.launch.profiling import Settings, profile_command
 from passtime.model.lineage import printable
 from passtime.model.profile import Profile
-from passtime.readers.run.advice import NO_PASSES
+from passtime.readers.spool.timer_warnings import NO_PASSES
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from passtime import procfs
 from passtime.launch import inheritance, signals
 from passtime.launch.forwarding import Forwarding
 from passtime.launch.shell import LaunchError, as_script
-from passtime.readers.run.family import Outcome
+from passtime.readers.spool.family import Outcome
 
 # Where it can, Popen calls glibc's posix_spawn, whose child is left with two of glibc's own signals ignored.
 subprocess._USE_POSIX_SPAWN = False  # type: ignore[misc]

@@ -19,9 +19,9 @@ from passtime.launch.preloading import obstacle, preloaded
 from passtime.model.lineage import new_run, printable
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
-from passtime.readers.run import events
-from passtime.readers.run.collector import Collector
-from passtime.readers.run.manifest import SPOOL_PREFIX, Manifest
+from passtime.readers.spool import events
+from passtime.readers.spool.collector import Collector
+from passtime.readers.spool.manifest import SPOOL_PREFIX, Manifest
 from passtime.recorder import children, native
 
 CLOCKS = ("elapsed", "cpu")

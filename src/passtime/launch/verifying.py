@@ -5,23 +5,13 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from passtime.errors import PasstimeError
 from passtime.launch.profiling import Settings
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
+from passtime.model.verification import Verification
 
 _FILE_CLOCK_TICK_S = 0.02
-
-
-@dataclass(frozen=True)
-class Verification:
-    identical: list[str]
-    different: list[str]
-    """Changed by profiling: two plain builds agree on them."""
-    unstable: list[str]
-    """Two plain builds do not agree, so they prove nothing."""
-    warnings: list[str]
 
 
 def verify(

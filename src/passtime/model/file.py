@@ -18,7 +18,7 @@ from passtime.model import frames
 from passtime.model.frames import U32, FormatError
 from passtime.model.names import Names, Pass
 from passtime.model.process import Process, Run
-from passtime.model.tables import Column
+from passtime.model.tables import IntArray
 from passtime.model.tree import Tree
 
 MAGIC = b"PASSTIME"
@@ -34,12 +34,12 @@ class Header(msgspec.Struct):
     passes: list[Pass]
     tasks: list[tuple[int, int]]
     wrappers: list[int]
-    call_parents: Column
-    call_labels: Column
+    call_parents: IntArray
+    call_labels: IntArray
     subject_kinds: list[str]
     subject_names: list[str]
-    subject_parents: Column
-    subject_labels: Column
+    subject_parents: IntArray
+    subject_labels: IntArray
     runs: list[Run]
     versions: list[tuple[str, str]]
     notices: list[str]
@@ -117,17 +117,17 @@ def decode(data: bytes | bytearray, kind: type[_T]) -> _T:
         raise FormatError(f"the profile is damaged ({error})") from error
 
 
-def _pack_column(column: Column) -> msgspec.msgpack.Ext:
+def _pack_column(column: IntArray) -> msgspec.msgpack.Ext:
     return msgspec.msgpack.Ext(column.itemsize, _little_endian(column).tobytes())
 
 
-def _unpack_column(_kind: type, value: object) -> Column:
+def _unpack_column(_kind: type, value: object) -> IntArray:
     if not isinstance(value, msgspec.msgpack.Ext) or value.code not in _TYPECODES:
         raise TypeError("Expected a column")
     return _little_endian(array(_TYPECODES[value.code], bytes(value.data)))
 
 
-def _little_endian(column: Column) -> Column:
+def _little_endian(column: IntArray) -> IntArray:
     if sys.byteorder == "big":
         column = column[:]
         column.byteswap()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from passtime.model.names import Names
 from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tables import Column, indices
+from passtime.model.tables import IntArray, indices
 from passtime.model.tree import ROOT
 
 COUNTED_ONCE = "The same recorded process was given more than once. It is counted once."
@@ -79,5 +79,5 @@ class Relabelling:
         )
 
 
-def _mapped(column: Column, targets: Sequence[int]) -> Column:
+def _mapped(column: IntArray, targets: Sequence[int]) -> IntArray:
     return indices([targets[index] for index in column])

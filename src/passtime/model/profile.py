@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from passtime.model import file
-from passtime.model.doubts import doubts
 from passtime.model.names import Names
 from passtime.model.process import Process, Run, Source
+from passtime.model.warnings import doubts
 from passtime.output import replacing
 
 

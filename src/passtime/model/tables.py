@@ -7,29 +7,29 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 if TYPE_CHECKING:
-    Column = array[int]
+    IntArray = array[int]
 else:
-    Column = array
+    IntArray = array
 
 UNKNOWN = -1
 """Stands for null in a column of counts or bytes."""
 
 
-def indices(values: Iterable[int] = ()) -> Column:
+def indices(values: Iterable[int] = ()) -> IntArray:
     return array("i", values)
 
 
-def amounts(values: Iterable[int] = ()) -> Column:
+def amounts(values: Iterable[int] = ()) -> IntArray:
     return array("q", values)
 
 
 class Times(Struct):
     """Flat time and entries for each node of a tree that the process reached."""
 
-    node: Column = field(default_factory=indices)
-    flat_ns: Column = field(default_factory=amounts)
-    count: Column = field(default_factory=amounts)
-    allocated_bytes: Column | None = None
+    node: IntArray = field(default_factory=indices)
+    flat_ns: IntArray = field(default_factory=amounts)
+    count: IntArray = field(default_factory=amounts)
+    allocated_bytes: IntArray | None = None
 
 
 class Tags(Struct):
@@ -38,10 +38,10 @@ class Tags(Struct):
     A pair of nodes can have several rows, which add up.
     """
 
-    node: Column = field(default_factory=indices)
-    subject_node: Column = field(default_factory=indices)
-    flat_ns: Column = field(default_factory=amounts)
-    count: Column = field(default_factory=amounts)
+    node: IntArray = field(default_factory=indices)
+    subject_node: IntArray = field(default_factory=indices)
+    flat_ns: IntArray = field(default_factory=amounts)
+    count: IntArray = field(default_factory=amounts)
 
 
 class Stated(Struct):
@@ -51,21 +51,21 @@ class Stated(Struct):
     larger of the two, summed over processes, is the tree's cumulative figure plus the sum of the excess.
     """
 
-    label: Column = field(default_factory=indices)
-    total_ns: Column = field(default_factory=amounts)
-    count: Column = field(default_factory=amounts)
-    excess_ns: Column = field(default_factory=amounts)
-    excess_count: Column = field(default_factory=amounts)
+    label: IntArray = field(default_factory=indices)
+    total_ns: IntArray = field(default_factory=amounts)
+    count: IntArray = field(default_factory=amounts)
+    excess_ns: IntArray = field(default_factory=amounts)
+    excess_count: IntArray = field(default_factory=amounts)
 
 
 class Spans(Struct):
     """Single regions, for a timeline. Times count from the start of the process. A header's node is ROOT."""
 
-    thread: Column = field(default_factory=indices)
-    node: Column = field(default_factory=indices)
-    subject_node: Column = field(default_factory=indices)
-    start_ns: Column = field(default_factory=amounts)
-    duration_ns: Column = field(default_factory=amounts)
+    thread: IntArray = field(default_factory=indices)
+    node: IntArray = field(default_factory=indices)
+    subject_node: IntArray = field(default_factory=indices)
+    start_ns: IntArray = field(default_factory=amounts)
+    duration_ns: IntArray = field(default_factory=amounts)
 
     def append(self, thread: int, node: int, subject_node: int, start_ns: int, duration_ns: int) -> None:
         self.thread.append(thread)
@@ -75,7 +75,7 @@ class Spans(Struct):
         self.duration_ns.append(duration_ns)
 
 
-def add_up(size: int, columns: Iterable[tuple[Column, Column]]) -> list[int]:
+def add_up(size: int, columns: Iterable[tuple[IntArray, IntArray]]) -> list[int]:
     """Sum pairs of an index column and a value column into a list of `size` totals."""
     totals = [0] * size
     for keys, values in columns:
@@ -84,9 +84,9 @@ def add_up(size: int, columns: Iterable[tuple[Column, Column]]) -> list[int]:
     return totals
 
 
-def add_up_known(size: int, columns: Iterable[tuple[Column, Column | None]]) -> list[int | None]:
+def add_up_known(size: int, columns: Iterable[tuple[IntArray, IntArray | None]]) -> list[int | None]:
     """Like `add_up`, but a total is None if any part of it is UNKNOWN or lies in an absent column."""
-    known: list[tuple[Column, Column]] = []
+    known: list[tuple[IntArray, IntArray]] = []
     unknown: set[int] = set()
     for keys, values in columns:
         if values is None:

@@ -5,7 +5,7 @@ import threading
 from msgspec import structs
 
 from passtime.model.process import Process
-from passtime.model.tables import Column, Spans
+from passtime.model.tables import IntArray, Spans
 
 PROCESS_SPANS = 100_000
 RUN_SPANS = 500_000
@@ -64,6 +64,6 @@ class Timeline:
         for table in tables:
             own, is_kept = numpy.split(is_kept, [len(table.node)])
             for name, column in structs.asdict(table).items():
-                setattr(table, name, Column(column.typecode, numpy.asarray(column)[own].tobytes()))
+                setattr(table, name, IntArray(column.typecode, numpy.asarray(column)[own].tobytes()))
         self._kept -= excess
         self._leave_out(excess, int(durations[order[limit]]))

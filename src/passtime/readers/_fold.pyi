@@ -5,16 +5,16 @@ Tables may be shared between threads, and a reader or a fold may not.
 
 from typing import NewType, TypeAlias
 
-from passtime.model.tables import Column
+from passtime.model.tables import IntArray
 
 Tables = NewType("Tables", object)
 Reader = NewType("Reader", object)
 Fold = NewType("Fold", object)
 
-_Columns: TypeAlias = tuple[Column, ...]
-_Scoped: TypeAlias = tuple[Column, list[str]]
-_Tree: TypeAlias = tuple[Column, Column]
-NameColumns: TypeAlias = tuple[_Scoped, _Scoped, _Scoped, Column, _Tree, _Tree]
+_Columns: TypeAlias = tuple[IntArray, ...]
+_Scoped: TypeAlias = tuple[IntArray, list[str]]
+_Tree: TypeAlias = tuple[IntArray, IntArray]
+NameColumns: TypeAlias = tuple[_Scoped, _Scoped, _Scoped, IntArray, _Tree, _Tree]
 
 def new_tables() -> Tables: ...
 def chrome_reader(by_pid: bool, /) -> Reader: ...
@@ -34,7 +34,7 @@ def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns,
 def spans(fold: Fold, /) -> tuple[_Columns, int]:
     """After `graft`, the longest `span_limit` spans of a process, and how many more it had."""
 
-def blocked(fold: Fold, /) -> Column:
+def blocked(fold: Fold, /) -> IntArray:
     """For each row of its calls, the time that was spent blocked."""
 
 def names_from(tables: Tables, passes: int, subjects: int, calls: int, nesting: int, /) -> NameColumns:

@@ -9,7 +9,7 @@ from typing import Any
 
 from passtime.errors import InputError, PasstimeError
 from passtime.model.profile import Profile
-from passtime.readers import profile_file
+from passtime.readers.formats import profile_file
 from passtime.readers.inputs import gather, search
 from passtime.readers.reading import Item, Options, Reading, combine, read
 

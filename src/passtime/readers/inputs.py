@@ -7,10 +7,10 @@ from passtime.errors import InputError
 from passtime.model.lineage import printable
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
-from passtime.readers import ninja_log
 from passtime.readers.files import HOW_TO_MAKE_TIMING
+from passtime.readers.formats import ninja_log
 from passtime.readers.reading import Item, Options, Origin, Reading, combine, read
-from passtime.readers.run import manifest
+from passtime.readers.spool import manifest
 
 _BESIDE_NINJA = "Ninja's log covers whole commands, so their time in other inputs is counted twice."
 

@@ -12,7 +12,7 @@ from typing import BinaryIO, ClassVar, Protocol
 
 from passtime.model import limits
 from passtime.model.profile import Profile
-from passtime.readers import thrift
+from passtime.readers.building import memory
 from passtime.readers.unzipping import count_parsed
 
 _BLOCK_BYTES = 1 << 18
@@ -57,7 +57,7 @@ class Scanner(Protocol):
 ScannerClass = type[Scanner]
 
 
-@thrift.collector_paused()
+@memory.collector_paused()
 def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profile:
     """Every report in a log of UTF-8 text. The profile has no processes if there is none."""
     profile = Profile()
@@ -66,7 +66,7 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profi
     for block in _blocks(stream):
         before = len(profile.processes)
         count_parsed(stream, max((feeder.search(block, number) for feeder in feeders), default=0))
-        thrift.share_columns(profile.processes[before:])
+        memory.share_columns(profile.processes[before:])
         number += block.count("\n")
     for feeder in feeders:
         feeder.scanner.finish()

@@ -14,19 +14,11 @@ from passtime.model import limits
 from passtime.model.merge import merge
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
-from passtime.readers import (
-    exported_trace,
-    folded_stacks,
-    logs,
-    ninja_log,
-    profile_file,
-    progress,
-    registry,
-    traces,
-)
+from passtime.readers import logs, progress, registry
 from passtime.readers.files import DecodingError, File, NoTimingError
+from passtime.readers.formats import exported_trace, folded_stacks, ninja_log, profile_file, traces
 from passtime.readers.plugins import Plugins
-from passtime.readers.run import manifest
+from passtime.readers.spool import manifest
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
 
@@ -169,7 +161,7 @@ class _Reader:
 
     def _read_other(self, file: File, head: bytes, origin: Origin) -> Profile | None:
         if os.path.basename(file.name) == manifest.NAME:
-            from passtime.readers.run import recovery
+            from passtime.readers.spool import recovery
 
             return recovery.read(Path(file.path))
         for reader in registry.readers():

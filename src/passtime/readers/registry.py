@@ -1,4 +1,4 @@
-"""The formats that passtime reads. Adding one takes a file in this package and a line here."""
+"""The formats that passtime reads. Adding one takes a file in formats/ and a line here."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -49,8 +49,8 @@ class Reader(Protocol):
 def readers() -> Iterator[Reader]:
     """Each is imported when it is first needed."""
     for module in WHOLE_FILES:
-        yield cast(Reader, import_module(f"passtime.readers.{module}"))
+        yield cast(Reader, import_module(f"passtime.readers.formats.{module}"))
 
 
 def scanners() -> list[ScannerClass]:
-    return [import_module(f"passtime.readers.{module}").Scanner for module in IN_LOGS]
+    return [import_module(f"passtime.readers.formats.{module}").Scanner for module in IN_LOGS]

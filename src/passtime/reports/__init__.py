@@ -1,1 +1,1 @@
-"""One module per output format, from results to text, and the page description that they share."""
+"""From results to what people and other programs read."""

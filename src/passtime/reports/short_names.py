@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from passtime.analysis.cxx import masked, unmasked
-from passtime.reports.words import shortened
+from passtime.reports.humanize import shortened
 
 _GONE = "..."
 _PATH = re.compile(r"(?:/|\.\.?/|[A-Za-z]:[/\\]|[^\s<(/]+/)[^<]*")

@@ -1,5 +1,5 @@
 /* The spool file: one process's figures, kept in shared memory-mapped pages so that no kind of death loses
- * them. readers/spool.py is its reader, on the same machine. A program that was built with passtime.h goes on
+ * them. readers/spool/calls_file.py is its reader, on the same machine. A program that was built with passtime.h goes on
  * writing its release's layout, so records may gain kinds and last fields, and nothing else may change.
  *
  *   pt_header, then records up to `used`. Each starts with a pt_record and is a multiple of 8 bytes long.

@@ -44,7 +44,7 @@ static inline const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-/* log.c. The reader is readers/run/events.py. */
+/* log.c. The reader is readers/spool/events.py. */
 
 typedef enum {
     STARTED = 1, /* texts: the program */

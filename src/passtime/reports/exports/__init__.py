@@ -6,7 +6,7 @@ from typing import Protocol, cast
 
 from passtime.analysis.stacks import only_stated
 from passtime.model.profile import Profile
-from passtime.reports.words import counted
+from passtime.reports.humanize import counted
 
 FORMATS = ("perfetto", "speedscope", "pprof", "folded")
 """Modules that are an `Exporter`."""

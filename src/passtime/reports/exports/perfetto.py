@@ -19,7 +19,7 @@ from passtime.model.profile import Profile
 from passtime.model.tables import Spans
 from passtime.model.tree import ROOT
 from passtime.reports.exports import listed
-from passtime.reports.words import counted
+from passtime.reports.humanize import counted
 
 MOST_LAID_OUT = 250_000
 """Past this many rows of call trees, one summed tree stands for them, to keep the file within reach."""

@@ -10,7 +10,7 @@ from passtime.errors import PasstimeError
 from passtime.model.profile import Profile
 from passtime.reports.exports import listed
 from passtime.reports.exports.pprof_schema import new_profile
-from passtime.reports.words import harmless
+from passtime.reports.humanize import harmless
 
 _MEASURES = {
     "flat_ns": ("time", "nanoseconds"),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from passtime.analysis.block_functions import FunctionRow, Line, own_lines
-from passtime.analysis.block_lines import line_rows
-from passtime.analysis.blocks import BlockReport
-from passtime.reports import block_words as words
-from passtime.reports.block_page import page
+from passtime.analysis.blocks.functions import FunctionRow, Line, own_lines
+from passtime.analysis.blocks.lines import line_rows
+from passtime.analysis.blocks.rankings import BlockReport
 from passtime.reports.html.document import Card, Document, Finding, Section, omission
-from passtime.reports.words import percent
+from passtime.reports.humanize import percent
+from passtime.reports.pages import block_labels as words
+from passtime.reports.pages.blocks import page
 
 _FINDINGS = 5
 _INSTRUCTIONS_PER_ROW = 100

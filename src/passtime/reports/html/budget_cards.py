@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from passtime.analysis.budget import Budget
+from passtime.analysis.budget.totals import Budget
 from passtime.model.names import Pass
-from passtime.reports.budget_tables import STATED_MARK
 from passtime.reports.html.document import Card, Finding
 from passtime.reports.html.subject_data import Kind
+from passtime.reports.humanize import counted, duration, percent
+from passtime.reports.pages.budget_tables import STATED_MARK
+from passtime.reports.pages.table_parts import Whole, accounted, flat_sum
 from passtime.reports.short_names import short_name
-from passtime.reports.table_parts import Whole, accounted, flat_sum
-from passtime.reports.words import counted, duration, percent
 
 _PASSES, _SUBJECTS, _KINDS = 7, 8, 4
 _LABEL = 52

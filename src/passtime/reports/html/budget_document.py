@@ -5,24 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
-from passtime.analysis.budget import budget
-from passtime.analysis.call_tree import caller_rows
+from passtime.analysis.budget.call_tree import caller_rows
+from passtime.analysis.budget.passes import PassRow
+from passtime.analysis.budget.tasks import task_rows
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.calls import sum_calls
 from passtime.analysis.kinds import shown_names
-from passtime.analysis.passes import PassRow
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
-from passtime.analysis.tasks import task_rows
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
-from passtime.reports.budget_page import page
 from passtime.reports.html.budget_cards import pass_card, section_key, subject_cards
 from passtime.reports.html.document import Document, Section, omission
 from passtime.reports.html.process_data import Processes
 from passtime.reports.html.ranking import leaders
 from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
-from passtime.reports.table_parts import Whole, accounted
+from passtime.reports.pages.budget import page
+from passtime.reports.pages.table_parts import Whole, accounted
 
 _SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3

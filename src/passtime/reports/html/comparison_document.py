@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from passtime.analysis.comparison import Comparison
-from passtime.reports.comparison_page import page
+from passtime.analysis.decisions.comparison import Comparison
 from passtime.reports.html.document import Document, Section, omission
+from passtime.reports.pages.comparison import page
 
 
 def document(result: Comparison, most: int | None, notes: Sequence[str] = ()) -> Document:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from passtime.reports.words import counted
+from passtime.reports.humanize import counted
 
 
 class Finding(NamedTuple):

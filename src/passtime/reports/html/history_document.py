@@ -8,10 +8,10 @@ from statistics import NormalDist, median
 
 from msgspec.structs import asdict
 
-from passtime.analysis.steps import FEWEST
-from passtime.analysis.trends import History, PassChange, Trend
-from passtime.reports.history_page import RAMP, trends_page
+from passtime.analysis.decisions.change_points import FEWEST
+from passtime.analysis.decisions.trends import History, PassChange, Trend
 from passtime.reports.html.document import Document, Section, omission
+from passtime.reports.pages.history import RAMP, trends_page
 
 _MEDIAN_GAP = sqrt(2) * NormalDist().inv_cdf(0.75)
 """The median distance between two normal values, in standard deviations."""

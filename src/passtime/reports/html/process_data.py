@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from passtime.analysis.calls import plus
-from passtime.analysis.replay import Replay, has_timeline
+from passtime.analysis.decisions.replay import Replay, has_timeline
 from passtime.analysis.selection import Selection
 from passtime.model.process import Process
 from passtime.model.tree import ROOT

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from passtime import __version__
 from passtime.errors import PasstimeError
 from passtime.reports.html.document import Document, omission
-from passtime.reports.words import counted, harmless, shortened
+from passtime.reports.humanize import counted, harmless, shortened
 
 Maker = Callable[[int | None], Document]
 """Takes the most rows that a table may have, or None for all."""
@@ -37,8 +37,8 @@ def render(make: Maker, top: int | None) -> str:
     rows = ROWS if top is None else top
     while True:
         document = make(rows or None)
-        tamer = _Tamer(None if top == 0 else _LONGEST_NAME)
-        data = _packed(msgspec.json.encode(tamer.tamed(msgspec.to_builtins(document.sections))))
+        cleaner = _TextCleaner(None if top == 0 else _LONGEST_NAME)
+        data = _packed(msgspec.json.encode(cleaner.cleaned(msgspec.to_builtins(document.sections))))
         if top is not None or len(data) <= _MOST_DATA or rows == 1:
             break
         rows //= 2
@@ -50,7 +50,7 @@ def render(make: Maker, top: int | None) -> str:
         document=document,
         warnings=warnings,
         left_out=left_out,
-        cut=tamer.cut and f"{counted(len(tamer.cut), 'name')} of over {_LONGEST_NAME:,} characters",
+        cut=cleaner.cut and f"{counted(len(cleaner.cut), 'name')} of over {_LONGEST_NAME:,} characters",
         version=__version__,
         allowed_scripts=Markup(" ".join(map(_digest, (script.encode(), plotly)))),
         style=Markup(_joined("styles")),
@@ -64,7 +64,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("passtime.reports.html"),
         autoescape=True,
-        finalize=_Tamer(_LONGEST_TEXT).tamed,
+        finalize=_TextCleaner(_LONGEST_TEXT).cleaned,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -73,22 +73,22 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-class _Tamer:
+class _TextCleaner:
     """Spells out the control characters of texts and cuts them to a bound. `cut` has those that were over."""
 
     def __init__(self, longest: int | None) -> None:
         self._longest = longest
         self.cut: set[str] = set()
 
-    def tamed(self, value: Any) -> Any:
+    def cleaned(self, value: Any) -> Any:
         if type(value) is str:
             if self._longest and len(value) > self._longest:
                 self.cut.add(value)
                 value = shortened(value, self._longest)
             return harmless(value)
         if isinstance(value, dict):
-            return {key: self.tamed(item) for key, item in value.items()}
-        return list(map(self.tamed, value)) if isinstance(value, list | tuple) else value
+            return {key: self.cleaned(item) for key, item in value.items()}
+        return list(map(self.cleaned, value)) if isinstance(value, list | tuple) else value
 
 
 def _joined(folder: str) -> str:

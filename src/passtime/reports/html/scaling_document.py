@@ -1,8 +1,8 @@
 """The page of `scale`."""
 
-from passtime.analysis.growth import Scaling
+from passtime.analysis.decisions.growth import Scaling
 from passtime.reports.html.document import Document, Section, omission
-from passtime.reports.scaling_page import page
+from passtime.reports.pages.scaling import page
 
 
 def document(result: Scaling, most: int | None) -> Document:

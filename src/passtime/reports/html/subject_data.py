@@ -7,15 +7,15 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
+from passtime.analysis.budget.front_and_back import process_ends
+from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
+from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.cxx import collapsed
-from passtime.analysis.ends import process_ends
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, compiled_files
 from passtime.analysis.selection import Selection
-from passtime.analysis.subjects import SubjectRow, subject_rows
 from passtime.model.names import Pass
-from passtime.reports.html.crossing import Crossing, KindCrossing
+from passtime.reports.humanize import counted
 from passtime.reports.short_names import short_name
-from passtime.reports.words import counted
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
 _PASSES, _INSTANCES = 8, 5

@@ -1,4 +1,4 @@
-// Figures as people read them. They are spelled as in reports/words.py.
+// Figures as people read them. They are spelled as in reports/humanize.py.
 
 const UNKNOWN = "-";
 

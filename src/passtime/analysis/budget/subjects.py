@@ -1,0 +1,201 @@
+"""Time by subject, one kind at a time.
+
+A subject's flat time is the time during which it is the innermost subject of its kind, so the function
+below has 10 and the template 4, although one is inside the other.
+
+    function f   ==========
+    template T      ====
+"""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from passtime.analysis.budget.front_and_back import Ends
+from passtime.analysis.budget.includes import Chain, commonest_chains
+from passtime.analysis.calls import plus
+from passtime.analysis.kinds import FILE, HEADER, shown_names
+from passtime.analysis.selection import Selection, filtered
+from passtime.model.process import Process
+from passtime.model.tables import UNKNOWN, Times, amounts
+from passtime.model.tree import ROOT, Tree
+
+_UNKNOWN_BYTES = amounts([UNKNOWN]).tobytes()
+"""No run of counts that are known holds these bytes, and bytes are searched far faster than numbers."""
+
+
+class SubjectRow(Struct, gc=False):
+    kind: str
+    name: str
+    flat_ns: int
+    cumulative_ns: int
+    count: int | None
+
+
+class FileRow(SubjectRow, gc=False):
+    frontend_ns: int | None = None
+    backend_ns: int | None = None
+
+
+class HeaderRow(SubjectRow, gc=False):
+    chains: list[Chain]
+
+
+class _Kind:
+    """The nesting of one kind, with a label for each name shown. Two nodes may have the same path."""
+
+    def __init__(self, nesting: Tree, shown: dict[int, str]) -> None:
+        numbers: dict[str, int] = {}
+        labels = {old: numbers.setdefault(name, len(numbers)) for old, name in shown.items()}
+        self.names = list(numbers)
+        self.tree = Tree()
+        self.moved: list[int] = []
+        """For each node of the profile's subject tree, the innermost node of this one."""
+        self.origins: list[int] = []
+        """For each node of this tree, the node of the profile's that it stands for."""
+        moved, origins = self.moved, self.origins
+        for node, (parent, old) in enumerate(zip(nesting.parents, nesting.labels, strict=True)):
+            above = ROOT if parent == ROOT else moved[parent]
+            if old in labels:
+                self.tree.parents.append(above)
+                self.tree.labels.append(labels[old])
+                above = len(origins)
+                origins.append(node)
+            moved.append(above)
+
+    def cumulative(self, flat: Sequence[int]) -> list[int]:
+        """Like `Tree.cumulative`, but quicker over many nodes, since it makes no list for each.
+
+        In depth-first order a subtree is a run of places, and a label counts again only after its run.
+        """
+        parents, labels = self.tree.parents, self.tree.labels
+        inclusive, sizes = self.tree.inclusive(flat), self.tree.inclusive([1] * len(parents))
+        order = [0] * len(parents)
+        free = [0] * (len(parents) + 1)  # The next place below each node. The last serves ROOT.
+        for node, parent in enumerate(parents):
+            place = free[parent]
+            order[place] = node
+            free[parent], free[node] = place + sizes[node], place + 1
+        totals, open_until = [0] * len(self.names), [0] * len(self.names)
+        for place, node in enumerate(order):
+            label = labels[node]
+            if place >= open_until[label]:
+                open_until[label] = place + sizes[node]
+                totals[label] += inclusive[node]
+        return totals
+
+    def gathered(self, values: Sequence[int]) -> list[int]:
+        """From values by node of the profile's tree to their sums by node of this one."""
+        sums = [0] * (len(self.tree) + 1)  # The last takes what falls to ROOT.
+        for node, value in zip(self.moved, values, strict=True):
+            sums[node] += value
+        return sums[:-1]
+
+
+def subject_rows(selection: Selection, kind: str, ends: Sequence[Ends | None]) -> list[SubjectRow]:
+    """`ends` has an item for each process."""
+    shown = shown_names(selection.profile, kind)
+    own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
+    tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
+    flat, counts = _node_sums(own, tables, count_all=bool(selection.focused))
+
+    label_flat, label_counts = [0] * len(own.names), [0] * len(own.names)
+    for label, ns, count in zip(own.tree.labels, flat, counts, strict=True):
+        label_flat[label] += ns
+        label_counts[label] = (
+            UNKNOWN if UNKNOWN in (count, label_counts[label]) else label_counts[label] + count
+        )
+    cumulative = own.cumulative(flat)
+    # A subject that has time but no entries was entered inside the focus, which no table counts.
+    figures = {
+        label: (kind, own.names[label], label_flat[label], cumulative[label], count if count > 0 else None)
+        for label, count in enumerate(label_counts)
+        if count or cumulative[label]
+    }
+    rows: list[SubjectRow]
+    if kind == HEADER:
+        chains = commonest_chains(own.tree, flat, counts, own.names)
+        rows = [HeaderRow(*row, chains[label]) for label, row in figures.items()]
+    elif kind == FILE:
+        files = {own.names[label]: FileRow(*row) for label, row in figures.items()}
+        for process, table, its_ends in zip(selection.profile.processes, tables, ends, strict=True):
+            _add_compiled_file(files, selection, process, table, own, its_ends)
+        rows = list(files.values())
+    else:
+        rows = [SubjectRow(*row) for row in figures.values()]
+    return _sorted(rows, selection)
+
+
+def _node_sums(own: _Kind, tables: list[Times], count_all: bool) -> tuple[list[int], list[int]]:
+    """Flat times and counts by node. Entries of other kinds' subjects count only if `count_all` is set."""
+    flat, counts = [0] * len(own.moved), [0] * len(own.moved)
+    unknown: set[int] = set()
+    for table in tables:
+        # A large build has a million rows, so they are gone through once.
+        for node, ns, count in zip(table.node, table.flat_ns, table.count, strict=True):
+            flat[node] += ns
+            counts[node] += count
+        if _UNKNOWN_BYTES in table.count.tobytes():
+            unknown.update(node for node, n in zip(table.node, table.count, strict=True) if n == UNKNOWN)
+    own_counts = own.gathered(counts) if count_all else [counts[node] for node in own.origins]
+    for node in unknown:
+        if (target := own.moved[node]) != ROOT and (count_all or own.origins[target] == node):
+            own_counts[target] = UNKNOWN
+    return own.gathered(flat), own_counts
+
+
+def _times(selection: Selection, process: Process) -> Times:
+    """The process's selected time over the subject tree. In a focus, the counts are the focused passes'."""
+    times = process.subjects
+    if selection.focused:
+        tags, labels = process.tags, selection.profile.names.calls.labels
+        entries = (
+            count if selection.labels[labels[node]] in selection.focused else 0
+            for node, count in zip(tags.node, tags.count, strict=True)
+        )
+        times = Times(tags.subject_node, tags.flat_ns, amounts(entries))
+        times = filtered(times, [selection.in_focus[node] for node in tags.node])
+    if selection.in_subjects is None or selection.takes_whole(process):
+        return times
+    return filtered(times, [selection.in_subjects[node] for node in times.node])
+
+
+def _add_compiled_file(
+    files: dict[str, FileRow],
+    selection: Selection,
+    process: Process,
+    times: Times,
+    own: _Kind,
+    ends: Ends | None,
+) -> None:
+    """The file that a process compiled is one more subject, around all of its work."""
+    total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)
+    if process.file is None or (selection.query.selects and not total):
+        return
+    in_any_file = in_itself = 0
+    for node, ns in zip(times.node, times.flat_ns, strict=True):
+        if own.moved[node] != ROOT:
+            in_any_file += ns
+            if any(own.names[label] == process.file for label in own.tree.path(own.moved[node])):
+                in_itself += ns
+    row = files.setdefault(process.file, FileRow(FILE, process.file, 0, 0, 0))
+    row.flat_ns += max(total - in_any_file, 0)
+    row.cumulative_ns += max(total - in_itself, 0)
+    if not in_itself:
+        row.count = plus(row.count, 1)
+    if ends:
+        row.frontend_ns = (row.frontend_ns or 0) + ends.frontend_ns
+        row.backend_ns = (row.backend_ns or 0) + ends.backend_ns
+
+
+def _sorted(rows: list[SubjectRow], selection: Selection) -> list[SubjectRow]:
+    """Stable sorts, the least telling key first, take half the time of one sort by tuples."""
+    order = selection.query.order
+    rows.sort(key=attrgetter("name"))
+    keys = ("flat_ns", "cumulative_ns") if order in ("cumulative", "count") else ("cumulative_ns", "flat_ns")
+    for key in keys:
+        rows.sort(key=attrgetter(key), reverse=True)
+    if order == "count":
+        rows.sort(key=lambda row: row.count or 0, reverse=True)
+    return rows

@@ -1,0 +1,119 @@
+"""Answers a query: the totals, the passes, and whichever other views it asks for."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from passtime.analysis.blocks.copies import has_blocks
+from passtime.analysis.budget.call_tree import CallerRow, TreeRow, caller_rows, tree_rows
+from passtime.analysis.budget.front_and_back import Ends, process_ends, summed
+from passtime.analysis.budget.passes import PassRow, pass_rows, stated_doubts, stated_excess
+from passtime.analysis.budget.processes import ProcessRow, process_rows
+from passtime.analysis.budget.subjects import SubjectRow, subject_rows
+from passtime.analysis.budget.tasks import TaskRow, task_rows
+from passtime.analysis.calls import plus, sum_calls
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
+from passtime.model.process import Source
+from passtime.model.profile import Profile
+
+
+class Budget(Struct, frozen=True, kw_only=True):
+    """The passes' flat times and `unattributed_ns` add up to `selected_ns`, or without one to `work_ns`."""
+
+    query: Query
+    commands: list[tuple[str, ...]]
+    sources: list[Source]
+    warnings: list[str]
+
+    wall_ns: int | None
+    work_ns: int | None
+    selected_ns: int | None
+    passes_ns: int
+    """The selected time in passes, hidden ones included. It is known even where work is not."""
+    unattributed_ns: int | None
+    cpu_ns: int | None
+    waiting_ns: int | None
+    queued_ns: int | None
+    timer_cost_ns: int | None
+    ends: Ends | None
+    """The selected time in front ends and back ends."""
+    process_count: int
+    counters: dict[str, int]
+    hidden_wrappers: int
+    renamed_by_project: int
+    hidden_by_project: int
+    has_blocks: bool
+
+    passes: list[PassRow]
+    tree: list[TreeRow] | None
+    tasks: list[TaskRow] | None
+    processes: list[ProcessRow] | None
+    subjects: list[SubjectRow] | None
+    callers: list[CallerRow] | None
+
+
+def budget(profile: Profile, query: Query) -> Budget:
+    selection = Selection(profile, query)
+    calls = sum_calls(selection)
+    excess = list(stated_excess(selection))
+    passes = pass_rows(selection, calls, excess)
+    ends = process_ends(selection)
+    subjects = None if query.by is None else subject_rows(selection, query.by, ends)
+    passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
+    rests = [selection.unattributed_ns(process) for process in profile.processes]
+    unattributed = None if None in rests else sum(filter(None, rests))
+    costs = [p.timer_cost_ns for p in profile.processes if p.timer_cost_ns is not None]
+    return Budget(
+        query=query,
+        commands=sorted(run.command for run in profile.runs if run.command),
+        sources=profile.sources(),
+        warnings=[
+            *selection.warnings,
+            *_query_doubts(selection, passes, subjects),
+            *stated_doubts(selection, excess),
+            *profile.warnings,
+        ],
+        wall_ns=profile.wall_ns if query.wall_ns is None else query.wall_ns,
+        work_ns=profile.work_ns,
+        selected_ns=passes_ns + (unattributed or 0) if query.selects else None,
+        passes_ns=passes_ns,
+        unattributed_ns=plus(unattributed, calls.hidden_at_root_ns),
+        cpu_ns=profile.cpu_ns,
+        waiting_ns=profile.waiting_ns,
+        queued_ns=profile.queued_ns,
+        timer_cost_ns=sum(costs) if costs else None,
+        ends=summed(ends),
+        process_count=len(profile.processes),
+        counters=profile.counters,
+        hidden_wrappers=len(selection.hidden_wrappers),
+        renamed_by_project=len(selection.renamed_by_project),
+        hidden_by_project=len(selection.hidden_by_project),
+        has_blocks=has_blocks(profile),
+        passes=passes,
+        tree=tree_rows(selection, calls) if query.view == "tree" else None,
+        tasks=task_rows(selection, calls) if query.view == "tasks" else None,
+        processes=process_rows(selection) if query.view == "processes" else None,
+        subjects=subjects,
+        callers=None if query.callers is None else caller_rows(selection, calls),
+    )
+
+
+def _query_doubts(
+    selection: Selection, passes: list[PassRow], subjects: list[SubjectRow] | None
+) -> Iterator[str]:
+    """Why a table is empty or not what was asked for."""
+    query = selection.query
+    if query.focus and passes and all(row.flat_ns is None for row in passes):
+        yield (
+            "The focused passes have only stated totals, so no other pass or subject is known to be inside "
+            "them. --subject file=GLOB keeps the totals of some files."
+        )
+    elif (query.focus and subjects == []) or (query.subjects and not passes and not subjects):
+        yield "No time is tagged with both these passes and these subjects. Headers are never tied to a pass."
+    if query.order == "allocation" and all(row.allocated_bytes is None for row in passes):
+        yield "The profile does not know allocation, so the passes are not sorted by it."
+    if query.view == "tree" or query.callers is not None or query.focus:
+        sources = {process.source for process in selection.profile.processes if selection.reaches(process)}
+        for name in sorted({source.name for source in sources if source and not source.nested}):
+            yield f"{name} does not tell which pass ran inside which, so its passes have no callers here."

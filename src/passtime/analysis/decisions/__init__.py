@@ -1,0 +1,1 @@
+"""What a change would buy, and whether one has changed anything."""

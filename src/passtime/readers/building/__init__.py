@@ -1,0 +1,1 @@
+"""What the readers share to turn rows of figures into a process."""

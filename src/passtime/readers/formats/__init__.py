@@ -1,0 +1,1 @@
+"""One file for each format, from bytes to a profile. `readers/registry.py` lists them."""

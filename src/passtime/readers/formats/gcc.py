@@ -1,0 +1,176 @@
+"""GCC's time report as text, from `-ftime-report` or `-Q`. Newer versions lack the usr and sys columns.
+
+Time variable                   usr           sys          wall           GGC
+ phase setup            :   0.00 (  0%)   0.00 (  0%)   0.02 ( 11%)  1335k ( 46%)
+ TOTAL                  :   0.01          0.04          0.18         2924k
+"""
+
+import re
+from typing import ClassVar
+
+from passtime.model.names import Names
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.readers.formats.gcc_rows import TOTAL, Row, Rows, Total, to_process
+
+RESOLUTION_NS = 10_000_000
+
+_HEADER = "Time variable"
+_UNITS = {"": 1, "k": 1 << 10, "kB": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_PATIENCE = 1000
+"""After this many lines of other output, an open report is taken to have been cut off."""
+_MOST_LINES_NAMED = 5
+
+# What starts with a figure is the end of a torn row, not a name.
+_NAME = r"\s*+(?!\d)([^:%]{1,80}+):"
+# A figure that overflows its column touches the one before it.
+_SECONDS = r"\s*+(\d{1,9}+\.\d\d)"
+_SHARE = r"\s*+\([ \d]++%\)"
+_SIZE = r"\s*+(\d{1,9}+)\s?(kB|[kMG]|)"
+_COLUMNS = re.compile(rf"{_HEADER}\s++(?:usr\s++sys\s++)?wall\s++GGC")
+_ROW = re.compile(rf"{_NAME}(?:{_SECONDS}{_SHARE}{_SECONDS}{_SHARE})?{_SECONDS}{_SHARE}{_SIZE}{_SHARE}")
+_TOTAL = re.compile(rf"{TOTAL}\s*+:(?:{_SECONDS}\s{_SECONDS}\s)?{_SECONDS}\s{_SIZE}(?![\d.])")
+_ROW_START = re.compile(rf" (?=.{{35}}:)[^:]++:(?:{_SECONDS}(?:{_SHARE}| *+))*+")
+_ROW_END = re.compile(rf"{_SECONDS}|{_SIZE}(?:{_SHARE}|\s*+$)")
+
+
+def read_one(text: str, names: Names, speedup: int = 1) -> Process | None:
+    """The last report in one compiler's own output, or None if there is no whole one.
+
+    `speedup` is how many times too fast the compiler's clock ran. Its CPU times then mean nothing.
+    """
+    start = text.rfind(_HEADER)
+    end = _TOTAL.search(text, start) if start >= 0 else None
+    if end is None:
+        return None
+    rows = Rows()
+    matches = map(_ROW.match, text[start : end.start()].split("\n"))
+    rows.add([_row(match, speedup) for match in matches if match])
+    total = _total(end) if speedup == 1 else Total(_ns(end[3]) // speedup)
+    return to_process(rows, total, names, max(RESOLUTION_NS // speedup, 1))
+
+
+class Scanner:
+    """Reads the reports of a log, in which compilers that ran at once may have written over each other.
+
+    GCC writes each cell of a row separately, so a report can be torn anywhere. A report that arrives in
+    one piece is a process. The rows of all the others are pooled, since nothing tells whose they are, and
+    shared among those reports in proportion to their totals. Each pass's sum is right either way.
+    """
+
+    triggers: ClassVar[tuple[str, ...]] = (_HEADER, f" {TOTAL}  ")
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._profile = profile
+        self._name = name
+        self._margin = ""
+        """What a build tool put before the header, and so before each row."""
+        self._rows: list[Row] = []
+        """Those since the last header or TOTAL."""
+        self._from_header = False
+        self._open: list[int] = []
+        """The lines of the headers that await a TOTAL."""
+        self._stubs: list[str] = []
+        """The starts of rows whose ends have not come."""
+        self._idle = 0
+        self._pool = Rows()
+        self._pooled_totals: list[Total] = []
+        self._torn: list[int] = []
+
+    def feed(self, line: str, number: int) -> bool:
+        line = line.removeprefix(self._margin)
+        if row := _ROW.match(line):
+            self._rows.append(_row(row))
+            self._idle = 0
+            if row.end() == len(line):
+                return True
+            line = line[row.end() :]
+        if total := _TOTAL.search(line):
+            self._close(_total(total), number)
+        elif header := _COLUMNS.search(line):
+            self._margin = line[: header.start()] or self._margin
+            self._begin(number)
+        elif self._open:
+            self._mend(line, number)
+        return bool(self._open) and self._idle < _PATIENCE
+
+    def finish(self) -> None:
+        self._pool.add(self._rows)
+        totals = self._pooled_totals
+        if self._open:
+            missing = max(self._pool.least_total_ns - sum(total.wall_ns for total in totals), 0)
+            totals += [Total(missing // len(self._open))] * len(self._open)
+            self._warn(self._open, "a GCC time report has no TOTAL row. The rows that it has are used.")
+        if totals:
+            for rows, total in zip(self._pool.shared([t.wall_ns for t in totals]), totals, strict=True):
+                self._add(rows, total)
+        self._warn(
+            self._torn,
+            "a GCC time report is torn. Its time is counted, but rows that could not be mended are "
+            "unattributed. `make --output-sync` keeps reports whole.",
+        )
+
+    def _begin(self, number: int) -> None:
+        self._pool.add(self._rows)
+        self._rows, self._from_header, self._idle = [], True, 0
+        self._open.append(number)
+
+    def _close(self, total: Total, number: int) -> None:
+        rows = Rows()
+        rows.add(self._rows)
+        alone = len(self._open) == 1 and not self._pooled_totals
+        if self._from_header and (alone or _account_for(rows, total)):
+            self._add(rows, total)
+        else:
+            self._pool.add(self._rows)
+            self._pooled_totals.append(total)
+            if not self._stubs:
+                self._torn.append(self._open[-1] if self._open else number)
+        self._rows, self._from_header, self._idle = [], False, 0
+        del self._open[-1:]
+        if not self._open:
+            self._stubs.clear()
+
+    def _mend(self, line: str, number: int) -> None:
+        """Join the two parts of a torn row, unless several rows are waiting for their ends."""
+        if stub := _ROW_START.match(line):
+            self._stubs.append(stub[0])
+            self._torn.append(number)
+        elif len(self._stubs) == 1 and _ROW_END.match(line):
+            joined = self._stubs[0] + line
+            if _ROW.match(joined) or _TOTAL.search(joined):
+                self.feed(joined, number)
+            self._stubs[:] = [""] * len(self._stubs)
+        else:
+            self._idle += 1
+
+    def _add(self, rows: Rows, total: Total) -> None:
+        self._profile.processes.append(to_process(rows, total, self._profile.names, RESOLUTION_NS))
+
+    def _warn(self, lines: list[int], fault: str) -> None:
+        if lines:
+            first, *others = sorted(set(lines))
+            also = ", ".join(map(str, others[:_MOST_LINES_NAMED]))
+            more = " and more" if len(others) > _MOST_LINES_NAMED else ""
+            where = f"{self._name}:{first}" + (f" (also {also}{more})" if others else "")
+            self._profile.notices.add(f"{where}: {fault}")
+
+
+def _account_for(rows: Rows, total: Total) -> bool:
+    """Whether the rows can be those of this total's report, and of no other."""
+    in_passes = sum(rows.flat_ns.values())
+    return in_passes <= total.wall_ns and abs(rows.least_total_ns - total.wall_ns) <= 3 * RESOLUTION_NS
+
+
+def _row(match: re.Match[str], speedup: int = 1) -> Row:
+    name, _, _, wall, size, unit = match.groups()
+    return name.rstrip(), _ns(wall) // speedup, int(size) * _UNITS[unit]
+
+
+def _total(match: re.Match[str]) -> Total:
+    user, system, wall, _, _ = match.groups()
+    return Total(_ns(wall), _ns(user) + _ns(system) if user else None)
+
+
+def _ns(seconds: str) -> int:
+    return int(seconds.replace(".", "")) * RESOLUTION_NS

@@ -1,0 +1,173 @@
+"""GHC's own passes, from `-ddump-timings` or `-v2`.
+
+    Simplifier [Main]: alloc=30460936 time=77.938
+    !!! Simplifier [Main]: finished in 77.94 milliseconds, allocated 29.050 megabytes
+
+Each row is flat time, work is their sum, and the module is a subject. Under `-v2` a long name wraps over
+several lines, which are joined. Given both flags, GHC prints each row in both forms, and it counts once.
+There is no total, so a new process is taken to start where GHC opens its package database again.
+
+The clock is the CPU time of the whole ghc process. It leaves out the assembler and the linker, and under
+`ghc -j` each row includes the other threads' time, which the log does not show, as GHC prints it a module at
+a time. Nesting is not told, and there is some: the passes that compile a Template Haskell splice are also
+inside the type checker's row, which gets a warning.
+"""
+
+import re
+from functools import lru_cache
+from typing import ClassVar, NamedTuple
+
+from passtime.model.process import Process, Source
+from passtime.model.profile import Profile
+from passtime.model.tables import Tags, indices
+from passtime.model.tree import ROOT
+from passtime.readers.building.ledger import Ledger, column, times
+
+TOOL = "ghc"
+DUMP = Source("ghc -ddump-timings", "cpu", resolution_ns=1000, nested=False)
+VERBOSE = Source("ghc -v2", "cpu", resolution_ns=10_000, nested=False)
+
+SPLICES = (
+    "GHC times the passes that compile a Template Haskell splice both by themselves and as part of the "
+    "type checker, so that time is counted twice."
+)
+
+_DUMPED = ": alloc="
+_VERBOSE = "!!! "
+_FINISHED = ": finished in "
+_DUMP_FIGURES = re.compile(r"(-?\d{1,15}+) time=(\d{1,9}+\.\d{3})(?!\d)")
+_DUMP_STUB = re.compile(r"\d*+(?: (?:t|ti|tim|time|time=[\d.]*+)?)?")
+_VERBOSE_FIGURES = re.compile(r"(\d{1,9}+\.\d\d) milliseconds, allocated (-?\d{1,9}+\.\d{3}) megabytes")
+_MARGIN = re.compile(r"[\w.-]++ *+[>|] |\[[^\]]++\] ")
+"""What Stack, Nix, Docker Compose and task runners put before each line."""
+_START_UP = re.compile("initializing (?:unit|package) database")
+_NO_MODULE = re.compile(r"expr|Ghci\d++|.*[._]hi(?:-boot)?")
+"""In brackets, these are a splice, the bytecode made of it, and the file of `WriteIface`."""
+_MOST_WRAPPED_LINES = 8
+_TORN = "a row of GHC's timings is torn or cut off, and is left out."
+
+
+class _Place(NamedTuple):
+    """What a row's title says."""
+
+    key: tuple[int, int]
+    """The call node and the subject node."""
+    is_start_up: bool
+    is_splice: bool
+
+
+class Scanner:
+    triggers: ClassVar[tuple[str, ...]] = (_DUMPED, _VERBOSE)
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._ledger = Ledger(profile, name)
+        self._place = lru_cache(maxsize=4096)(self._find_place)
+        self._rows: dict[tuple[int, int], list[int]] = {}
+        """Time, entries and bytes, by call node and subject node."""
+        self._source = DUMP
+        self._has_splices = False
+        self._is_under_way = False
+        self._wrapped: list[str] = []
+        self._wrapped_at = 0
+        self._echoes: dict[tuple[int, int], tuple[int, int]] = {}
+        """The latest time and bytes of each `-v2` row, which `-ddump-timings` may repeat."""
+
+    def feed(self, line: str, number: int) -> bool:
+        title, is_dumped, figures = line.rpartition(_DUMPED)
+        if is_dumped:
+            if row := _DUMP_FIGURES.match(figures):
+                self._add(title, int(row[2].replace(".", "")) * 1000, int(row[1]), DUMP)
+            elif self._rows and (_DUMP_STUB.fullmatch(figures) or " time=" in figures):
+                self._ledger.warn(number, _TORN)
+            return True
+        if _VERBOSE in line:
+            self._drop_wrapped()
+            self._continue(line.partition(_VERBOSE)[2], number)
+        elif self._wrapped:
+            self._continue(_unprefixed(line), number)
+        return bool(self._wrapped)
+
+    def finish(self) -> None:
+        self._drop_wrapped()
+        self._close()
+        self._ledger.close()
+
+    def _continue(self, text: str, number: int) -> None:
+        """Take a line of a `-v2` row."""
+        title, is_finished, figures = text.rpartition(_FINISHED)
+        if not self._wrapped:
+            self._wrapped_at = number
+        if is_finished and (row := _VERBOSE_FIGURES.match(figures)):
+            size = int(row[2].replace(".", "")) * (1 << 20) // 1000
+            title = " ".join([*self._wrapped, title])
+            self._wrapped.clear()
+            self._add(title, int(row[1].replace(".", "")) * 10_000, size, VERBOSE)
+        else:
+            self._wrapped.append(text)
+            if is_finished or len(self._wrapped) > _MOST_WRAPPED_LINES:
+                self._drop_wrapped()
+
+    def _drop_wrapped(self) -> None:
+        # Other programs start lines with `!!!` too, so it is a fault only among GHC's rows.
+        if self._wrapped and self._rows and self._source is VERBOSE:
+            self._ledger.warn(self._wrapped_at, _TORN)
+        self._wrapped.clear()
+
+    def _add(self, title: str, ns: int, size: int, source: Source) -> None:
+        key, is_start_up, is_splice = self._place(title)
+        size, count = max(size, 0), 1
+        if is_start_up and self._is_under_way:
+            self._close()
+        self._is_under_way = not is_start_up
+        self._has_splices |= is_splice
+        if source is VERBOSE:
+            self._echoes[key] = ns, size
+        elif self._echoes and (echo := self._echoes.pop(key, None)) and abs(ns - echo[0]) <= 10_000:
+            ns, size, count = ns - echo[0], size - echo[1], 0
+        self._source = source
+        if row := self._rows.get(key):
+            row[0] += ns
+            row[1] += count
+            row[2] += size
+        else:
+            self._rows[key] = [ns, count, size]
+
+    def _find_place(self, title: str) -> _Place:
+        name, module = " ".join(_unprefixed(title).split()), ""
+        if name.endswith("]") and " [" in name:
+            name, _, module = name[:-1].rpartition(" [")
+        is_module = module and not _NO_MODULE.fullmatch(module)
+        key = self._ledger.node(TOOL, name), self._ledger.subject("module", module) if is_module else ROOT
+        return _Place(key, bool(_START_UP.match(name)), module == "expr")
+
+    def _close(self) -> None:
+        if not self._rows:
+            return
+        process = Process(program=TOOL, source=self._source, unattributed_ns=0)
+        process.calls = times(*_sums(self._rows, 0))
+        tagged = {key: row for key, row in self._rows.items() if key[1] != ROOT}
+        process.subjects = times(*_sums(tagged, 1)[:2])
+        nodes, subjects = (indices([key[at] for key in tagged]) for at in (0, 1))
+        flat_ns, counts = (column([row[at] for row in tagged.values()]) for at in (0, 1))
+        process.tags = Tags(nodes, subjects, flat_ns, counts)
+        if self._has_splices:
+            process.warnings.append(SPLICES)
+        self._ledger.add(process)
+        self._rows, self._echoes, self._has_splices = {}, {}, False
+
+
+def _unprefixed(line: str) -> str:
+    return line[margin.end() :] if (margin := _MARGIN.match(line)) else line
+
+
+def _sums(rows: dict[tuple[int, int], list[int]], part: int) -> list[dict[int, int]]:
+    """Time, entries and bytes by one part of the rows' keys."""
+    flat: dict[int, int] = {}
+    counts: dict[int, int] = {}
+    sizes: dict[int, int] = {}
+    for key, (ns, count, size) in rows.items():
+        node = key[part]
+        flat[node] = flat.get(node, 0) + ns
+        counts[node] = counts.get(node, 0) + count
+        sizes[node] = sizes.get(node, 0) + size
+    return [flat, counts, sizes]

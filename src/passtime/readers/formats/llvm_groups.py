@@ -1,0 +1,164 @@
+"""What LLVM's groups of timers mean, whether they came as text or as JSON.
+
+    Pass execution timing report     flat     but in LLVM 14 two wrappers include other rows
+    Clang ... time report            stated   its total is the compile's work, and it comes last
+    LLVM IR Parsing                  stated   outside the passes, and last in opt and llc
+    any other group                  stated   a breakdown of some pass, or a sum of several
+
+Compilers that run at once mix their groups. Such compiles are pooled, and the rows shared among them in
+proportion to their totals, so each pass's sum is right.
+"""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import lru_cache
+
+from passtime.model.process import Source
+from passtime.model.tables import Times, indices
+from passtime.readers.building.inclusive import (
+    Rows,
+    add_rows,
+    new_process,
+    shares,
+    stated_table,
+    unknown_counts,
+)
+from passtime.readers.building.ledger import Ledger, column
+
+_INCLUSIVE = ("ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass")
+_CLANG_ONLY = "Code Generation Time"
+_WRAPPERS = {
+    *_INCLUSIVE,
+    *(_CLANG_ONLY, "Clang front-end timer", "Optimizer", "Machine code generation"),
+    *("frontend.frontend", "clang.optimizer", "clang.codegen"),
+}
+"""Sums of other rows. `Clang front-end timer` is the whole compile, whatever its name says."""
+_NEVER_FLAT = (*_INCLUSIVE, _CLANG_ONLY, "LLVM IR Generation Time")
+_MOST_OPEN = 64
+
+_NO_TOTAL = "clang's time report ends before its total, so its front end's time is missing."
+_SCALED = "LLVM's passes add up to more than clang's total. They were scaled down to fit."
+
+
+class Role(Enum):
+    PASSES = auto()
+    CLANG = auto()
+    PARSING = auto()
+    OTHER = auto()
+
+
+@dataclass
+class Compile:
+    line: int
+    flat: Rows = field(default_factory=dict)
+    stated: Rows = field(default_factory=dict)
+    titles: set[str] = field(default_factory=set)
+    outside_ns: int = 0
+    """Time that is known to be in no pass."""
+    least_ns: int = 0
+
+    def add(self, role: Role, rows: Rows) -> None:
+        if role is Role.PASSES:
+            add_rows(self.stated, {name: rows.pop(name) for name in _NEVER_FLAT if name in rows})
+            add_rows(self.flat, rows)
+            return
+        add_rows(self.stated, rows)
+        if role is Role.PARSING:
+            self.outside_ns += sum(rows.values())
+        else:
+            self.least_ns = max(self.least_ns, sum(rows.values()))
+
+
+class Compiles:
+    """Sorts groups into compiles, and makes a process of each."""
+
+    def __init__(self, ledger: Ledger, source: Source) -> None:
+        self._ledger, self._source = ledger, source
+        self._open: list[Compile] = []
+        self._pool: Compile | None = None
+        self._totals: list[tuple[int, int | None]] = []
+        """The wall and CPU times of the pool's compiles."""
+        self._room_ns = 0
+        self._label = lru_cache(maxsize=None)(self._new_label)
+
+    def holder(self, title: str, line: int) -> Compile:
+        """The compile that a group belongs to. Each has a title only once, unless it is empty."""
+        found = next((one for one in reversed(self._open) if not title or title not in one.titles), None)
+        if found is None:
+            if len(self._open) == _MOST_OPEN:
+                self._add_alone(self._open.pop(0))
+            self._open.append(found := Compile(line))
+        found.titles.add(title)
+        return found
+
+    def end(self) -> None:
+        """The latest compile has ended, and is not clang's."""
+        self._add_alone(self._open.pop())
+
+    def end_clang(self, rows: Rows, wall_ns: int, cpu_ns: int | None, line: int) -> None:
+        """A compile by clang has ended. It is taken to be the one that is furthest on."""
+        places = [at for at, one in enumerate(self._open) if _CLANG_ONLY in one.stated]
+        place = max(reversed(places), key=lambda at: len(self._open[at].titles), default=-1)
+        ended = self._open.pop(place) if self._open else Compile(line)
+        ended.add(Role.CLANG, rows)
+        self._totals.append((wall_ns, cpu_ns))
+        self._room_ns += wall_ns
+        self._add_to_pool(ended)
+        if not self._open and self._room_ns >= 0:
+            self._empty_pool()
+
+    def finish(self, *, is_torn: bool = False) -> None:
+        """In a torn log, what is left open is more likely a fragment of a pooled compile than another."""
+        for one in self._open:
+            if self._pool and (not one.flat or (is_torn and sum(one.flat.values()) <= self._room_ns)):
+                self._add_to_pool(one)
+            else:
+                self._add_alone(one)
+        self._open.clear()
+        self._empty_pool()
+
+    def _add_to_pool(self, one: Compile) -> None:
+        self._room_ns -= sum(one.flat.values())
+        if self._pool is None:
+            self._pool = one
+        else:
+            add_rows(self._pool.flat, one.flat)
+            add_rows(self._pool.stated, one.stated)
+
+    def _add_alone(self, one: Compile) -> None:
+        is_clang = _CLANG_ONLY in one.stated
+        if is_clang:
+            self._ledger.warn(one.line, _NO_TOTAL)
+        if one.flat or one.stated:
+            work_ns = max(sum(one.flat.values()) + one.outside_ns, one.least_ns)
+            self._add("clang" if is_clang else "llvm", one.flat, one.stated, work_ns, None)
+
+    def _empty_pool(self) -> None:
+        if (pool := self._pool) is None:
+            return
+        walls = [wall for wall, _ in self._totals]
+        if -2 * self._room_ns > len(pool.flat) * self._source.resolution_ns:
+            self._ledger.warn(pool.line, _SCALED)
+        parts = zip(shares(pool.flat, walls), shares(pool.stated, walls), self._totals, strict=True)
+        for flat, stated, (wall_ns, cpu_ns) in parts:
+            self._add("clang", flat, stated, wall_ns, cpu_ns)
+        self._pool, self._totals, self._room_ns = None, [], 0
+
+    def _add(self, tool: str, flat: Rows, stated: Rows, work_ns: int, cpu_ns: int | None) -> None:
+        if (in_passes := sum(flat.values())) > work_ns:
+            flat = {name: ns * work_ns // in_passes for name, ns in flat.items()}
+        node = self._ledger.node
+        nodes = indices([node(tool, name) for name in flat])
+        calls = Times(nodes, column(flat.values()), unknown_counts(len(nodes)))
+        totals = stated_table(indices([self._label(tool, name) for name in stated]), stated.values())
+        if not stated.keys().isdisjoint(flat):
+            totals.excess_ns = column(max(ns - flat.get(name, 0), 0) for name, ns in stated.items())
+        process = new_process(tool, self._source, calls, totals, work_ns - sum(flat.values()))
+        process.cpu_ns = cpu_ns
+        self._ledger.add(process)
+
+    def _new_label(self, tool: str, name: str) -> int:
+        label = self._ledger.names.pass_label(tool, name)
+        if name in _WRAPPERS:
+            self._ledger.names.wrappers.add(label)
+        return label

@@ -1,0 +1,184 @@
+"""MLIR's `-mlir-timing`, in the tree and list displays, as text or as JSON.
+
+    ----User Time----  ----Wall Time----  ----Name----
+      0.3480 ( 45.7%)    0.1760 ( 42.6%)  'func.func' Pipeline
+      0.0432 (  5.7%)    0.0298 (  7.2%)    AffineLoopUnroll
+
+Each report is a process, and rows include their children. Work is `Total`. With threads there is a User
+column, which is not CPU time but elapsed time summed over threads. It is the one used, since a wall figure
+is the longest thread's. Its `Total` counts parallel passes twice, so work is then the outermost rows and
+any positive `Rest`. The list display has no nesting: its rows are stated totals.
+"""
+
+import re
+from typing import ClassVar
+
+from passtime.model.process import Process, Run, Source
+from passtime.model.profile import Profile
+from passtime.model.tables import indices
+from passtime.model.tree import ROOT
+from passtime.readers.building.inclusive import flat_times, new_process, stated_table
+from passtime.readers.building.ledger import PATIENCE, Ledger, times
+from passtime.readers.building.memory import NO_STATED, NO_TIMES
+
+TOOL = "mlir"
+TREE = Source("MLIR timing", "wall", resolution_ns=100_000, nested=True)
+LIST = Source("MLIR timing list", "wall", resolution_ns=100_000, nested=False)
+
+_TITLE = "... Execution time report ..."
+_JSON_MARK = '"wall": {"duration":'
+_SECONDS = r" *+(-?\d{1,7}+\.\d{4})"
+_CELL = rf"{_SECONDS} \([^%]{{1,9}}+%\)"
+_TEXT_ROW = re.compile(rf"{_CELL}(?:{_CELL})?+  ( *+)(\S.*+)")
+_JSON_CELL = rf'"(?:user|wall)": \{{"duration":{_SECONDS},[^}}]*+\}}, '
+# MLIR does not escape names.
+_JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?:{_JSON_CELL})?+"name": "(.+)"(?:, "passes": \[|\}})')
+_JSON_START = re.compile(r'\{"(?:user|wall)": ')
+_CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
+
+_CUT_OFF = "an MLIR timing report has no Total row. The rows that it has are used."
+_TORN = "a row of an MLIR timing report is torn or cut off, and is left out."
+_SCALED = "MLIR's rows exceed the row that they lie in. They were scaled down to fit."
+_MOVED = "MLIR's Rest is negative, so the pipeline printed after the inliner is taken to be inside it."
+_TWICE = "MLIR's Rest is negative: a pipeline that a pass runs is printed beside it, and is counted twice."
+
+_Row = tuple[int, str, int]
+"""The indentation, the name and the nanoseconds."""
+
+
+class Scanner:
+    triggers: ClassVar[tuple[str, ...]] = (_TITLE, _JSON_MARK)
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._ledger = Ledger(profile, name)
+        self._profile = profile
+        self._marked = self._fed = 0
+        self._margin = ""
+        self.begin(0)
+
+    def feed(self, line: str, number: int) -> bool:
+        self._fed = number
+        if self._began and (row := _TEXT_ROW.match(line.removeprefix(self._margin))):
+            first, wall, indent, name = row.groups()
+            self.take(len(indent), name.rstrip(), first, wall, number)
+        elif _JSON_MARK in line and (start := _JSON_START.search(line)):
+            if not self._began:
+                self.begin(number)
+                self._margin = line[: start.start()]
+            if row := _JSON_ROW.match(line.removeprefix(self._margin)):
+                indent, first, wall, name = row.groups()
+                self.take(len(indent), name, first, wall, number)
+            else:
+                self._ledger.warn(number, _TORN)
+        elif _TITLE in line:
+            self._abandon()
+            self.begin(number)
+        elif "----Name----" in line:
+            self._margin = line.partition("  ----")[0]
+        elif self._rows and "%)" in line:
+            self._ledger.warn(number, _TORN)
+        elif number - self._latest > PATIENCE:
+            self._abandon()
+        return bool(self._began)
+
+    def finish(self) -> None:
+        if self._rows and self._fed == self._latest:
+            # The log ends without a line ending, so the last name may not be whole.
+            self._rows.pop()
+        self._abandon()
+        self._ledger.close()
+
+    def begin(self, number: int) -> None:
+        self._began = self._latest = number
+        self._rows: list[_Row] = []
+        self._rest_ns = 0
+        self._has_threads = self._is_list = False
+
+    def take(self, indent: int, name: str, first: str | float, wall: str | float | None, number: int) -> None:
+        """Take a row. Its seconds are of the User and Wall columns, or of Wall alone."""
+        ns = round(float(first) * 1e9)
+        self._latest, self._has_threads = number, wall is not None
+        if indent:
+            self._rows.append((indent, name, max(ns, 0)))
+            return
+        wall_ns = ns if wall is None else round(float(wall) * 1e9)
+        if name == "Total":
+            self._close(max(wall_ns, 0))
+        elif name == "Rest":
+            self._rest_ns = wall_ns
+        elif name == "root":
+            self._is_list = True
+        else:
+            self._rows.append((0, name, max(ns, 0)))
+
+    def _abandon(self) -> None:
+        if self._began:
+            self._ledger.warn(self._began, _CUT_OFF)
+            if self._rows:
+                self._close(None)
+        self.begin(0)
+
+    def _close(self, wall_ns: int | None) -> None:
+        total_ns = None if self._has_threads else wall_ns
+        process = self._list(total_ns) if self._is_list else self._tree(total_ns)
+        if self._has_threads and wall_ns is not None:
+            process.run, process.start_ns, process.end_ns = len(self._profile.runs), 0, wall_ns
+            self._profile.runs.append(Run())
+        self._ledger.add(process)
+        names = self._ledger.names
+        for label, (tool, name) in enumerate(names.passes[self._marked :], self._marked):
+            if tool == TOOL and _CONTAINER.fullmatch(name):
+                names.wrappers.add(label)
+        self._marked = len(names.passes)
+        self.begin(0)
+
+    def _list(self, total_ns: int | None) -> Process:
+        totals: dict[int, int] = {}
+        for _, name, ns in self._rows:
+            label = self._ledger.names.pass_label(TOOL, name)
+            totals[label] = totals.get(label, 0) + ns
+        return new_process(TOOL, LIST, NO_TIMES, stated_table(indices(totals), totals.values()), total_ns)
+
+    def _tree(self, total_ns: int | None) -> Process:
+        parents, spans = _parents(self._rows), [ns for _, _, ns in self._rows]
+        if total_ns is None:
+            outermost = sum(ns for ns, parent in zip(spans, parents, strict=True) if parent == ROOT)
+            total_ns = outermost + max(self._rest_ns, 0)
+            if self._rest_ns < 0:
+                self._ledger.warn(self._began, _TWICE)
+        elif self._rest_ns < 0 and _move_into_inliners(self._rows, parents, -self._rest_ns):
+            self._ledger.warn(self._began, _MOVED)
+        flat = flat_times(parents, spans, total_ns, TREE.resolution_ns)
+        if not flat.fits:
+            self._ledger.warn(self._began, _SCALED)
+        nodes: list[int] = []
+        sums: dict[int, int] = {}
+        for (_, name, _), parent, ns in zip(self._rows, parents, flat.ns, strict=True):
+            node = self._ledger.node(TOOL, name, ROOT if parent == ROOT else nodes[parent])
+            nodes.append(node)
+            sums[node] = sums.get(node, 0) + ns
+        return new_process(TOOL, TREE, times(sums), NO_STATED, flat.rest_ns)
+
+
+def _parents(rows: list[_Row]) -> list[int]:
+    parents: list[int] = []
+    for index, (indent, _, _) in enumerate(rows):
+        parent = index - 1
+        while parent != ROOT and rows[parent][0] >= indent:
+            parent = parents[parent]
+        parents.append(parent)
+    return parents
+
+
+def _move_into_inliners(rows: list[_Row], parents: list[int], excess_ns: int) -> bool:
+    """The pipelines that the inliner runs are printed as its next siblings. Returns whether any was moved."""
+    inliner, room_ns, moved_ns = ROOT, 0, 0
+    for index, (_, name, ns) in enumerate(rows):
+        if parents[index] != ROOT:
+            room_ns -= ns if parents[index] == inliner else 0
+        elif inliner != ROOT and ns <= room_ns and moved_ns < excess_ns and _CONTAINER.fullmatch(name):
+            parents[index] = inliner
+            room_ns, moved_ns = room_ns - ns, moved_ns + ns
+        else:
+            inliner, room_ns = index if name.startswith("Inliner") else ROOT, ns
+    return moved_ns > 0

@@ -1,0 +1,175 @@
+"""rustc's `-Z time-passes`, as text or with `-Z time-passes-format=json`.
+
+    time:   0.007; rss:   41MB ->   51MB (  +10MB)  expand_crate
+    time: {"pass":"expand_crate","time":0.008001476,"rss_start":41136128,"rss_end":51286016}
+
+A line is printed when its pass ends, and includes the passes inside it. Nothing shows which those are, so
+the nesting comes from a table, and other names are outermost. `total` ends a compile and is its work.
+
+Cargo mixes the lines of crates that compile at once. Their rows are pooled, and shared among those compiles
+in proportion to their totals, so each pass's sum is right.
+"""
+
+import re
+from typing import ClassVar
+
+from passtime.model.process import Source
+from passtime.model.profile import Profile
+from passtime.readers.building.inclusive import KnownNesting, Rows, shares
+from passtime.readers.building.ledger import Ledger
+
+TOOL = "rustc"
+TEXT = Source("rustc -Z time-passes", "wall", resolution_ns=1_000_000, nested=True)
+JSON = Source("rustc -Z time-passes", "wall", resolution_ns=1, nested=True)
+
+_CHILDREN = {
+    "macro_expand_crate": "expand_crate check_unused_macros",
+    "resolve_crate": "finalize_imports compute_effective_visibilities lint_reexports "
+    "finalize_macro_resolutions late_resolve_crate resolve_main resolve_check_unused resolve_report_errors "
+    "resolve_postprocess",
+    "misc_checking_1": "looking_for_entry_point check_externally_implementable_items "
+    "looking_for_derive_registrar unused_lib_feature_checking",
+    "type_check_crate": "coherence_checking emit_ast_lowering_delayed_lints",
+    "misc_checking_3": "lint_checking privacy_checking_modules check_lint_expectations",
+    "lint_checking": "crate_lints module_lints",
+    "codegen_crate": "write_allocator_module find_cgu_reuse codegen_to_LLVM_IR",
+    "serialize_dep_graph": "assert_dep_graph incr_comp_persist_result_cache incr_comp_persist_dep_graph",
+    "incr_comp_persist_result_cache": "incr_comp_serialize_result_cache",
+    "incr_comp_serialize_result_cache": "encode_query_results",
+    "finish_ongoing_codegen": "join_worker_thread",
+    "link": "serialize_work_products link_crate",
+    "link_crate": "link_binary",
+    "link_binary": "link_binary_check_files_are_writeable run_linker link_binary_remove_temps link_rlib",
+}
+_PARENTS = {child: parent for parent, children in _CHILDREN.items() for child in children.split()}
+_ON_DEMAND = (
+    "monomorphization_collector_root_collections",
+    "monomorphization_collector_graph_walk",
+    "partition_and_assert_distinct_symbols",
+)
+_DEMANDERS = ("generate_crate_metadata", "codegen_crate")
+"""The passes above run inside whichever of these needs them first: the metadata, in a library."""
+_FIRST, _TOTAL = "parse_crate", "total"
+_SPECIAL = frozenset({*_ON_DEMAND, *_DEMANDERS, _FIRST, _TOTAL})
+
+_TEXT_MARK, _JSON_MARK = "; rss: ", 'time: {"pass"'
+_TEXT = re.compile(r"time: ++(\d{1,7}+\.\d{3}); rss: [^B]++B(?: ->[^)]++\))?+\s++([^\s:;]++)\s*+$")
+_JSON = re.compile(r'time: \{"pass": ?"([^"\s]++)", ?"time": ?(\d{1,7}+(?:\.\d++)?(?:e-\d++)?)[,}]')
+_CARGO = re.compile(r"\s(?:(?:Compiling|Checking) \S+ v\d|(Finished) .* target\(s\) in )")
+_LINES_TO_CARGO = 20
+
+_CUT_OFF = "rustc's timings have no `total` line. The lines that they have are used."
+_TORN = "a line of rustc's timings is torn or cut off, and is left out."
+_SCALED = "rustc's passes exceed the pass or the total that they lie in. They were scaled down to fit."
+_REPLAYED = (
+    "these timings follow no `Compiling` line, so cargo probably replayed them from an earlier build. "
+    "Run `cargo clean` first."
+)
+
+
+def _ancestry(key: str) -> list[str] | None:
+    """A key is a name, or a parent and a name. The LLVM rows run on another thread, beside the others."""
+    if key.startswith("LLVM_"):
+        return None
+    path = key.split()
+    while path[0] in _PARENTS:
+        path.insert(0, _PARENTS[path[0]])
+    return path
+
+
+class Scanner:
+    triggers: ClassVar[tuple[str, ...]] = (_TEXT_MARK, _JSON_MARK, "   Compiling ", "    Checking ")
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._ledger = Ledger(profile, name)
+        self._nesting = KnownNesting(self._ledger, TOOL, _ancestry)
+        self._source = TEXT
+        self._rows: Rows = {}
+        self._on_demand: list[tuple[str, int]] = []
+        self._totals: list[int] = []
+        self._starts = 0
+        self._new_name: str | None = None
+        self._began = self._latest = 0
+        self._is_announced = False
+        self._unannounced = 0
+        """The first line of timings that cargo did not say it was compiling."""
+
+    def feed(self, line: str, number: int) -> bool:
+        self._new_name = None
+        if row := _TEXT.search(line):
+            seconds, name = row.groups()
+            self._source = TEXT
+        elif row := _JSON.search(line):
+            name, seconds = row.groups()
+            self._source = JSON
+        else:
+            return self._take_other(line, number)
+        ns = round(float(seconds) * 1e9)
+        self._began, self._latest = self._began or number, number
+        if name in _SPECIAL:
+            self._take_special(name, ns)
+        elif name in self._rows:
+            self._rows[name] += ns
+        else:
+            self._rows[name] = ns
+            self._new_name = name
+        return True
+
+    def finish(self) -> None:
+        if self._new_name:
+            # The log ends without a line ending, so the last name may not be whole.
+            del self._rows[self._new_name]
+        self._place_on_demand(_DEMANDERS[-1], None)
+        if self._began:
+            self._ledger.warn(self._began, _CUT_OFF)
+            missing = self._nesting.least_total_ns(self._rows) - sum(self._totals)
+            if missing > 0 or (self._rows and not self._totals):
+                self._totals.append(max(missing, 0))
+            self._close()
+        self._ledger.close()
+
+    def _take_other(self, line: str, number: int) -> bool:
+        if cargo := _CARGO.search(line):
+            if self._unannounced:
+                self._ledger.warn(self._unannounced, _REPLAYED)
+            self._is_announced, self._unannounced = not cargo[1], 0
+        elif self._latest and (_TEXT_MARK in line or _JSON_MARK in line):
+            self._ledger.warn(number, _TORN)
+        return bool(self._latest) and number - self._latest < _LINES_TO_CARGO
+
+    def _take_special(self, name: str, ns: int) -> None:
+        if name in _ON_DEMAND:
+            self._on_demand.append((name, ns))
+        elif name == _TOTAL:
+            self._totals.append(ns)
+            if not self._is_announced:
+                self._unannounced = self._unannounced or self._began
+            if len(self._totals) >= self._starts:
+                self._close()
+        else:
+            self._rows[name] = self._rows.get(name, 0) + ns
+            if name == _FIRST:
+                self._starts += 1
+            else:
+                self._place_on_demand(name, ns)
+
+    def _place_on_demand(self, parent: str, room_ns: int | None) -> None:
+        """Rows that do not fit are another crate's, and wait for their own parent."""
+        waiting, self._on_demand = self._on_demand, []
+        for name, ns in waiting:
+            if room_ns is not None and ns > room_ns + self._source.resolution_ns and len(waiting) < 100:
+                self._on_demand.append((name, ns))
+            else:
+                key = f"{parent} {name}"
+                self._rows[key] = self._rows.get(key, 0) + ns
+                room_ns = None if room_ns is None else max(room_ns - ns, 0)
+
+    def _close(self) -> None:
+        self._place_on_demand(_DEMANDERS[-1], None)
+        for rows, total in zip(shares(self._rows, self._totals), self._totals, strict=True):
+            _, fits = self._nesting.add(rows, total, self._source)
+            if not fits and len(self._totals) == 1:
+                self._ledger.warn(self._began, _SCALED)
+        if len(self._totals) > 1 and self._nesting.least_total_ns(self._rows) > 1.01 * sum(self._totals):
+            self._ledger.warn(self._began, _SCALED)
+        self._rows, self._totals, self._starts, self._began = {}, [], 0, 0

@@ -1,0 +1,169 @@
+"""Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
+
+import re
+import sys
+import threading
+from typing import BinaryIO, NamedTuple
+
+from passtime.errors import InputError
+from passtime.model import limits
+from passtime.model.names import Names, Pass
+from passtime.model.process import Process, Run
+from passtime.model.profile import Profile
+from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
+from passtime.model.timeline import Timeline
+from passtime.model.tree import Tree
+from passtime.readers.files import File, NoTimingError
+from passtime.readers.formats import exported_trace
+from passtime.readers.formats.trace_process import Folded, process_of, with_metadata
+
+try:
+    from passtime.readers import _fold
+except ImportError as error:
+    _ABSENCE: str | None = str(error)
+else:
+    _ABSENCE = None
+
+SUBJECT_KINDS = ("header", "template", "function", "module")
+"""In the order of `Kind` in fold/trace.h."""
+
+_PART_BYTES = 256 << 10
+_RUSTC_MAGIC = b"MMPD"
+_EVENTS_KEY = b'"traceEvents"'
+_CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
+
+
+def recognises(head: bytes) -> bool:
+    if exported_trace.recognises(head):
+        return False
+    return head.startswith(_RUSTC_MAGIC) or _CHROME.match(head) is not None
+
+
+def has_late_events(file: File, head: bytes) -> bool:
+    """Whether this is a trace whose events come after more metadata than its head holds."""
+    if not head.lstrip().startswith(b"{"):
+        return False
+    with file.open() as stream:
+        seen = b""
+        while _EVENTS_KEY not in seen and (part := stream.read(_PART_BYTES)):
+            seen = seen[-len(_EVENTS_KEY) :] + part
+        return _EVENTS_KEY in seen
+
+
+class Timed(NamedTuple):
+    process: Process
+    blocked_ns: IntArray
+    """For each row of its calls."""
+
+
+class TraceBatch:
+    """Folds each file as it is added, so memory follows the distinct names and rows, not the files' size.
+
+    Any number of threads may add at once, and they run in parallel. A file that raises InputError leaves
+    the batch as it was.
+    """
+
+    def __init__(self, timeline: Timeline | None = None, max_subjects: int | None = None) -> None:
+        self.max_subjects = max_subjects
+        """Of each kind, for each process that is added from now on."""
+        self.subject_rows = 0
+        self._timeline = timeline
+        self._tables = None if _ABSENCE else _fold.new_tables()
+        self._lock = threading.Lock()
+        self._profile = Profile()
+
+    def add(self, path: str, tool: str | None = None) -> int:
+        """Add a file as one process, whatever pids it has, and return the index of that process."""
+        return self.add_file(File(path), tool, by_pid=False)[0]
+
+    def add_compile(self, path: str, tool: str, pauses: bytes, cpu_only: bool) -> Timed:
+        """As `add`, for a trace that `run` has asked for. `_fold.close` explains the last two."""
+        return self._add(File(path), tool, False, pauses, cpu_only)[1][0]
+
+    def add_file(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
+        """Add a file, and return the indices of its processes."""
+        return self._add(file, tool, by_pid, b"", False)[0]
+
+    def _add(
+        self, file: File, tool: str | None, by_pid: bool, pauses: bytes, cpu_only: bool
+    ) -> tuple[range, list[Timed]]:
+        if self._tables is None:
+            raise InputError(
+                f"{file.name}: passtime was installed without its reader of traces ({_ABSENCE}). "
+                "Install a C++17 compiler, and then passtime again."
+            )
+        try:
+            with file.open(limits.TRACE) as stream:
+                span_limit = self._timeline.process_spans if self._timeline else 0
+                subject_limit = sys.maxsize if self.max_subjects is None else self.max_subjects
+                folds = _read(stream, file.size, by_pid, span_limit, subject_limit, pauses, cpu_only)
+        except ValueError as error:
+            # The error may be kept for a warning, and its traceback would keep all that was read.
+            raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
+        if not folds:
+            raise NoTimingError(file.name)
+        processes = [process_of(folded, file.name, tool) for folded in folds]
+        for folded, process in zip(folds, processes, strict=True):
+            calls, subjects, tags, stated = _fold.graft(self._tables, folded.fold, process.program)
+            process.calls, process.subjects = Times(*calls), Times(*subjects)
+            process.tags, process.stated = Tags(*tags), Stated(*stated)
+            if self._timeline:
+                spans, left_out = _fold.spans(folded.fold)
+                self._timeline.add(process, Spans(*spans), left_out)
+        timed = list(map(Timed, processes, (_fold.blocked(folded.fold) for folded in folds)))
+        with self._lock:
+            if folds[0].epoch_ns is None:
+                for process in processes:
+                    process.run = len(self._profile.runs)
+                self._profile.runs.append(Run())
+            self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for p in processes)
+            self._profile.processes += processes
+            return range(len(self._profile.processes) - len(processes), len(self._profile.processes)), timed
+
+    def names_from(self, passes: int, subjects: int, calls: int, nesting: int) -> Names:
+        """The names and nodes so far, without the first so many of each. Their numbers stay as they are."""
+        assert self._tables is not None
+        return _names(_fold.names_from(self._tables, passes, subjects, calls, nesting))
+
+    def finish(self) -> Profile:
+        """Hand over all that was added, and leave the batch empty. No `add` may be under way."""
+        profile, self._profile = self._profile, Profile()
+        if self._tables is not None:
+            profile.names = _names(_fold.take_names(self._tables))
+        return profile
+
+
+def _read(
+    stream: BinaryIO,
+    size: int,
+    by_pid: bool,
+    span_limit: int,
+    subject_limit: int,
+    pauses: bytes,
+    cpu_only: bool,
+) -> list[Folded]:
+    part = stream.read(_PART_BYTES)
+    is_rustc = part.startswith(_RUSTC_MAGIC)
+    if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
+        return []
+    if is_rustc:
+        # The reader holds the whole file, so it would find this out only after gigabytes.
+        limits.SELF_PROFILE_BYTES.check(size)
+    reader = _fold.rustc_reader() if is_rustc else _fold.chrome_reader(by_pid)
+    while part:
+        _fold.feed(reader, part)
+        part = stream.read(_PART_BYTES)
+    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit, pauses, cpu_only)]
+    return [with_metadata(folded) for folded in folds] if is_rustc else folds
+
+
+def _names(columns: "_fold.NameColumns") -> Names:
+    (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = columns
+    return Names(
+        passes=[Pass(tools[owner], name) for owner, name in zip(owners, passes, strict=True)],
+        wrappers=set(wrappers),
+        calls=Tree(*calls),
+        subject_kinds=[SUBJECT_KINDS[kind] for kind in kinds],
+        subject_names=subjects,
+        nesting=Tree(*nesting),
+    )

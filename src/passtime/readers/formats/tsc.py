@@ -1,0 +1,107 @@
+"""The TypeScript compiler's `--extendedDiagnostics` and `--diagnostics`. traces.py reads `--generateTrace`.
+
+    Files:              46
+    Parse time:      0.33s
+    Total time:      1.63s
+
+Each block is a process whose work is its total. Rows include their children, which come before them and are
+known by name. Other rows are stated totals. The `Aggregate` block of `tsc --build` repeats the projects'
+blocks and is skipped. The counters of a log are summed into its first process, since only sums are shown.
+"""
+
+import re
+from typing import ClassVar
+
+from passtime.model.process import Process, Source
+from passtime.model.profile import Profile
+from passtime.readers.building.inclusive import KnownNesting, Rows
+from passtime.readers.building.ledger import PATIENCE, Ledger
+
+TOOL = "tsc"
+SOURCES = {
+    decimals: Source("tsc diagnostics", "wall", resolution_ns=10 ** (9 - decimals), nested=True)
+    for decimals in (2, 3)
+}
+
+_PRINTING = ("Emit", "printTime")
+_ANCESTORS = {
+    **dict.fromkeys(("Config", "Program", "Bind", "Check", "Emit"), ()),
+    **dict.fromkeys(("I/O Read", "Parse"), ("Program",)),
+    **dict.fromkeys(("transformTime", "commentTime", "Source Map", "I/O Write"), _PRINTING),
+    "printTime": ("Emit",),
+    # --diagnostics has no Program row, and calls all of that time Parse.
+    "I/O read": ("Program", "Parse"),
+    "I/O write": ("Emit",),
+}
+
+_FIRST = "Files:  "
+_HEADER = re.compile(rf"(?<!Aggregate )(?<!\w){_FIRST} *+\d++\s*+$")
+_ROW = re.compile(r"\s*+([A-Za-z][\w/ -]*+): *+(?:(\d{1,15}+)|(\d{1,7}+\.\d{2,3}+)s|\d++K)\s*+$")
+_OWN_COUNTER = "Identifiers"
+"""Other programs print `Files:` too."""
+
+_CUT_OFF = "tsc's diagnostics have no total. The rows that they have are used."
+_SCALED = "tsc's rows exceed the row that they lie in. They were scaled down to fit."
+
+
+def _ancestry(name: str) -> tuple[str, ...] | None:
+    above = ("Program",) if name.startswith("Resolve") else _ANCESTORS.get(name)
+    return None if above is None else (*above, name)
+
+
+class Scanner:
+    triggers: ClassVar[tuple[str, ...]] = (_FIRST,)
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._ledger = Ledger(profile, name)
+        self._nesting = KnownNesting(self._ledger, TOOL, _ancestry)
+        self._first: Process | None = None
+        self._began = self._latest = 0
+        self._margin = self._seconds = ""
+        self._rows: Rows = {}
+        self._counters: dict[str, str] = {}
+
+    def feed(self, line: str, number: int) -> bool:
+        if _FIRST in line and (header := _HEADER.search(line)):
+            self._abandon()
+            self._began = self._latest = number
+            self._margin = line[: header.start()]
+        elif not self._began:
+            return False
+        if row := _ROW.match(line.removeprefix(self._margin)):
+            label, count, seconds = row.groups()
+            self._latest = number
+            if count:
+                self._counters[label] = count
+            elif seconds:
+                self._seconds, ns = seconds, round(float(seconds) * 1e9)
+                if label == "Total time":
+                    self._close(ns)
+                else:
+                    self._rows[label.removesuffix(" time")] = ns
+        elif number - self._latest > PATIENCE:
+            self._abandon()
+        return True
+
+    def finish(self) -> None:
+        self._abandon()
+        self._ledger.close()
+
+    def _abandon(self) -> None:
+        if self._began and _OWN_COUNTER in self._counters:
+            self._ledger.warn(self._began, _CUT_OFF)
+            if self._rows:
+                self._close(self._nesting.least_total_ns(self._rows))
+        self._began, self._rows, self._counters = 0, {}, {}
+
+    def _close(self, total_ns: int) -> None:
+        if _OWN_COUNTER in self._counters:
+            source = SOURCES[len(self._seconds.partition(".")[2])]
+            process, fits = self._nesting.add(self._rows, total_ns, source)
+            if not fits:
+                self._ledger.warn(self._began, _SCALED)
+            self._first = self._first or process
+            sums = self._first.counters
+            for name, count in self._counters.items():
+                sums[name] = sums.get(name, 0) + int(count)
+        self._began, self._rows, self._counters = 0, {}, {}

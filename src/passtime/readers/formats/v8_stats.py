@@ -1,0 +1,161 @@
+"""V8's optimising compilers, from `node --turbo-stats`, `--turbo-stats-nvp` and their like.
+
+          V8.TFTyper      0.159 (  0.2%)     30536 (  2.0%) ...      a phase
+                       -------------------------------------
+       V8.TFLowering      9.549 (  9.5%)    327360 ( 21.2%) ...      the group of the phases above
+              totals    100.225 (100.0%)   1544408 (100.0%) ...
+
+Each table is a process, in milliseconds and bytes summed over all optimised functions. Work is the sum of the
+groups. `totals` is not used, because it runs on while a job waits for a thread. The function in the last
+column is only the one that took most memory, so it is no subject. There are no counts.
+
+V8 lists a phase under the first group that ran it, with its time in all groups. Phases that exceed their
+group are scaled down to fit, and keep their printed times as stated totals.
+
+The `-nvp` form has only the groups, as `"<group>_time"=` and `"<group>_space"=`, in newer versions with the
+compiler's name in front. Given both flags, V8 prints the same figures in both forms, and they count once.
+"""
+
+import re
+from typing import ClassVar
+
+from passtime.model.process import Process, Source
+from passtime.model.profile import Profile
+from passtime.model.tables import UNKNOWN
+from passtime.model.tree import ROOT
+from passtime.readers.building.ledger import PATIENCE, Ledger, fitted, times
+
+TOOL = "v8"
+TABLE = Source("V8 --turbo-stats", "wall", resolution_ns=1000, nested=True)
+PAIRS = Source("V8 --turbo-stats-nvp", "wall", resolution_ns=1000, nested=False)
+
+OVERFULL = (
+    "Some of V8's phases exceed the group that they are listed in, because other groups run them too. "
+    "Their flat times were scaled down to fit. Their cumulative times are as printed."
+)
+
+_HEADER = " phase            Time (ms)"
+_HEADER_COLUMN = 24
+_TOTALS = "totals"
+_ROW = re.compile(r"\s*+(\S++(?: \S++)*?) ++(\d{1,9}+\.\d{3}) \([^)]{1,9}+\) *+(\d{1,15}+) \(")
+_GROUP_RULE = re.compile(r"\s*+-{40,100}+\s*+")
+_PAIR = re.compile(r'"(?:[A-Z][A-Za-z ]*+_)?([^"]+)_(?:time"=(\d{1,9}+\.\d{3})|space"=(\d{1,15}+))')
+_CUT_OFF = "V8's statistics are torn or cut off. The rows that they have are used."
+
+_Row = tuple[str, int, int]
+"""A name, its nanoseconds and its bytes."""
+
+
+class Scanner:
+    triggers: ClassVar[tuple[str, ...]] = (_HEADER, '_time"=')
+
+    def __init__(self, profile: Profile, name: str) -> None:
+        self._ledger = Ledger(profile, name)
+        self._margin = ""
+        self._table_totals_ns: int | None = None
+        """Of the table that came last, which pairs may repeat."""
+        self._group_is_next = False
+        self._begin(0, TABLE)
+
+    def feed(self, line: str, number: int) -> bool:
+        self._idle += 1
+        in_table = self._began and self._source is TABLE
+        if in_table and (row := _ROW.match(line.removeprefix(self._margin))):
+            self._take_row(row[1], _ns(row[2]), int(row[3]))
+        elif in_table and _GROUP_RULE.fullmatch(line.removeprefix(self._margin)):
+            if self._group_is_next:
+                self._ledger.warn(number, _CUT_OFF)
+            self._group_is_next = True
+        elif _HEADER in line:
+            self._abandon()
+            self._begin(number, TABLE)
+            self._margin = line[: max(line.index(_HEADER) - _HEADER_COLUMN, 0)]
+        elif '"=' in line and (pair := _PAIR.search(line)):
+            if not in_table or pair[1].startswith("V8."):
+                self._take_pair(pair[1], pair[2], pair[3], number)
+        elif self._idle > PATIENCE:
+            self._abandon()
+        return bool(self._began)
+
+    def finish(self) -> None:
+        self._abandon()
+        self._ledger.close()
+
+    def _begin(self, number: int, source: Source) -> None:
+        self._began, self._source, self._idle = number, source, 0
+        self._groups: list[tuple[_Row, list[_Row]]] = []
+        self._phases: list[_Row] = []
+        self._group_is_next = False
+
+    def _take_row(self, name: str, ns: int, size: int) -> None:
+        self._idle = 0
+        if name == _TOTALS:
+            self._table_totals_ns = ns
+            self._close()
+        elif self._group_is_next:
+            self._groups.append(((name, ns, size), self._phases))
+            self._phases, self._group_is_next = [], False
+        else:
+            self._phases.append((name, ns, size))
+
+    def _take_pair(self, name: str, ms: str | None, size: str | None, number: int) -> None:
+        if not self._began or self._source is TABLE:
+            self._abandon()
+            self._begin(number, PAIRS)
+        self._idle = 0
+        if ms is None:
+            if size and self._groups and (group := self._groups[-1][0])[0] == name:
+                self._groups[-1] = (name, group[1], int(size)), []
+        elif name != _TOTALS:
+            self._groups.append(((name, _ns(ms), UNKNOWN), []))
+        else:
+            if _ns(ms) == self._table_totals_ns:
+                self._groups.clear()
+            self._table_totals_ns = None
+            self._close()
+
+    def _abandon(self) -> None:
+        # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.
+        if self._source is PAIRS and not any(name.startswith("V8.") for (name, _, _), _ in self._groups):
+            self._begin(0, TABLE)
+        elif self._began:
+            self._ledger.warn(self._began, _CUT_OFF)
+            self._close()
+
+    def _close(self) -> None:
+        if self._phases:
+            self._ledger.warn(self._began, _CUT_OFF)
+            self._groups += [(phase, []) for phase in self._phases]
+        if self._groups:
+            self._ledger.add(self._process())
+        self._begin(0, TABLE)
+
+    def _process(self) -> Process:
+        flat: dict[int, int] = {}
+        allocated: dict[int, int] = {}
+        stated: dict[str, int] = {}
+        node = self._ledger.node
+        for (name, ns, size), phases in self._groups:
+            group = node(TOOL, name, ROOT)
+            inner = {node(TOOL, phase[0], group): phase for phase in phases if phase[0] != name}
+            printed = {phase: row[1] for phase, row in inner.items()}
+            if sum(printed.values()) - ns > len(inner) * TABLE.resolution_ns:
+                stated |= {row[0]: row[1] for row in inner.values()}
+            kept = fitted(printed, ns)
+            sizes = {phase: row[2] for phase, row in inner.items()}
+            own_size = size if size == UNKNOWN else max(size - sum(sizes.values()), 0)
+            for part, part_ns in {**kept, group: ns - sum(kept.values())}.items():
+                flat[part] = flat.get(part, 0) + part_ns
+                before, more = allocated.get(part, 0), sizes.get(part, own_size)
+                allocated[part] = UNKNOWN if UNKNOWN in (before, more) else before + more
+        process = Process(
+            program=TOOL, source=self._source, calls=times(flat, None, allocated), unattributed_ns=0
+        )
+        if stated:
+            self._ledger.state(process, stated)
+            process.warnings.append(OVERFULL)
+        return process
+
+
+def _ns(milliseconds: str) -> int:
+    return int(milliseconds.replace(".", "")) * 1000

@@ -1,1 +1,0 @@
-"""Reads what the processes of a `run` leave in its spool, while they run or after passtime was killed."""

@@ -1,0 +1,131 @@
+"""From a spool to the profile of its run."""
+
+import os
+import time
+from pathlib import Path
+
+from passtime import procfs
+from passtime.model.lineage import Lineage, printable
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.model.timeline import Timeline
+from passtime.readers.spool.clocks import put_on_clock
+from passtime.readers.spool.events import EventLog, Kind
+from passtime.readers.spool.family import OTHERS, Family, Outcome
+from passtime.readers.spool.manifest import Manifest
+from passtime.readers.spool.native_warnings import gaps, unfollowed
+from passtime.readers.spool.paths import resolve_headers
+from passtime.readers.spool.recorded import add_spools, parse_all
+from passtime.readers.spool.server_warnings import cache_warnings, mostly_waited, server_warnings
+from passtime.readers.spool.timer_warnings import advise, stale_timers
+from passtime.readers.spool.timings import Timings
+
+_EXIT_SHARE, _EXIT_NS = 0.05, 5_000_000
+"""A process uses CPU time after its last record, to exit. That explains this share, and so much for each."""
+
+
+class Collector:
+    """Only `run` itself owns the spool, and deletes from it what it has read."""
+
+    def __init__(
+        self, spool: Path | None, manifest: Manifest, *, is_owner: bool, timeline: Timeline | None = None
+    ) -> None:
+        self.profile = Profile(runs=[manifest.run])
+        self._spool, self._manifest, self._timeline = spool, manifest, timeline
+        self._lineage = Lineage(self.profile, procfs.is_alive)
+        self._family = Family(self._lineage, manifest.home)
+        self._native = None
+        if spool and manifest.follows_native:
+            self._native = EventLog(spool), Timings(spool, manifest, timeline, is_owner)
+
+    def take_events(self) -> None:
+        """Take in what native processes have logged since the last call."""
+        if self._native is None:
+            return
+        log, timings = self._native
+        for event in log.new_events():
+            member = self._family.apply(event)
+            if member is not None and event.kind == Kind.TIMED:
+                timings.add(member.process, event)
+        self._family.look_at_compilers()
+
+    def finish(self, outcome: Outcome | None) -> Profile:
+        """Without an outcome, the command's end is not known."""
+        profile, lineage = self.profile, self._lineage
+        program = os.path.basename(self._manifest.run.command[0])
+        if self._native:
+            self._finish_native(*self._native, program, outcome)
+        elif outcome:
+            root = lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns)
+            root.program, root.status = printable(program), outcome.status
+            root.end_ns, root.cpu_ns = outcome.end_ns, outcome.own_cpu_ns
+        if self._spool and self._spool.is_dir():
+            self._add_recorded(self._spool, outcome)
+        elif self._spool:
+            profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
+        if outcome and not self._native:
+            self._add_unseen(outcome)
+        for process in profile.processes:
+            put_on_clock(process, self._manifest.cpu_only)
+            if outcome:
+                _keep_within(process, outcome.start_ns, time.monotonic_ns())
+        if self._timeline:
+            profile.notices.update(self._timeline.finish())
+        lineage.finish()
+        return profile
+
+    def _finish_native(self, log: EventLog, timings: Timings, program: str, outcome: Outcome | None) -> None:
+        family = self._family
+        if log.is_torn:
+            self.profile.notices.add("Some processes are missing. Was the temporary folder full?")
+        log.close()
+        if outcome:
+            family.add_root(program, outcome)
+        family.look_at_survivors(outcome.end_ns if outcome else None)
+        family.share_out_cpu()
+        timings.finish(self.profile)
+        compiles = [(member.process, member.folder) for member in family.members if member.folder]
+        resolve_headers(self.profile.names, compiles, family.home)
+
+    def _add_recorded(self, spool: Path, outcome: Outcome | None) -> None:
+        profile, manifest, members = self.profile, self._manifest, self._family.members
+        spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
+        add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
+        elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed(members))]
+        # Where a compiler ran without giving passes, `gaps` has the reason.
+        is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
+        profile.notices.update(
+            filter(None, (path.read_text(errors="replace") for path in spool.glob("*.warning"))),
+            elsewhere,
+            advise(profile, spools, manifest.timers, not is_explained, mostly_waited(members)),
+            stale_timers(manifest.project_timers, spools),
+            gaps(members),
+        )
+        if manifest.counts_blocks and outcome:
+            _add_block_counts(
+                spool, self._lineage.process(outcome.pid, outcome.birth, None, outcome.start_ns)
+            )
+        elif manifest.counts_blocks and profile.processes:
+            _add_block_counts(spool, profile.processes[0])
+
+    def _add_unseen(self, outcome: Outcome) -> None:
+        root, processes = self.profile.processes[0], self.profile.processes
+        unseen_ns = outcome.cpu_ns - sum(process.cpu_ns or 0 for process in processes)
+        if unseen_ns > _EXIT_SHARE * outcome.cpu_ns + _EXIT_NS * len(processes):
+            self._lineage.stand_in(OTHERS, root, unseen_ns)
+        elif unseen_ns > 0:
+            root.cpu_ns = (root.cpu_ns or 0) + unseen_ns
+
+
+def _keep_within(process: Process, start_ns: int, end_ns: int) -> None:
+    """The timers of a program under libfaketime tell another time of day."""
+    process.start_ns = min(max(process.start_ns or 0, start_ns), end_ns)
+    process.end_ns = min(process.end_ns or 0, end_ns)
+
+
+def _add_block_counts(spool: Path, root: Process) -> None:
+    from passtime.readers.spool.block_counts import SUFFIXES, add_counts
+
+    add_counts(
+        root, {path.name: path.read_bytes() for path in spool.iterdir() if path.suffix in SUFFIXES}, {}
+    )

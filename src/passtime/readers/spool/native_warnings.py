@@ -1,0 +1,115 @@
+"""Warnings about native processes whose passes a run did not get, or got at a price."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from passtime.readers.spool.family import CACHE, Member
+
+_UNTIMED = {
+    "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
+    "disk full": "the temporary folder had no room for its trace. Set TMPDIR, or a --granularity.",
+    "would show": "timing would have changed the output, given its flags.",
+    "unread flags": "some flags came from a pipe, so timing might have changed the output.",
+    "too old": "it is too old to time its passes.",
+    "modules": "its timers can crash on C++ modules, and it could not have been repeated without them.",
+    "own profile": "it was given -Z self-profile already. `passtime report` reads those files.",
+    "refused": "it did not accept -Z self-profile. passtime needs rustc 1.80 or later.",
+    "failed": "it failed.",
+    "silent": "it gave no timing.",
+    "broken": "it failed with timing on, and was repeated without.",
+    "repeated": "it crashed, with timing on and without.",
+    "crashed": "it crashed, and could not safely be repeated. Does it crash without passtime too?",
+}
+_DEAR_TIMING = 0.02
+_NOTABLE_SHARE = 0.02
+
+_AS_USER = "it ran as another user. Run passtime as that user"
+_IN_SANDBOX = "it ran in a sandbox that hides passtime's files. Run passtime inside it"
+_CAUSES = {
+    **dict.fromkeys(("setpriv", "su", "runuser", "gosu", "chpst", "setuidgid"), _AS_USER),
+    **dict.fromkeys(("unshare", "bwrap", "chroot", "firejail", "nsjail", "linux-sandbox"), _IN_SANDBOX),
+    "go": "Go's tools load no library. Give `passtime report` the FILE of -gcflags=all=-bench=FILE",
+    "inner run": "it ran under another `passtime run`, whose profile has them",
+}
+_ANY_CAUSE = (
+    "it ran as another user, in a sandbox or with another temporary folder, or was started without the C "
+    "library. Run passtime where the compiler runs"
+)
+
+
+def gaps(members: Sequence[Member]) -> Iterator[str]:
+    yield from _untimed(members)
+    yield from _unfinished(members)
+    yield from _dear_timing(members)
+    if programs := sorted({m.process.program for m in members if not m.was_loaded and not m.process.source}):
+        yield (
+            f"passtime could not attach to {_some(programs)} (static, set-user-ID or for another kind of "
+            "system). Their passes are missing, and their CPU time includes any children that were not seen."
+        )
+
+
+def unfollowed(members: Sequence[Member]) -> Iterator[str]:
+    """CPU time that the kernel has counted, and of which no process has told."""
+    lost_ns: Counter[str] = Counter()
+    programs: dict[str, set[str]] = {}
+    for member in members:
+        if ns := (member.process.cpu_ns or 0) if member.went_silent else member.unseen_ns:
+            names = (name for each in (member, *member.ancestors()) for name in _clues(each))
+            cause = next(filter(None, map(_CAUSES.get, names)), _ANY_CAUSE)
+            lost_ns[cause] += ns
+            programs.setdefault(cause, set()).add(member.process.program)
+    cpu_ns = sum((member.process.cpu_ns or 0) + member.unseen_ns for member in members)
+    for cause, ns in lost_ns.items():
+        if ns > _NOTABLE_SHARE * cpu_ns:
+            yield (
+                f"passtime could not follow what {_some(sorted(programs[cause]))} started, which took "
+                f"{ns / cpu_ns:.0%} of the CPU time and has no passes: {cause}."
+            )
+
+
+def _clues(member: Member) -> list[str]:
+    return [member.excuse or "", *reversed(member.programs)]
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _untimed(members: Sequence[Member]) -> Iterator[str]:
+    counts: Counter[tuple[str | None, str]] = Counter()
+    for member in members:
+        status, reason = member.process.status, next(reversed(member.untimed), None)
+        if reason == "repeated" and status == 0:
+            reason = "broken"
+        elif reason is None and _gave_nothing(member) and status is not None and status >= 0:
+            reason = "failed" if status else "silent"
+        if reason:
+            counts[member.tool, reason] += 1
+    for (tool, reason), count in counts.items():
+        runs = f"1 run of {tool} has" if count == 1 else f"{count:,} runs of {tool} have"
+        yield f"{runs} CPU time but no passes: {_UNTIMED.get(reason, reason)}"
+
+
+def _gave_nothing(member: Member) -> bool:
+    """Whether it is a compiler without passes, and with no warning that says why."""
+    process = member.process
+    return member.tool not in (None, CACHE) and not (process.source or process.warnings or member.untimed)
+
+
+def _unfinished(members: Sequence[Member]) -> Iterator[str]:
+    compilers = [member.process for member in members if _gave_nothing(member)]
+    if files := sorted({p.file or p.program for p in compilers if p.status is None or p.status < 0}):
+        yield (
+            f"The compile of {_some(files)} was killed, or was still running at the end. "
+            "It has CPU time but no passes."
+        )
+
+
+def _dear_timing(members: Sequence[Member]) -> Iterator[str]:
+    timed = [m.process for m in members if m.tool == "gcc" and m.process.timer_cost_ns]
+    cost, passes = sum(p.timer_cost_ns or 0 for p in timed), sum(p.passes_ns for p in timed)
+    if cost > _DEAR_TIMING * passes > 0:
+        yield (
+            f"GCC's own timers take about {cost / passes:.0%} of its time, which distorts the shares: passes "
+            "that start and stop most often, such as name lookup and parsing, look dearer than they are."
+        )

@@ -1,0 +1,180 @@
+"""Reads each compiler's own timing as soon as it is finished, and deletes it to keep the spool small."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from operator import add
+from pathlib import Path
+
+from passtime.errors import InputError
+from passtime.model.merge import Relabelling
+from passtime.model.names import Names
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+from passtime.model.tables import amounts
+from passtime.model.timeline import Timeline
+from passtime.model.tree import ROOT
+from passtime.readers.formats import gcc
+from passtime.readers.formats.traces import Timed, TraceBatch
+from passtime.readers.spool import journal
+from passtime.readers.spool.events import Event
+from passtime.readers.spool.manifest import Manifest
+
+_COMPILERS_PER_READER = 16
+"""One thread reads traces faster than this many compilers write them."""
+
+_ROWS_PER_TENTH = 25_000_000
+"""About 500 MB. Each time that subjects take so many more rows, later processes keep a tenth as many."""
+
+TRACE_WRITING = ("passtime", "writing the trace")
+"""The row for what clang and lld do after their last span. It is the price of profiling, and no pass's."""
+
+_WAITS = {
+    "rustc": {
+        "run_linker",
+        "codegen_crate",
+        "finish_ongoing_codegen",
+        "join_worker_thread",
+        "LLVM_passes",
+        "LLVM_thinlto",
+    },
+    "lld": {"LTO"},
+}
+"""Passes whose flat time is spent waiting for a child process or for other threads."""
+
+
+class Timings:
+    """Unless it owns the spool it deletes nothing, and takes from the journal what the owner has deleted."""
+
+    def __init__(self, spool: Path, manifest: Manifest, timeline: Timeline | None, is_owner: bool) -> None:
+        self._spool, self._manifest = spool, manifest
+        self._readers = ThreadPoolExecutor(1 + (os.cpu_count() or 1) // _COMPILERS_PER_READER)
+        self._batch = TraceBatch(timeline, manifest.max_subjects)
+        self._journal = journal.Journal(spool, self._batch) if is_owner else None
+        self._traces: list[tuple[Process, Event]] = []
+        self._read: dict[str, Timed | Exception] = {}
+        self._table_names = Names()
+        self._tables: list[tuple[Process, Process | None]] = []
+
+    def add(self, process: Process, event: Event) -> None:
+        tool, path = event.texts[0], self._spool / _key(event)
+        if tool != "gcc":
+            process.queued_ns = (process.queued_ns or 0) + event.queued_ns
+            self._traces.append((process, event))
+            with suppress(RuntimeError):  # where no thread can start, it is read at the end
+                self._readers.submit(self._read_trace, path, tool)
+            return
+        if event.value > 1:  # the clock was ours
+            process.timer_cost_ns, process.blocked_ns = event.cpu_ns, event.blocked_ns
+        table = None
+        with suppress(OSError, InputError):
+            table = gcc.read_one(path.read_text(errors="replace"), self._table_names, event.value)
+        self._tables.append((process, table))
+
+    def _read_trace(self, path: Path, tool: str) -> None:
+        if self._manifest.max_subjects is None:
+            self._batch.max_subjects = affordable_subjects(self._batch.subject_rows)
+        pause_file, pauses = path.with_name(f"{path.name}.pauses"), b""
+        with suppress(OSError):
+            pauses = pause_file.read_bytes()
+        try:
+            timed = self._batch.add_compile(str(path), tool, pauses, self._manifest.cpu_only)
+        except Exception as error:
+            self._read[path.name] = error
+        else:
+            timed.process.blocked_ns = 0 if pauses else None
+            self._read[path.name] = timed
+            if self._journal:
+                self._journal.add(path.name, timed)
+        for each in (path, pause_file) if self._journal else ():
+            with suppress(OSError):
+                each.unlink()
+
+    def finish(self, profile: Profile) -> None:
+        """Give the processes their passes. `profile` must have no names yet."""
+        self._readers.shutdown()
+        for _, event in self._traces:
+            if _key(event) not in self._read:
+                self._read_trace(self._spool / _key(event), event.texts[0])
+        traces = self._batch.finish()
+        profile.names = traces.names
+        profile.notices |= traces.notices
+        if self._journal is None:
+            names, entries = journal.read(self._spool)
+            relabelling = Relabelling(names, profile.names)
+            self._read |= {key: Timed(relabelling.apply(p), blocked) for key, (p, blocked) in entries.items()}
+        waits = _wait_nodes(profile.names)
+        for process, event in self._traces:
+            timed = self._read[_key(event)]
+            if isinstance(timed, Exception):
+                cause = str(timed).partition(": ")[2] or repr(timed)
+                process.warnings.append(f"The passes of a run of {event.texts[0]} are missing: {cause}")
+                continue
+            _adopt(process, timed.process)
+            _adopt_spans(process, timed.process, self._manifest.epoch_ns)
+            _set_waits_aside(process, timed, waits, self._manifest.cpu_only)
+            if event.cpu_ns:
+                _add_trace_writing(process, event.cpu_ns, profile.names)
+        relabelling = Relabelling(self._table_names, profile.names)
+        for process, table in self._tables:
+            if table is None:
+                process.warnings.append(
+                    "The passes of a run of gcc are missing: its table could not be read."
+                )
+            else:
+                _adopt(process, relabelling.apply(table))
+
+
+def _key(event: Event) -> str:
+    """The file's name in the spool. The log may be anyone's, and the spool may have been moved."""
+    return os.path.basename(event.texts[1])
+
+
+def affordable_subjects(rows: int) -> int | None:
+    """The bound for the next process, once so many rows are held. The build needs the memory more."""
+    tenths = rows // _ROWS_PER_TENTH
+    return max(10_000 // 10**tenths, 10) if tenths else None
+
+
+def _adopt(process: Process, timed: Process) -> None:
+    process.source, process.calls, process.stated = timed.source, timed.calls, timed.stated
+    process.subjects, process.tags, process.counters = timed.subjects, timed.tags, timed.counters
+    process.hidden_ns = timed.hidden_ns
+    process.warnings += timed.warnings
+
+
+def _adopt_spans(process: Process, timed: Process, epoch_ns: int) -> None:
+    if spans := timed.spans:
+        delay_ns = (timed.start_ns or 0) - epoch_ns - (process.start_ns or 0)
+        if 0 < delay_ns < (process.end_ns or 0) - (process.start_ns or 0):  # or else the calendar was changed
+            spans.start_ns = amounts(start_ns + delay_ns for start_ns in spans.start_ns)
+        process.spans = spans
+
+
+def _add_trace_writing(process: Process, cpu_ns: int, names: Names) -> None:
+    process.calls.node.append(names.calls.child(ROOT, names.pass_label(*TRACE_WRITING)))
+    process.calls.flat_ns.append(cpu_ns)
+    process.calls.count.append(1)
+    if spans := process.spans:
+        end_ns = max(map(add, spans.start_ns, spans.duration_ns), default=0)
+        spans.append(0, process.calls.node[-1], ROOT, end_ns, cpu_ns)
+
+
+def _wait_nodes(names: Names) -> set[int]:
+    labels = {label for label, (tool, name) in enumerate(names.passes) if name in _WAITS.get(tool, ())}
+    return {node for node, label in enumerate(names.calls.labels) if label in labels}
+
+
+def _set_waits_aside(process: Process, timed: Timed, waits: set[int], cpu_only: bool) -> None:
+    """On the processor's clock, flat times have lost their blocked time already."""
+    calls, tags, blocked_ns = process.calls, process.tags, sum(timed.blocked_ns)
+    if not waits.isdisjoint(calls.node):
+        for row in [row for row, node in enumerate(calls.node) if node in waits]:
+            waited_ns = calls.flat_ns[row] + (timed.blocked_ns[row] if cpu_only else 0)
+            process.waiting_ns = (process.waiting_ns or 0) + waited_ns
+            blocked_ns -= timed.blocked_ns[row]
+            calls.flat_ns[row] = 0
+        for row in [row for row, node in enumerate(tags.node) if node in waits]:
+            tags.flat_ns[row] = 0
+    if timed.process.blocked_ns is not None:
+        process.blocked_ns = 0 if cpu_only else blocked_ns

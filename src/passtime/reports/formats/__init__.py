@@ -1,0 +1,1 @@
+"""One file for each format that a `Page` or a result can be written in."""

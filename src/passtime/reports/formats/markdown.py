@@ -1,0 +1,47 @@
+"""GitHub-flavoured Markdown, for a bug report or a pull request."""
+
+import re
+from collections.abc import Iterator
+
+from passtime.reports.humanize import harmless, shortened, spelled
+from passtime.reports.page import Page, Table, Unit
+from passtime.reports.short_names import short_name
+
+_LONGEST_NAME = 200
+_LONGEST_PARAGRAPH = 1000
+_DEEPEST_INDENT = 30
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]")
+
+
+def render(page: Page) -> str:
+    blocks = [
+        f"**{_escaped(page.title, _LONGEST_NAME)}**" if page.title else "",
+        ", ".join(f"{label} **{value}**" for label, value in page.figures),
+        *("\n".join(_table(table)) for table in page.tables),
+        "\n".join(f"- {_escaped(note, _LONGEST_PARAGRAPH)}" for note in page.notes),
+        *(f"> **Warning:** {_escaped(warning, _LONGEST_PARAGRAPH)}" for warning in page.warnings),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _escaped(text: str, length: int) -> str:
+    return _MARKUP.sub(r"\\\g<0>", harmless(shortened(text, length)))
+
+
+def _table(table: Table) -> Iterator[str]:
+    if not table.rows:
+        yield _escaped(table.empty, _LONGEST_PARAGRAPH)
+        return
+    columns = []
+    for column, cells in table.for_people():
+        if column.unit is Unit.BAR:
+            continue
+        shorts = (short_name(spelled(cell, column.unit), _LONGEST_NAME) for cell in cells)
+        texts = [_escaped(text, _LONGEST_NAME) for text in shorts]
+        if column.unit is Unit.NAME:
+            for row, depth in enumerate(table.depths):
+                texts[row] = "&emsp;" * min(depth, _DEEPEST_INDENT) + texts[row]
+        rule = "---" if column.unit in (Unit.NAME, Unit.TEXT) else "--:"
+        columns.append([_escaped(column.title or "", _LONGEST_NAME), rule, *texts])
+    for line in zip(*columns, strict=True):
+        yield f"| {' | '.join(line)} |"

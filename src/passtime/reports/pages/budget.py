@@ -1,0 +1,112 @@
+"""A budget for people: the headline, the tables, and the notes that say how to read them."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from passtime.analysis.budget.totals import Budget
+from passtime.analysis.kinds import FILE, HEADER
+from passtime.reports.humanize import counted, duration, few_warnings, percent, shortened
+from passtime.reports.page import Page
+from passtime.reports.pages.budget_tables import STATED_MARK, tables
+from passtime.reports.pages.table_parts import Whole, flat_sum
+
+SCREEN_ROWS = 12
+"""With the headline, the rest and every note, this many passes fill 24 lines."""
+VIEW_ROWS = 30
+
+_LINE = 80
+_NOTABLE_SHARE = 0.01
+_CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
+
+
+def page(budget: Budget, top: int | None) -> Page:
+    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
+    query = budget.query
+    plain = query.view in (None, "flat") and query.by is None and query.callers is None
+    rows = (SCREEN_ROWS if plain else VIEW_ROWS) if top is None else top or None
+    shown = list(tables(budget, rows))
+    notes = list(_notes(budget, everything=top == 0))
+    if any(getattr(row, "flat_ns", 0) is None for table in shown for row in table.rows):
+        notes.insert(
+            0, f"{STATED_MARK} A stated total, ranked by its cumulative time. It may overlap other rows."
+        )
+    return Page(
+        _title(budget.commands), list(_figures(budget)), shown, notes, few_warnings(budget.warnings, top)
+    )
+
+
+def _title(commands: Sequence[Sequence[str]]) -> str | None:
+    distinct = {shlex.join(command) for command in commands}
+    if len(distinct) != 1:
+        return f"{len(commands):,} runs" if commands else None
+    return distinct.pop() + (f" ({len(commands):,} runs)" if len(commands) > 1 else "")
+
+
+def _figures(budget: Budget) -> Iterator[tuple[str, str]]:
+    for label, ns in (("wall", budget.wall_ns), ("work", budget.work_ns), ("CPU", budget.cpu_ns)):
+        yield label, "unknown" if ns is None else duration(ns)
+    if budget.waiting_ns:
+        yield "waiting", duration(budget.waiting_ns)
+    if (budget.queued_ns or 0) > _NOTABLE_SHARE * (budget.work_ns or 0):
+        yield "queued", duration(budget.queued_ns or 0)
+    yield "processes", f"{budget.process_count:,}"
+
+
+def _notes(budget: Budget, everything: bool) -> Iterator[str]:
+    query, whole = budget.query, Whole.of(budget)
+    if budget.selected_ns is not None:
+        parts = [f"inside {' or '.join(query.focus)}"] if query.focus else []
+        parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
+        # Headers select no pass's time, but have their own.
+        selected_ns = budget.selected_ns or flat_sum(budget.subjects or [])
+        # A stated total selects no flat time, nor does a header in a table of passes. Neither took 0 ns.
+        amount = _with_share(selected_ns, budget) if selected_ns else "the time"
+        yield f"Selected: {amount} {', '.join(parts)}."
+    elif whole.name == "passes":
+        yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
+    if budget.ends and query.by in (None, FILE) and not query.focus:
+        front, back = (_with_share(ns, budget) for ns in budget.ends)
+        yield f"Front end {front}, back end {back}."
+    if budget.subjects and query.by != HEADER and not query.selects:
+        yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
+    if budget.hidden_wrappers and (query.by is None or query.view or query.callers):
+        yield f"{counted(budget.hidden_wrappers, 'wrapper')} hidden; see --show-wrappers."
+    if note := project_note(budget):
+        yield note
+    if budget.has_blocks:
+        yield "The profile has block counts: see `passtime blocks`."
+    if budget.counters:
+        items = [f"{name} {count:,}" for name, count in budget.counters.items()]
+        yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]
+    names = _CLOCKS if budget.queued_ns is None else _CLOCKS | {"wall": "elapsed less queued"}
+    clocks = [
+        f"{names.get(source.clock, source.clock)} to {duration(source.resolution_ns)} ({source.name})"
+        for source in budget.sources
+    ]
+    if clocks:
+        yield f"Clock: {', '.join(clocks)}." if everything else _listed("Clock", clocks)
+    if budget.timer_cost_ns:
+        yield f"The timers themselves cost about {_with_share(budget.timer_cost_ns, budget)}."
+
+
+def project_note(budget: Budget) -> str | None:
+    """What the project's rules changed, if anything."""
+    counts = {"renamed": budget.renamed_by_project, "hid": budget.hidden_by_project}
+    done = " and ".join(f"{verb} {counted(count, 'pass')}" for verb, count in counts.items() if count)
+    return f"{budget.query.project.file} {done}; see --no-config." if done else None
+
+
+def _with_share(ns: int, budget: Budget) -> str:
+    return duration(ns) + (f" ({percent(ns / budget.work_ns)} of work)" if budget.work_ns else "")
+
+
+def _listed(label: str, items: Sequence[str]) -> str:
+    """As many of the items as fit on a line, and the number of the others."""
+    line = ""
+    for count in range(1, len(items) + 1):
+        more = f", and {len(items) - count:,} more (--top 0)" if count < len(items) else ""
+        start, end = f"{label}: {', '.join(items[:count])}", f"{more}."
+        if count > 1 and len(start + end) > _LINE:
+            break
+        line = shortened(start, _LINE - len(end)) + end
+    return line

@@ -1,0 +1,84 @@
+"""Trends and steps, for people."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from passtime.analysis.decisions.change_points import SHORTEST
+from passtime.analysis.decisions.trends import History, PassChange, Trend
+from passtime.reports.humanize import counted, duration, few_warnings
+from passtime.reports.page import Column, Page, Table, Unit
+
+_ROWS, _WIDTH = 15, 24
+_LEAST_SPAN = 0.2
+"""A drawing spans at least this share of its pass's time, so that noise does not look like a change."""
+RAMP, ASCII_RAMP = "▁▂▃▄▅▆▇█", "_.-=+*#@"
+
+
+def trends_page(histories: Sequence[History], top: int | None, ramp: str) -> Page:
+    tables = []
+    for each in histories:
+        rows = each.trends[: _ROWS if top is None else top or None]
+        more = len(each.trends) - len(rows)
+        columns = [
+            Column("tool", "tool", Unit.TEXT, spare=2),
+            Column("name", each.series, Unit.NAME, fair_width=_WIDTH),
+            Column("first", "first", Unit.TIME, lambda row: row.known_ns[0], spare=1),
+            Column("trend", counted(len(each.commits), "commit"), Unit.NAME, lambda row: _drawn(row, ramp)),
+            Column("latest", "latest", Unit.TIME, lambda row: row.times_ns[-1]),
+        ]
+        tables.append(Table(columns, rows, [{"name": f"({counted(more, 'more pass')})"}] if more else []))
+    changes = [change for each in histories for change in each.changes]
+    note = (
+        f"{counted(len(changes), 'step')}; `passtime history check` lists them." if changes else "No steps."
+    )
+    return Page(None, _figures(histories), tables, [f"Flat times. {note}"], _warnings(histories, top))
+
+
+def changes_page(histories: Sequence[History], changes: Sequence[PassChange], top: int | None) -> Page:
+    columns = [
+        Column("series", "series" if len(histories) > 1 else None, Unit.TEXT),
+        Column("commit", "first commit", Unit.TEXT, lambda row: _short(row.commit), in_csv=False),
+        Column("commit", None, Unit.TEXT),
+        Column("tool", "tool", Unit.TEXT, spare=1),
+        Column("name", "pass", Unit.NAME),
+        Column("before_ns", "before", Unit.TIME),
+        Column("after_ns", "after", Unit.TIME),
+        Column("change", "change", Unit.NUMBER, lambda row: f"{row.ratio - 1:+.1%}", in_csv=False),
+    ]
+    table = Table(columns, changes[-(top or 0) :], empty="No pass has changed beyond its noise.")
+    note = f"A step is reported once it has held for {SHORTEST} commits."
+    return Page(None, _figures(histories), [table], [note], _warnings(histories, top))
+
+
+def _short(commit: str) -> str:
+    return commit[:12] if len(commit) in (40, 64) else commit
+
+
+def _figures(histories: Sequence[History]) -> list[tuple[str, str]]:
+    if len(histories) > 1:
+        return [("series", str(len(histories)))]
+    (only,) = histories
+    figures = [
+        ("series", only.series),
+        ("commits", f"{len(only.commits):,}"),
+        ("latest", _short(only.commits[-1])),
+    ]
+    work = next((trend.times_ns[-1] for trend in only.trends if not trend.tool), None)
+    return figures if work is None else [*figures, ("work", duration(work))]
+
+
+def _warnings(histories: Sequence[History], top: int | None) -> Sequence[str]:
+    return few_warnings([warning for each in histories for warning in each.warnings], top)
+
+
+def _drawn(trend: Trend, ramp: str) -> str:
+    """Each character is the median of its share of the commits."""
+    times, width = trend.times_ns, min(len(trend.times_ns), _WIDTH)
+    shares = (times[at * len(times) // width : (at + 1) * len(times) // width] for at in range(width))
+    levels = [median(known) if (known := [ns for ns in each if ns is not None]) else None for each in shares]
+    drawn = [level for level in levels if level is not None]
+    span = max(max(drawn) - min(drawn), _LEAST_SPAN * min(drawn), 1)
+    steps = len(ramp) - 1
+    return "".join(
+        " " if level is None else ramp[round(steps * (level - min(drawn)) / span)] for level in levels
+    )

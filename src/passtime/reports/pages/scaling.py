@@ -1,0 +1,34 @@
+"""Growth exponents, for people."""
+
+from passtime.analysis.decisions.growth import Growth, Scaling
+from passtime.reports.humanize import counted, few_warnings
+from passtime.reports.page import Column, Page, Table, Unit
+
+_ROWS = 15
+
+
+def page(result: Scaling, top: int | None) -> Page:
+    superlinear = sum(row.is_superlinear for row in result.passes)
+    rows = result.passes[: max(_ROWS, superlinear) if top is None else top or None]
+    more = len(result.passes) - len(rows)
+    columns = [
+        Column("tool", "tool", Unit.TEXT, spare=1),
+        Column("name", "pass", Unit.NAME),
+        Column("largest_ns", f"at {result.sizes[-1]:,}", Unit.TIME),
+        Column("exponent", None, Unit.NUMBER),
+        Column("rounded", "exponent", Unit.NUMBER, _exponent, in_csv=False),
+        Column("interval", "95% interval", Unit.NUMBER, _interval),
+        Column("growth", "growth", Unit.TEXT, lambda row: "superlinear" if row.is_superlinear else ""),
+    ]
+    table = Table(columns, rows, [{"name": f"({counted(more, 'more pass')})"}] if more else [])
+    figures = [("sizes", f"{result.sizes[0]:,} to {result.sizes[-1]:,}"), ("superlinear", str(superlinear))]
+    note = "Flat time grows as the size to this power: 1 is linear and 2 quadratic. Fixed costs lower it."
+    return Page(None, figures, [table], [note], few_warnings(result.warnings, top))
+
+
+def _exponent(row: Growth) -> str | None:
+    return None if row.exponent is None else f"{row.exponent:.2f}"
+
+
+def _interval(row: Growth) -> str | None:
+    return row.interval and "{:.2f} to {:.2f}".format(*row.interval)

@@ -5,35 +5,17 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from passtime.compilers import COMPILERS
+from passtime.compilers.record import TrialJob
 from passtime.doctor.trial import attempt
 from passtime.model.diagnosis import Diagnosis
 from passtime.model.lineage import printable
 
-
-@dataclass(frozen=True)
-class _Tool:
-    name: str
-    programs: str
-    """A regular expression, for the name without a version."""
-    oldest: tuple[int, ...]
-    arguments: tuple[str, ...]
-    file: str = "trial.c"
-    source: str = "int twice(int x) { return 2 * x; }\n"
-
-
-_TOOLS = (
-    _Tool("clang", "clang", (14,), ("-O1", "-c")),
-    _Tool("gcc", r"(\w+-){2,3}gcc|gcc", (12,), ("-O1", "-c")),
-    # Any file will do as raw data, and every lld has every target.
-    _Tool("lld", r"ld\.lld", (), ("-m", "elf_x86_64", "-r", "-b", "binary")),
-    _Tool("rustc", "rustc", (1, 80), ("--crate-type=lib", "--emit=obj"), "trial.rs", "pub fn f() {}\n"),
-)
 _CACHES = ("ccache", "sccache")
 _PLAINLY = ("/usr/bin/env", "CCACHE_DISABLE=1", "RUSTUP_AUTO_INSTALL=0")
 """No cache is to answer for the compiler, and rustup is not to download one."""
@@ -42,15 +24,15 @@ _VERSION_SECONDS = 20
 
 def native_compilers() -> Iterator[Diagnosis]:
     programs = _on_path()
-    for tool in _TOOLS:
-        pattern, seen = re.compile(rf"({tool.programs})(-\d[\d.]*)?"), set()
+    for tool, job in ((name, each.trial) for name, each in COMPILERS.items() if each.trial):
+        pattern, seen = re.compile(rf"({job.programs})(-\d[\d.]*)?"), set()
         for name in sorted(filter(pattern.fullmatch, programs), key=lambda name: (len(name), name)):
             real = os.path.realpath(programs[name])
             # gcc and gcc-12 are one compiler, but links to a cache stand for different ones.
             identity = name if os.path.basename(real) in _CACHES else real
             if identity not in seen:
                 seen.add(identity)
-                yield _try(tool, programs[name])
+                yield _try(tool, job, programs[name])
 
 
 def _on_path() -> dict[str, str]:
@@ -64,10 +46,10 @@ def _on_path() -> dict[str, str]:
     return programs
 
 
-def _try(tool: _Tool, program: str) -> Diagnosis:
+def _try(tool: str, job: TrialJob, program: str) -> Diagnosis:
     version, fault = _version(program)
-    diagnosis = Diagnosis(name=tool.name, kind="native", version=version, path=printable(program))
-    fault = fault or _compile(tool, program, version)
+    diagnosis = Diagnosis(name=tool, kind="native", version=version, path=printable(program))
+    fault = fault or _compile(tool, job, program, version)
     return replace(diagnosis, status="failed", reason=fault) if fault else diagnosis
 
 
@@ -87,11 +69,11 @@ def _version(program: str) -> tuple[str | None, str | None]:
     return found[0].decode() if found else None, None
 
 
-def _compile(tool: _Tool, program: str, version: str | None) -> str | None:
+def _compile(tool: str, job: TrialJob, program: str, version: str | None) -> str | None:
     with TemporaryDirectory(prefix="passtime-") as folder:
-        source = Path(folder, tool.file)
-        source.write_text(tool.source)
-        trial = attempt([*_PLAINLY, program, *tool.arguments, str(source), "-o", f"{folder}/trial.o"])
+        source = Path(folder, job.file)
+        source.write_text(job.source)
+        trial = attempt([*_PLAINLY, program, *job.arguments, str(source), "-o", f"{folder}/trial.o"])
     if not trial.profile.runs:
         return f"It could not be tried: {trial.failure}."
     if trial.failure:
@@ -99,7 +81,7 @@ def _compile(tool: _Tool, program: str, version: str | None) -> str | None:
     # Any tool's passes will do: on some systems `gcc` is clang.
     if any(process.source and process.file and process.calls.node for process in trial.profile.processes):
         return None
-    if version and tuple(map(int, version.split("."))) < tool.oldest:
-        return f"It gave no passes. Use {tool.name} {'.'.join(map(str, tool.oldest))} or later."
+    if version and tuple(map(int, version.split("."))) < job.oldest:
+        return f"It gave no passes. Use {tool} {'.'.join(map(str, job.oldest))} or later."
     guess = "If it hands its work to a server or a container, run passtime there, or use the compiler itself."
     return " ".join(["A trial compile gave no passes.", *(trial.warnings or [guess])])

@@ -15,6 +15,7 @@ from passtime.model.merge import merge
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
 from passtime.readers import logs, progress, registry
+from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.files import DecodingError, File, NoTimingError
 from passtime.readers.formats import exported_trace, folded_stacks, ninja_log, profile_file, traces
 from passtime.readers.plugins import Plugins
@@ -157,6 +158,9 @@ class _Reader:
                 self._result.found.add(origin)
         profile = self._batch.finish()
         profile.processes = [profile.processes[index] for index in order]
+        waits = wait_nodes(profile.names)
+        for process in profile.processes:
+            set_waits_aside(process, waits)
         return profile
 
     def _read_other(self, file: File, head: bytes, origin: Origin) -> Profile | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from types import ModuleType
 from typing import BinaryIO, Protocol, cast
 
 from passtime.model.profile import Profile
@@ -46,11 +47,14 @@ class Reader(Protocol):
         """None, or no processes, means that there is nothing here. A bad file raises InputError."""
 
 
+def module(name: str) -> ModuleType:
+    return import_module(f"passtime.readers.formats.{name}")
+
+
 def readers() -> Iterator[Reader]:
     """Each is imported when it is first needed."""
-    for module in WHOLE_FILES:
-        yield cast(Reader, import_module(f"passtime.readers.formats.{module}"))
+    return (cast(Reader, module(name)) for name in WHOLE_FILES)
 
 
 def scanners() -> list[ScannerClass]:
-    return [import_module(f"passtime.readers.formats.{module}").Scanner for module in IN_LOGS]
+    return [module(name).Scanner for name in IN_LOGS]

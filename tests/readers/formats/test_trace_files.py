@@ -162,7 +162,9 @@ def test_damage_gives_an_error_or_a_sound_process_and_never_harms_the_batch(samp
     soundness.check(profile)
     assert 0 < last < 150
     del profile.processes[:last]
-    assert passes(profile) == passes(load([sample]))
+    alone = TraceBatch()
+    alone.add(str(sample))
+    assert passes(profile) == passes(alone.finish())
 
 
 def test_threads_can_add_to_one_batch_and_delete_their_files():

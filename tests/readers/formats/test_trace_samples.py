@@ -8,6 +8,8 @@ import pytest
 
 from passtime.model import soundness
 from passtime.model.tables import Stated
+from passtime.readers.files import File
+from passtime.readers.formats.traces import TraceBatch
 from passtime.readers.inputs import load
 
 from support.running import adds_up, by_name, report
@@ -22,14 +24,19 @@ FACTS = {
 CLANG = SAMPLES / "clang-time-trace"
 
 
-@cache
-def profile_of(sample):
-    return load([SAMPLES / sample])
+def with_waits(sample):
+    """The facts are of the spans as they were written, before any wait is set aside."""
+    batch = TraceBatch()
+    batch.add_file(File(str(SAMPLES / sample)))
+    return batch.finish()
+
+
+profile_of = cache(with_waits)
 
 
 @cache
 def spans_alone(sample):
-    profile = load([SAMPLES / sample])
+    profile = with_waits(sample)
     profile.processes[0].stated = Stated()
     return passes(profile)
 
@@ -182,3 +189,19 @@ def test_a_build_folder_gives_one_budget_and_one_warning_of_granularity():
 
 def test_granularity_0_gets_no_warning():
     assert load(sorted(CLANG.glob("*granularity0.json"))).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("sample", "wait"),
+    [
+        ("lld-time-trace/lld19-thinlto.time-trace", "LTO"),
+        ("rustc-self-profile/exit.mm_profdata", "run_linker"),
+    ],
+)
+def test_a_wait_for_a_child_or_for_threads_is_no_work_as_under_run(sample, wait):
+    data, facts = report(SAMPLES / sample), FACTS[sample]
+    assert by_name(data["passes"])[wait]["flat_ns"] == 0
+    assert data["waiting_ns"] >= spans_alone(sample)[wait][0] * US > 0
+    assert data["work_ns"] + data["waiting_ns"] == (
+        facts.get("sum_of_flat_ns") or facts["sum_of_flat_us"] * US
+    )

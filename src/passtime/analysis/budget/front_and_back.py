@@ -8,6 +8,7 @@ from operator import is_
 from typing import NamedTuple
 
 from passtime.analysis.selection import Selection
+from passtime.compilers import compiler_of
 from passtime.model.names import Pass
 from passtime.model.process import Process
 from passtime.model.tree import ROOT
@@ -17,43 +18,6 @@ class _End(Enum):
     FRONT = auto()
     BACK = auto()
     BOTH = auto()
-    """The whole compile. What the back end leaves of it is the front end."""
-
-
-_PASSES = {
-    "clang": {
-        _End.FRONT: ["Frontend", "Front end", "LLVM IR generation", "clang.frontend", "clang.irgen"],
-        _End.BACK: [
-            *("Backend", "Code Generation Time", "Optimizer", "Machine code generation"),
-            *("clang.optimizer", "clang.codegen"),
-        ],
-        _End.BOTH: ["Clang front-end timer"],
-    },
-    "gcc": {
-        _End.FRONT: ["phase parsing", "phase lang. deferred", "phase late parsing cleanups"],
-        _End.BACK: ["phase opt and generate", "phase last asm", "phase stream in", "phase stream out"],
-    },
-    "go": {_End.FRONT: ["fe"], _End.BACK: ["be"]},
-    "rustc": {
-        # A self-profile has queries at the top, and -Z time-passes the activities inside them.
-        _End.FRONT: [
-            *("parse_crate", "crate_injection", "macro_expand_crate", "configure_and_expand"),
-            *("resolver_for_lowering*", "resolve_crate", "AST_validation", "maybe_*", "*_feature_checking"),
-            *("early_lint_checks", "hir_crate", "analysis", "misc_checking_*", "type_check_crate", "MIR_*"),
-            *("layout_testing", "abi_testing", "generate_crate_metadata"),
-            # With -Z threads, these begin on threads of their own.
-            *("typeck", "mir_*", "check_*", "lint_mod"),
-        ],
-        _End.BACK: [
-            *("codegen_crate", "codegen_module*", "codegen_copy_*", "compile_codegen_unit", "LLVM_*"),
-            *("target_machine_factory*", "finish_ongoing_codegen"),
-        ],
-    },
-}
-"""Globs, by tool. All time inside such a pass is in its end, unless a pass further out has decided."""
-
-_STATING_TOOLS = ("clang", "gcc")
-"""Their stated totals do not overlap. rustc's, for LLVM's threads, run beside `finish_ongoing_codegen`."""
 
 
 class Ends(NamedTuple):
@@ -81,7 +45,8 @@ def summed(parts: Iterable[Ends | None]) -> Ends | None:
 
 
 def _end_of(key: Pass) -> _End | None:
-    for end, globs in _PASSES.get(key.tool, {}).items():
+    compiler = compiler_of(key.tool)
+    for end, globs in zip(_End, (compiler.front_end, compiler.back_end, compiler.both_ends), strict=True):
         if any(fnmatchcase(key.name, glob) for glob in globs):
             return end
     return None
@@ -96,7 +61,8 @@ def _parts(
         yield end, sum(compress(calls.flat_ns, map(is_, rows, repeat(end))))
     if selection.takes_whole(process) and not selection.focused:
         for label, ns in zip(stated.label, stated.excess_ns, strict=True):
-            if (known := by_label[label]) and selection.profile.names.passes[label].tool in _STATING_TOOLS:
+            tool = selection.profile.names.passes[label].tool
+            if (known := by_label[label]) and compiler_of(tool).ends_have_stated_totals:
                 yield known, ns
 
 

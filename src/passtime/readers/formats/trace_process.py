@@ -3,8 +3,6 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
-
 from passtime.model.lineage import printable
 from passtime.model.process import Process, Source
 
@@ -13,9 +11,6 @@ if TYPE_CHECKING:
 
 LLVM = Source("LLVM time trace", "wall", resolution_ns=1000, nested=True)
 CHROME = Source("Chrome trace", "wall", resolution_ns=1000, nested=True)
-RUSTC = Source("rustc self-profile", "wall", resolution_ns=1, nested=True)
-
-_LATEST_NS = 1 << 62
 
 
 class Folded(NamedTuple):
@@ -33,42 +28,13 @@ class Folded(NamedTuple):
     hidden_ns: int
     """The time in spans that were too short to be written."""
     warnings: list[str]
-
-
-class _Counter(msgspec.Struct):
-    name: str = "wall-time"
-
-
-class _RustcMetadata(msgspec.Struct):
-    start_time: int | None = None
-    process_id: int | None = None
-    cmd: str = ""
-    counter: _Counter = msgspec.field(default_factory=_Counter)
-
-
-def with_metadata(folded: Folded) -> Folded:
-    """Fill in what a self-profile's metadata tells. Raises ValueError if its figures are not times."""
-    try:
-        metadata = msgspec.json.decode(folded.metadata or "{}", type=_RustcMetadata)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError("the self-profile is damaged (its metadata cannot be read).") from error
-    if metadata.counter.name != "wall-time":
-        raise ValueError(
-            f"the self-profile counts {metadata.counter.name!r}, not time. Leave out -Z self-profile-counter."
-        )
-    return folded._replace(
-        pid=str(metadata.process_id),
-        file=next((word for word in metadata.cmd.split() if word.endswith(".rs")), ""),
-        epoch_ns=metadata.start_time if 0 <= (metadata.start_time or 0) < _LATEST_NS else None,
-    )
+    source: Source | None = None
+    """None for trace events."""
 
 
 def process_of(folded: Folded, name: str, tool: str | None) -> Process:
     """A process without its tables. Its program is the tool of its passes."""
-    if folded.tool == "rustc":
-        source = RUSTC
-    else:
-        source = LLVM if folded.tool or folded.epoch_ns is not None else CHROME
+    source = folded.source or (LLVM if folded.tool or folded.epoch_ns is not None else CHROME)
     program = re.sub(r"(-[\d.]+)?(\.exe)?$", "", folded.program) if source is LLVM else folded.program
     pid = folded.pid.strip('"')
     return Process(

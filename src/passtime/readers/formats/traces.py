@@ -14,8 +14,8 @@ from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
 from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
 from passtime.readers.files import File, NoTimingError
-from passtime.readers.formats import exported_trace
-from passtime.readers.formats.trace_process import Folded, process_of, with_metadata
+from passtime.readers.formats import exported_trace, rustc_profile
+from passtime.readers.formats.trace_process import Folded, process_of
 
 try:
     from passtime.readers import _fold
@@ -28,7 +28,6 @@ SUBJECT_KINDS = ("header", "template", "function", "module")
 """In the order of `Kind` in fold/trace.h."""
 
 _PART_BYTES = 256 << 10
-_RUSTC_MAGIC = b"MMPD"
 _EVENTS_KEY = b'"traceEvents"'
 _CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
 
@@ -36,7 +35,7 @@ _CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', 
 def recognises(head: bytes) -> bool:
     if exported_trace.recognises(head):
         return False
-    return head.startswith(_RUSTC_MAGIC) or _CHROME.match(head) is not None
+    return head.startswith(rustc_profile.MAGIC) or _CHROME.match(head) is not None
 
 
 def has_late_events(file: File, head: bytes) -> bool:
@@ -143,18 +142,18 @@ def _read(
     cpu_only: bool,
 ) -> list[Folded]:
     part = stream.read(_PART_BYTES)
-    is_rustc = part.startswith(_RUSTC_MAGIC)
-    if not is_rustc and not part.lstrip().startswith((b"{", b"[")):
+    is_self_profile = part.startswith(rustc_profile.MAGIC)
+    if not is_self_profile and not part.lstrip().startswith((b"{", b"[")):
         return []
-    if is_rustc:
+    if is_self_profile:
         # The reader holds the whole file, so it would find this out only after gigabytes.
         limits.SELF_PROFILE_BYTES.check(size)
-    reader = _fold.rustc_reader() if is_rustc else _fold.chrome_reader(by_pid)
+    reader = _fold.rustc_reader() if is_self_profile else _fold.chrome_reader(by_pid)
     while part:
         _fold.feed(reader, part)
         part = stream.read(_PART_BYTES)
     folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit, pauses, cpu_only)]
-    return [with_metadata(folded) for folded in folds] if is_rustc else folds
+    return [rustc_profile.with_metadata(folded) for folded in folds] if is_self_profile else folds
 
 
 def _names(columns: "_fold.NameColumns") -> Names:

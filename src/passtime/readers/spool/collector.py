@@ -13,11 +13,11 @@ from passtime.readers.spool.clocks import put_on_clock
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
 from passtime.readers.spool.manifest import Manifest
-from passtime.readers.spool.native_warnings import gaps, unfollowed
+from passtime.readers.spool.native_warnings import compile_warnings, unfollowed_warnings
 from passtime.readers.spool.paths import resolve_headers
 from passtime.readers.spool.recorded import add_spools, parse_all
 from passtime.readers.spool.server_warnings import cache_warnings, mostly_waited, server_warnings
-from passtime.readers.spool.timer_warnings import advise, stale_timers
+from passtime.readers.spool.timer_warnings import stale_timers, timer_warnings
 from passtime.readers.spool.timings import Timings
 
 _EXIT_SHARE, _EXIT_NS = 0.05, 5_000_000
@@ -91,15 +91,15 @@ class Collector:
         profile, manifest, members = self.profile, self._manifest, self._family.members
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
         add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
-        elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed(members))]
-        # Where a compiler ran without giving passes, `gaps` has the reason.
+        elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
+        # Where a compiler ran without giving passes, `compile_warnings` has the reason.
         is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
         profile.notices.update(
             filter(None, (path.read_text(errors="replace") for path in spool.glob("*.warning"))),
             elsewhere,
-            advise(profile, spools, manifest.timers, not is_explained, mostly_waited(members)),
+            timer_warnings(profile, spools, manifest.timers, not is_explained, mostly_waited(members)),
             stale_timers(manifest.project_timers, spools),
-            gaps(members),
+            compile_warnings(members),
         )
         if manifest.counts_blocks and outcome:
             _add_block_counts(

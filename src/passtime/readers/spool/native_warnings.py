@@ -3,24 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from passtime.compilers import COMPILERS, compiler_of
 from passtime.readers.spool.family import CACHE, Member
 
 _UNTIMED = {
     "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
     "disk full": "the temporary folder had no room for its trace. Set TMPDIR, or a --granularity.",
     "would show": "timing would have changed the output, given its flags.",
-    "unread flags": "some flags came from a pipe, so timing might have changed the output.",
-    "too old": "it is too old to time its passes.",
-    "modules": "its timers can crash on C++ modules, and it could not have been repeated without them.",
-    "own profile": "it was given -Z self-profile already. `passtime report` reads those files.",
-    "refused": "it did not accept -Z self-profile. passtime needs rustc 1.80 or later.",
     "failed": "it failed.",
     "silent": "it gave no timing.",
     "broken": "it failed with timing on, and was repeated without.",
     "repeated": "it crashed, with timing on and without.",
     "crashed": "it crashed, and could not safely be repeated. Does it crash without passtime too?",
 }
-_DEAR_TIMING = 0.02
 _NOTABLE_SHARE = 0.02
 
 _AS_USER = "it ran as another user. Run passtime as that user"
@@ -37,10 +32,10 @@ _ANY_CAUSE = (
 )
 
 
-def gaps(members: Sequence[Member]) -> Iterator[str]:
+def compile_warnings(members: Sequence[Member]) -> Iterator[str]:
     yield from _untimed(members)
     yield from _unfinished(members)
-    yield from _dear_timing(members)
+    yield from _expensive_timers(members)
     if programs := sorted({m.process.program for m in members if not m.was_loaded and not m.process.source}):
         yield (
             f"passtime could not attach to {_some(programs)} (static, set-user-ID or for another kind of "
@@ -48,7 +43,7 @@ def gaps(members: Sequence[Member]) -> Iterator[str]:
         )
 
 
-def unfollowed(members: Sequence[Member]) -> Iterator[str]:
+def unfollowed_warnings(members: Sequence[Member]) -> Iterator[str]:
     """CPU time that the kernel has counted, and of which no process has told."""
     lost_ns: Counter[str] = Counter()
     programs: dict[str, set[str]] = {}
@@ -87,7 +82,8 @@ def _untimed(members: Sequence[Member]) -> Iterator[str]:
             counts[member.tool, reason] += 1
     for (tool, reason), count in counts.items():
         runs = f"1 run of {tool} has" if count == 1 else f"{count:,} runs of {tool} have"
-        yield f"{runs} CPU time but no passes: {_UNTIMED.get(reason, reason)}"
+        meanings = {**_UNTIMED, **compiler_of(tool).untimed}
+        yield f"{runs} CPU time but no passes: {meanings.get(reason, reason)}"
 
 
 def _gave_nothing(member: Member) -> bool:
@@ -105,11 +101,9 @@ def _unfinished(members: Sequence[Member]) -> Iterator[str]:
         )
 
 
-def _dear_timing(members: Sequence[Member]) -> Iterator[str]:
-    timed = [m.process for m in members if m.tool == "gcc" and m.process.timer_cost_ns]
-    cost, passes = sum(p.timer_cost_ns or 0 for p in timed), sum(p.passes_ns for p in timed)
-    if cost > _DEAR_TIMING * passes > 0:
-        yield (
-            f"GCC's own timers take about {cost / passes:.0%} of its time, which distorts the shares: passes "
-            "that start and stop most often, such as name lookup and parsing, look dearer than they are."
-        )
+def _expensive_timers(members: Sequence[Member]) -> Iterator[str]:
+    for tool, compiler in COMPILERS.items():
+        timed = [m.process for m in members if m.tool == tool and m.process.timer_cost_ns]
+        cost, passes = sum(p.timer_cost_ns or 0 for p in timed), sum(p.passes_ns for p in timed)
+        if compiler.timer_cost_warning and cost > _NOTABLE_SHARE * passes > 0:
+            yield compiler.timer_cost_warning.format(share=cost / passes)

@@ -9,7 +9,7 @@ from passtime.recorder import RUNTIME_TOOL
 from passtime.recorder.rules import IMPORTED, MATCHED, Rule, is_glob
 
 
-def advise(
+def timer_warnings(
     profile: Profile, spools: Sequence[Spool], timers: Sequence[str], expects_passes: bool, was_idle: bool
 ) -> Iterator[str]:
     names = profile.names

@@ -6,6 +6,7 @@ from contextlib import suppress
 from operator import add
 from pathlib import Path
 
+from passtime.compilers import compiler_of
 from passtime.errors import InputError
 from passtime.model.merge import Relabelling
 from passtime.model.names import Names
@@ -14,7 +15,8 @@ from passtime.model.profile import Profile
 from passtime.model.tables import amounts
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
-from passtime.readers.formats import gcc
+from passtime.readers import registry
+from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.formats.traces import Timed, TraceBatch
 from passtime.readers.spool import journal
 from passtime.readers.spool.events import Event
@@ -27,20 +29,9 @@ _ROWS_PER_TENTH = 25_000_000
 """About 500 MB. Each time that subjects take so many more rows, later processes keep a tenth as many."""
 
 TRACE_WRITING = ("passtime", "writing the trace")
-"""The row for what clang and lld do after their last span. It is the price of profiling, and no pass's."""
+"""The row for what a compiler does after its last span. It is the price of profiling, and no pass's."""
 
-_WAITS = {
-    "rustc": {
-        "run_linker",
-        "codegen_crate",
-        "finish_ongoing_codegen",
-        "join_worker_thread",
-        "LLVM_passes",
-        "LLVM_thinlto",
-    },
-    "lld": {"LTO"},
-}
-"""Passes whose flat time is spent waiting for a child process or for other threads."""
+_MISSING = "The passes of a run of {} are missing: {}"
 
 
 class Timings:
@@ -54,11 +45,11 @@ class Timings:
         self._traces: list[tuple[Process, Event]] = []
         self._read: dict[str, Timed | Exception] = {}
         self._table_names = Names()
-        self._tables: list[tuple[Process, Process | None]] = []
+        self._tables: list[tuple[Process, Process]] = []
 
     def add(self, process: Process, event: Event) -> None:
         tool, path = event.texts[0], self._spool / _key(event)
-        if tool != "gcc":
+        if not (reader := compiler_of(tool).table_reader):
             process.queued_ns = (process.queued_ns or 0) + event.queued_ns
             self._traces.append((process, event))
             with suppress(RuntimeError):  # where no thread can start, it is read at the end
@@ -68,8 +59,13 @@ class Timings:
             process.timer_cost_ns, process.blocked_ns = event.cpu_ns, event.blocked_ns
         table = None
         with suppress(OSError, InputError):
-            table = gcc.read_one(path.read_text(errors="replace"), self._table_names, event.value)
-        self._tables.append((process, table))
+            table = registry.module(reader).read_one(
+                path.read_text(errors="replace"), self._table_names, event.value
+            )
+        if table is None:
+            process.warnings.append(_MISSING.format(tool, "its table could not be read."))
+        else:
+            self._tables.append((process, table))
 
     def _read_trace(self, path: Path, tool: str) -> None:
         if self._manifest.max_subjects is None:
@@ -103,26 +99,21 @@ class Timings:
             names, entries = journal.read(self._spool)
             relabelling = Relabelling(names, profile.names)
             self._read |= {key: Timed(relabelling.apply(p), blocked) for key, (p, blocked) in entries.items()}
-        waits = _wait_nodes(profile.names)
+        waits = wait_nodes(profile.names)
         for process, event in self._traces:
             timed = self._read[_key(event)]
             if isinstance(timed, Exception):
                 cause = str(timed).partition(": ")[2] or repr(timed)
-                process.warnings.append(f"The passes of a run of {event.texts[0]} are missing: {cause}")
+                process.warnings.append(_MISSING.format(event.texts[0], cause))
                 continue
             _adopt(process, timed.process)
             _adopt_spans(process, timed.process, self._manifest.epoch_ns)
-            _set_waits_aside(process, timed, waits, self._manifest.cpu_only)
+            _add_blocked(process, timed, set_waits_aside(process, waits), self._manifest.cpu_only)
             if event.cpu_ns:
                 _add_trace_writing(process, event.cpu_ns, profile.names)
         relabelling = Relabelling(self._table_names, profile.names)
         for process, table in self._tables:
-            if table is None:
-                process.warnings.append(
-                    "The passes of a run of gcc are missing: its table could not be read."
-                )
-            else:
-                _adopt(process, relabelling.apply(table))
+            _adopt(process, relabelling.apply(table))
 
 
 def _key(event: Event) -> str:
@@ -160,21 +151,10 @@ def _add_trace_writing(process: Process, cpu_ns: int, names: Names) -> None:
         spans.append(0, process.calls.node[-1], ROOT, end_ns, cpu_ns)
 
 
-def _wait_nodes(names: Names) -> set[int]:
-    labels = {label for label, (tool, name) in enumerate(names.passes) if name in _WAITS.get(tool, ())}
-    return {node for node, label in enumerate(names.calls.labels) if label in labels}
-
-
-def _set_waits_aside(process: Process, timed: Timed, waits: set[int], cpu_only: bool) -> None:
-    """On the processor's clock, flat times have lost their blocked time already."""
-    calls, tags, blocked_ns = process.calls, process.tags, sum(timed.blocked_ns)
-    if not waits.isdisjoint(calls.node):
-        for row in [row for row, node in enumerate(calls.node) if node in waits]:
-            waited_ns = calls.flat_ns[row] + (timed.blocked_ns[row] if cpu_only else 0)
-            process.waiting_ns = (process.waiting_ns or 0) + waited_ns
-            blocked_ns -= timed.blocked_ns[row]
-            calls.flat_ns[row] = 0
-        for row in [row for row, node in enumerate(tags.node) if node in waits]:
-            tags.flat_ns[row] = 0
+def _add_blocked(process: Process, timed: Timed, wait_rows: list[int], cpu_only: bool) -> None:
+    """On the processor's clock, flat times lack their blocked time, and waits get theirs back."""
+    in_waits_ns = sum(timed.blocked_ns[row] for row in wait_rows)
+    if cpu_only:
+        process.waiting_ns = (process.waiting_ns or 0) + in_waits_ns
     if timed.process.blocked_ns is not None:
-        process.blocked_ns = 0 if cpu_only else blocked_ns
+        process.blocked_ns = 0 if cpu_only else sum(timed.blocked_ns) - in_waits_ns

@@ -14,6 +14,7 @@ from passtime.analysis.blocks.functions import BlockRow, FunctionRow, Line, chai
 from passtime.analysis.blocks.lines import LineRow, line_rows
 from passtime.analysis.blocks.rankings import BlockReport
 from passtime.analysis.cxx import collapsed
+from passtime.compilers import compiler_of
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.formats.text import warning_lines
 from passtime.reports.humanize import counted, few_warnings, percent
@@ -116,7 +117,8 @@ def _inlining(function: FunctionRow, place: int) -> str:
 def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_whole: bool) -> Iterator[str]:
     rows = line_rows([function], report.sources)
     if not rows:
-        yield "It has no source lines." + (" Compile it with -g." if function.tool == "clang" else "")
+        flag = compiler_of(function.tool).debug_flag
+        yield "It has no source lines." + (f" Compile it with {flag}." if flag else "")
         return
     own = function.file or function.places[0].file
     whole = function.instructions or 0

@@ -8,6 +8,7 @@ from typing import Any
 
 from passtime.analysis.blocks.functions import FunctionRow
 from passtime.analysis.blocks.rankings import BlockReport
+from passtime.compilers import compiler_of
 from passtime.reports.humanize import counted, few_warnings
 from passtime.reports.page import Cell, Column, Page, Table, Unit
 from passtime.reports.pages.block_labels import (
@@ -67,8 +68,8 @@ def _notes(report: BlockReport, view: str) -> Iterator[str]:
     if view == "loops":
         yield "Trips are the mean for each entry, after any unrolling and vectorising."
     if view == "summary":
-        if report.functions[0].tool == "clang" and not report.functions[0].places:
-            yield "For source lines, compile with -g."
+        if (flag := compiler_of(report.functions[0].tool).debug_flag) and not report.functions[0].places:
+            yield f"For source lines, compile with {flag}."
         yield "For a listing, use `passtime blocks INPUT --function NAME`."
 
 

@@ -1,0 +1,15 @@
+from passtime.compilers.record import Compiler, TrialJob
+
+COMPILER = Compiler(
+    "clang",
+    # As its trace names them, then its time report as text, and then as JSON.
+    front_end=("Frontend", "Front end", "LLVM IR generation", "clang.frontend", "clang.irgen"),
+    back_end=(
+        *("Backend", "Code Generation Time", "Optimizer", "Machine code generation"),
+        *("clang.optimizer", "clang.codegen"),
+    ),
+    both_ends=("Clang front-end timer",),
+    ends_have_stated_totals=True,
+    debug_flag="-g",
+    trial=TrialJob("clang", (14,), ("-O1", "-c")),
+)

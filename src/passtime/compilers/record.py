@@ -1,0 +1,41 @@
+"""The record of one compiler. It holds for its logs as it does under `run`."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+
+class TrialJob(Struct, frozen=True):
+    """A tiny job, with which `doctor` tries each of these compilers that is on PATH."""
+
+    programs: str
+    """A regular expression, for the name without a version."""
+    oldest: tuple[int, ...]
+    arguments: tuple[str, ...]
+    file: str = "trial.c"
+    source: str = "int twice(int x) { return 2 * x; }\n"
+
+
+class Compiler(Struct, frozen=True):
+    name: str
+    """The tool of its passes, and its name in launch/preload/."""
+    table_reader: str | None = None
+    """The module of readers/formats whose `read_one` reads what `run` gets of it, unless that is a trace."""
+    waits: tuple[str, ...] = ()
+    """Passes of its trace whose flat time is spent waiting for a child process or for other threads."""
+
+    front_end: tuple[str, ...] = ()
+    """Globs, as are the next two. All time inside such a pass is in its end, unless an outer one decides."""
+    back_end: tuple[str, ...] = ()
+    both_ends: tuple[str, ...] = ()
+    """What the back end leaves of these is the front end."""
+    ends_have_stated_totals: bool = False
+    """Whether the stated totals of those passes count too. They must not overlap."""
+
+    untimed: Mapping[str, str] = {}
+    """By a reason that only its own file in launch/preload/ logs, what that means."""
+    timer_cost_warning: str | None = None
+    """For timers that distort the figures. It is formatted with their `share` of its time."""
+    debug_flag: str | None = None
+    """The flag that gives its basic blocks their source lines."""
+    trial: TrialJob | None = None

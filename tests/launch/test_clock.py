@@ -179,12 +179,12 @@ def test_times_that_a_compiler_reports_itself_are_scaled_and_the_report_says_so(
         "mycc.py",
         """
         import time
-        from passtime.recorder.reported_times import Finished
+        from passtime.recorder.reported_times import ReportedTimes
         start, end = time.monotonic_ns(), time.thread_time() + 0.3
         while time.thread_time() < end: pass
-        times = Finished("mycc")
+        times = ReportedTimes("mycc")
         times.add(times.node("reported"), time.monotonic_ns() - start)
-        times.hand_over()
+        times.record()
         """,
     )
     ran = at_once(*[f"{sys.executable} mycc.py"] * 3)

@@ -7,6 +7,7 @@ import pytest
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.readers import logs
+from passtime.readers.building.scanner import LogScanner
 from passtime.readers.inputs import load
 
 LOG = Path(__file__).parents[1] / "samples" / "gcc-time-report" / "gcc12-make-j4.log"
@@ -48,15 +49,16 @@ def test_each_scanner_gets_only_its_own_lines_with_their_numbers():
     fed = {"begin": [], "took": []}
 
     def scanner(trigger, last):
-        class Listener:
+        class Listener(LogScanner):
             triggers = (trigger,)
 
-            def __init__(self, profile, name):
-                self.finish = lambda: fed[trigger].append(name)
-
-            def feed(self, line, number):
+            def take(self, line, number):
                 fed[trigger].append((number, line))
-                return last not in line
+                self.began = 0 if last in line else number
+                return True
+
+            def finish(self):
+                fed[trigger].append("end")
 
         return Listener
 
@@ -67,6 +69,6 @@ def test_each_scanner_gets_only_its_own_lines_with_their_numbers():
         (100_002, ""),
         (100_003, "it took 3 s"),
         (100_004, "end"),
-        "a.log",
+        "end",
     ]
-    assert fed["took"] == [(100_003, "it took 3 s"), (100_006, "took 4 s"), "a.log"]
+    assert fed["took"] == [(100_003, "it took 3 s"), (100_006, "took 4 s"), "end"]

@@ -1,7 +1,6 @@
 """A program may give its modules the names of Python's. The recorder must neither hide them nor use them."""
 
 import fnmatch
-import json
 import os
 import subprocess
 import sys
@@ -11,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from passtime.recorder.globs import matches
-from passtime.recorder.reported_times import _as_json
 
 from support.running import run, write
 
@@ -21,7 +19,7 @@ NAMES = [
 ]
 MAIN = """
     import sys, passtime
-    from passtime.recorder.reported_times import Finished
+    from passtime.recorder.reported_times import ReportedTimes
 
     @passtime.timed
     def parse(): pass
@@ -31,9 +29,9 @@ MAIN = """
             yield sum(range(10_000))
 
     parse(), lower(), list(tokens())
-    finished = Finished("main")
-    finished.add(finished.node('emit "ä"'), 1, 1)
-    finished.hand_over()
+    times = ReportedTimes("main")
+    times.add(times.node('emit "ä"'), 1, 1)
+    times.record()
     print("now")
     for name in sys.argv[1:]:
         print(name, getattr(__import__(name), "OWNER", "Python"))
@@ -63,8 +61,3 @@ def test_a_programs_own_modules_are_imported_by_the_program_and_only_by_it(home)
 )
 def test_globs_mean_what_they_do_to_fnmatch(name, parts):
     assert matches(name, "".join(parts)) == fnmatch.fnmatchcase(name, "".join(parts))
-
-
-@given(st.recursive(st.none() | st.integers() | st.text(), st.lists, max_leaves=8))
-def test_finished_passes_travel_as_json(value):
-    assert json.loads(_as_json(value)) == value

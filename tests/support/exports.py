@@ -4,7 +4,7 @@ from pathlib import Path
 
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.readers.building.tally import Tally
 
 from support.profiles import MS, TIMERS
 from support.running import passtime

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from passtime.model.process import Host, Process, Run, Source
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
 from passtime.model.tree import ROOT
+from passtime.readers.building.tally import Tally
 
 quick = settings(
     max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -16,7 +16,7 @@ from passtime.adapters import note_version
 from passtime.adapters.wrapping import guarded
 from passtime.recorder import native
 from passtime.recorder.patches import Patches
-from passtime.recorder.reported_times import Finished
+from passtime.recorder.reported_times import ReportedTimes
 
 TOOL = "mypy"
 TRIED = ("2.5",)
@@ -112,7 +112,7 @@ class _Statistics(dict[str, Any]):
             self._phases.append((key.replace("_time", ""), round((total - self.get(key, 0)) * 1e9)))
             if key not in _OF_A_CYCLE:
                 phases, self._phases = self._phases, []
-                _hand_over(phases, self._subject(key))
+                _record_times(phases, self._subject(key))
 
     def _subject(self, key: str) -> str | None:
         module: str | None = self._manager.errors.target_module
@@ -128,9 +128,9 @@ class _Statistics(dict[str, Any]):
         return self._cycles.setdefault(module, module)
 
 
-def _hand_over(phases: list[tuple[str, int]], module: str | None) -> None:
+def _record_times(phases: list[tuple[str, int]], module: str | None) -> None:
     """The phases have run one after another, and the last has just ended."""
-    passes, end, own_ns = Finished(TOOL, module, kind="module"), time.monotonic_ns(), 0
+    passes, end, own_ns = ReportedTimes(TOOL, module, kind="module"), time.monotonic_ns(), 0
     collections, waits = _take_spans(_collections), _take_spans(_waits)
     for name, ns in reversed(phases):
         node, start = passes.node(name), end - ns
@@ -140,7 +140,7 @@ def _hand_over(phases: list[tuple[str, int]], module: str | None) -> None:
         passes.add(node, ns, 1)
         own_ns += max(ns - sum(_lengths(waits, start, end)), 0)
         end = start
-    passes.hand_over(own_ns)
+    passes.record(own_ns)
 
 
 def _take_spans(edges: list[int]) -> list[tuple[int, int]]:

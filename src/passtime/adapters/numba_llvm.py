@@ -10,7 +10,7 @@ from numba.misc import llvm_pass_timings as timings
 
 from passtime.adapters.wrapping import guarded
 from passtime.recorder.patches import Patches
-from passtime.recorder.reported_times import Finished
+from passtime.recorder.reported_times import ReportedTimes
 
 TOOL = "llvm"
 
@@ -27,7 +27,7 @@ def attach(patches: Patches) -> None:
         ("record", timings.RecordLLVMPassTimings),
         ("record_legacy", timings.RecordLLVMPassTimingsLegacy),
     ):
-        patches.hook(recorder, "__exit__", after=guarded(_hand_over, "LLVM's timers"))
+        patches.hook(recorder, "__exit__", after=guarded(_record_times, "LLVM's timers"))
         patches.replace(collection, method, _with_timers(getattr(collection, method), recorder))
 
 
@@ -48,13 +48,13 @@ def _keep_one_set_of_timers(_result: object, _arguments: object) -> None:
     timings.llvm.set_time_passes(False)
 
 
-def _hand_over(_result: object, arguments: tuple[Any, ...]) -> None:
+def _record_times(_result: object, arguments: tuple[Any, ...]) -> None:
     table = _TABLE.search(arguments[0].get().get_raw_data())
     if table:
-        passes, total = Finished(TOOL), float(table[1])
+        passes, total = ReportedTimes(TOOL), float(table[1])
         for seconds, percent, name in _ROW.findall(table[2]):
             # Times are rounded to 0.1 ms and shares to 0.1%, so in a short stage the share says more.
             best = total * float(percent) / 100 if total < 0.1 else float(seconds)
             if best:
                 passes.add(passes.node(name), round(best * 1e9))
-        passes.hand_over()
+        passes.record()

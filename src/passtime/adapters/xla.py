@@ -9,7 +9,7 @@ from typing import Any
 from passtime.adapters.wrapping import guarded
 from passtime.recorder import warn
 from passtime.recorder.patches import Patches
-from passtime.recorder.reported_times import TOP, Finished
+from passtime.recorder.reported_times import TOP, ReportedTimes
 
 TOOL = "xla"
 
@@ -64,7 +64,7 @@ def _start(profiler: Any) -> object:
 def _finish(session: Any, was_alone: bool) -> None:
     data = session.stop_and_get_profile_data()
     if was_alone:
-        _hand_over([line for plane in data.planes if plane.name == "/host:CPU" for line in plane.lines])
+        _record_times([line for plane in data.planes if plane.name == "/host:CPU" for line in plane.lines])
     else:
         warn(_MISSING.format("they ran at the same time, and XLA does not say which pass is whose"))
 
@@ -82,9 +82,9 @@ def _edges(lines: Iterable[Any]) -> list[tuple[int, int, int, int, int, str]]:
     return sorted(edges)
 
 
-def _hand_over(lines: Iterable[Any]) -> None:
+def _record_times(lines: Iterable[Any]) -> None:
     """Each moment goes to the busy threads of the highest rank. Their passes nest in those that wait."""
-    passes, elapsed_ns, latest = Finished(TOOL), 0, 0
+    passes, elapsed_ns, latest = ReportedTimes(TOOL), 0, 0
     stacks: dict[tuple[int, int], list[tuple[int, int, str]]] = {}
     for now, is_start, minus_end, rank, thread, event in _edges(lines):
         if stacks:
@@ -109,4 +109,4 @@ def _hand_over(lines: Iterable[Any]) -> None:
             stack.pop()
             if not stack:
                 del stacks[rank, thread]
-    passes.hand_over(elapsed_ns)
+    passes.record(elapsed_ns)

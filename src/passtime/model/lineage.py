@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from passtime.model.process import Host, Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.model.tables import Times, amounts, indices
+from passtime.model.tree import ROOT
 
 
 def printable(text: str) -> str:
@@ -66,9 +67,9 @@ class Lineage:
             process.queued_ns = process.queued_ns or 0
             process.cpu_ns = process.cpu_ns or 0
             if process.source is None and process.cpu_ns:
-                tally = Tally(self.profile.names)
-                tally.add(tally.call_node(process.program, [process.program]), process.cpu_ns, 1)
-                tally.fill(process)
+                names = self.profile.names
+                node = names.enter_pass(ROOT, names.pass_label(process.program, process.program))
+                process.calls = Times(indices([node]), amounts([process.cpu_ns]), amounts([1]))
             process.unattributed_ns = max(process.cpu_ns - process.passes_ns + (process.blocked_ns or 0), 0)
         self.profile.processes.sort(key=_start)
 

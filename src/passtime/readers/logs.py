@@ -1,4 +1,4 @@
-"""Finds compilers' reports in build logs. Each text format is a `Scanner`, and one pass serves them all.
+"""Finds compilers' reports in build logs. Each text format is a `LogScanner`, and one pass serves all.
 
 Most of a log is of no interest, so it is never split into lines. It is searched a block at a time for each
 scanner's triggers, and lines are cut out only from a trigger on, for as long as that scanner asks for more.
@@ -8,11 +8,13 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, ClassVar, Protocol
+from typing import BinaryIO
 
 from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.readers.building import memory
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
 from passtime.readers.unzipping import count_parsed
 
 _BLOCK_BYTES = 1 << 18
@@ -33,44 +35,24 @@ _STAMP = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 
-
-class Scanner(Protocol):
-    """Reads one format's reports out of one log, into the profile that it was made with."""
-
-    triggers: ClassVar[tuple[str, ...]]
-    """Literal texts, one of which is in the first line of any report. Each costs a search of the log."""
-
-    def __init__(self, profile: Profile, name: str) -> None:
-        """`name` is the log's, for warnings."""
-
-    def feed(self, line: str, number: int) -> bool:
-        """Take a line that has a trigger or that was asked for, and return whether the next is wanted too.
-
-        The line has no ending, colour codes or timestamp. It may be another program's. If the log
-        ends with a line ending, an empty line follows, which shows that the one before it was whole.
-        """
-
-    def finish(self) -> None:
-        """The log has ended. Use what is safe of any open report, and warn with `name:line`."""
-
-
-ScannerClass = type[Scanner]
+ScannerClass = type[LogScanner]
 
 
 @memory.collector_paused()
 def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profile:
     """Every report in a log of UTF-8 text. The profile has no processes if there is none."""
-    profile = Profile()
-    feeders = [_Feeder(scanner(profile, name)) for scanner in scanners]
+    builder = ProfileBuilder(name)
+    processes = builder.profile.processes
+    feeders = [_Feeder(scanner(builder)) for scanner in scanners]
     number = 1
     for block in _blocks(stream):
-        before = len(profile.processes)
+        before = len(processes)
         count_parsed(stream, max((feeder.search(block, number) for feeder in feeders), default=0))
-        memory.share_columns(profile.processes[before:])
+        memory.share_columns(processes[before:])
         number += block.count("\n")
     for feeder in feeders:
         feeder.scanner.finish()
-    return profile
+    return builder.finish()
 
 
 def lines(stream: BinaryIO) -> Iterator[str]:
@@ -111,7 +93,7 @@ def _unstamped(text: str) -> list[str]:
 class _Feeder:
     """Hands one scanner its lines."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: LogScanner) -> None:
         self.scanner = scanner
         self._hungry = False
 
@@ -136,15 +118,15 @@ class _Feeder:
 
         They are cut out in batches that double, so few are cut in vain and a long report takes few calls.
         """
-        feed, size, last = self.scanner.feed, _FIRST_BATCH, len(block) - block.endswith("\n")
+        size, last = _FIRST_BATCH, len(block) - block.endswith("\n")
         while start <= last:
             end = block.find("\n", start + size)
             batch = block[start : last if end < 0 else end]
-            for at, line in enumerate(_unstamped(batch), number):
-                if not feed(line, at):
-                    self._hungry = False
-                    fed = batch.split("\n", at + 1 - number)[: at + 1 - number]
-                    return start + sum(map(len, fed)) + len(fed), at + 1
-            start, number, size = start + len(batch) + 1, at + 1, 2 * size
+            lines = _unstamped(batch)
+            if (at := self.scanner.feed(lines, number)) is not None:
+                self._hungry = False
+                fed = batch.split("\n", at + 1 - number)[: at + 1 - number]
+                return start + sum(map(len, fed)) + len(fed), at + 1
+            start, number, size = start + len(batch) + 1, number + len(lines), 2 * size
         self._hungry = True
         return start, number

@@ -11,9 +11,9 @@ from typing import BinaryIO, Protocol
 from passtime.errors import InputError
 from passtime.model import limits
 from passtime.model.lineage import printable
-from passtime.model.process import Process, Source
+from passtime.model.process import Source
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.readers.building.tally import Tally
 from passtime.readers.files import File
 
 GROUP = "passtime.readers"
@@ -81,11 +81,12 @@ def _read(plugin: Plugin, tool: str, source: Source, file: File) -> Profile:
     with file.open(limits.PARSED) as stream:
         try:
             for stack, flat_ns, count in plugin.read(stream):
-                if isinstance(stack, str) or not stack or min(index(flat_ns), index(count or 0)) < 0:
+                figures = index(flat_ns), index(count or 0)
+                if isinstance(stack, str) or not stack or min(figures) < 0 or max(figures) >= 1 << 63:
                     raise ValueError(f"{(stack, flat_ns, count)!r} is not a stack, a time and a count")
                 limits.DEPTH.check(len(stack))
                 tally.add(tally.call_node(tool, map(printable, stack)), flat_ns, count)
-            process = tally.fill(Process(program=tool, source=source, unattributed_ns=0))
+            process = tally.build(tool, source, tally.passes_ns)
         except limits.LimitError:
             raise
         except Exception as error:

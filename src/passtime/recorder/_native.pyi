@@ -31,6 +31,11 @@ def make_timer(name: str, tool: str | None, role: int, task: Timer | None, /) ->
 def note(scope: str, text: str, /) -> None:
     """Leave a warning or a fact for the reader of the spool."""
 
+def report_times(
+    tool: str, kind: str, subject: str | None, elapsed_ns: int, passes: list[tuple[object, ...]], /
+) -> None:
+    """Write a `pt_report_record` of include/passtime/spool.h, for this thread's open pass."""
+
 def start(folder: bytes, program: str, check: Callable[[FrameType, str], None], /) -> None:
     """Record into `folder`. `check` is given the frames in which a region may have been suspended."""
 

@@ -1,23 +1,19 @@
-"""Hands over the times of passes that a compiler reports only once they are over.
+"""Records the times of passes that a compiler reports only once they are over.
 
-The recorder has charged that time already: to the open pass, or to nothing. So the figures travel as the name
-of an empty region, whose cell tells where in the tree they belong, and the spool's reader moves the time.
+The recorder has charged that time already: to the open pass, or to nothing. The spool's reader moves it.
 """
 
-from passtime.recorder import WAIT, native
+from passtime.recorder import native
 
-SCOPE = "finished passes"
 TOP = -1
 """The parent of the outermost passes."""
 
-_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x20), ord('"'), ord("\\"))}
 
-
-class Finished:
+class ReportedTimes:
     """A tree of passes that have just run inside this thread's open pass, if it has one."""
 
     def __init__(self, tool: str, subject: str | None = None, *, kind: str = "function") -> None:
-        self._heading = [tool, kind, subject]
+        self._heading = tool, kind, subject
         self._nodes: dict[tuple[int, str], int] = {}
         self._figures: list[list[int]] = []
 
@@ -37,22 +33,10 @@ class Finished:
         self._figures[node][2] += ns
         self._figures[node][3] += 1
 
-    def hand_over(self, elapsed_ns: int | None = None) -> None:
+    def record(self, elapsed_ns: int | None = None) -> None:
         """`elapsed_ns` is what this thread spent on the passes, if they ran on several threads at once."""
         if self._nodes and native.is_on():
             if elapsed_ns is None:
                 elapsed_ns = sum(figures[0] for figures in self._figures)
-            rows = [[*key, *figures] for key, figures in zip(self._nodes, self._figures, strict=True)]
-            text = _as_json([*self._heading, elapsed_ns, rows])
-            with native.make_timer(text, SCOPE, WAIT, None):
-                pass
-
-
-def _as_json(value: object) -> str:
-    """The recorder may not import `json`."""
-    if isinstance(value, list):
-        return f"[{','.join(map(_as_json, value))}]"
-    if isinstance(value, str):
-        text = value.encode(errors="backslashreplace").decode()  # JSON has no lone surrogates
-        return f'"{text.translate(_ESCAPES)}"'
-    return "null" if value is None else str(value)
+            rows = [(*key, *figures) for key, figures in zip(self._nodes, self._figures, strict=True)]
+            native.report_times(*self._heading, elapsed_ns, rows)

@@ -8,8 +8,8 @@ from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
 from passtime.model.tree import ROOT
+from passtime.readers.building.tally import Tally
 
 from support.profiles import PASS_NAMES, add_process, profile_named, profile_of, profiles, quick
 

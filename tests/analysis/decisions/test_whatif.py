@@ -7,7 +7,7 @@ import pytest
 import passtime as library
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.readers.building.tally import Tally
 
 from support.running import MS, by_name, need, passtime, report, run, write
 

@@ -2,7 +2,7 @@
 
 from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.readers.building.tally import Tally
 
 from support.browser import MARKUP, html_of, saved
 from support.profiles import MS, TIMERS, profile_named

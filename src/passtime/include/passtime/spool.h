@@ -33,7 +33,9 @@ typedef struct {
     int64_t error; /* the errno that stopped the recording */
 } pt_header;
 
-enum { PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD, PT_SPAN_RECORD };
+enum {
+    PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD, PT_SPAN_RECORD, PT_REPORT_RECORD
+};
 
 typedef struct {
     uint32_t kind, size;
@@ -74,6 +76,20 @@ typedef struct {
     int32_t node, subject_node;
     int64_t thread, start_ns, duration_ns;
 } pt_span_record;
+
+typedef struct {
+    int32_t parent, name; /* the parent is an earlier pass of the same record, or -1 */
+    int64_t flat_ns, count;
+    int64_t collected_ns, collections; /* garbage collection inside it, which is not in `flat_ns` */
+} pt_reported_pass;
+
+/* Passes that a compiler reported once they were over. The cell of these nodes has their time already. */
+typedef struct {
+    pt_record record;
+    int32_t node, subject_node;
+    int32_t subject, pass_count; /* the name of their own subject, and how many pt_reported_pass follow */
+    int64_t elapsed_ns;          /* what they took of the reporting thread's time */
+} pt_report_record;
 
 typedef struct {
     char path[PT_MAX_PATH]; /* no descriptor is kept, since the program may close or reuse any */

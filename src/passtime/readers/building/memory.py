@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from passtime.model.process import Process
-from passtime.model.tables import IntArray, Stated, Tags, Times
-
-NO_TIMES, NO_TAGS, NO_STATED = Times(), Tags(), Stated()
+from passtime.model.tables import IntArray
 
 
 def share_columns(processes: Iterable[Process]) -> None:
@@ -18,19 +16,14 @@ def share_columns(processes: Iterable[Process]) -> None:
         return seen.setdefault((column.typecode, column.tobytes()), column)
 
     for process in processes:
-        calls, subjects, tags = process.calls, process.subjects, process.tags
-        calls.node, calls.count = shared(calls.node), shared(calls.count)
-        if subjects.node:
-            subjects.node, subjects.count = shared(subjects.node), shared(subjects.count)
-        else:
-            process.subjects = NO_TIMES
-        if tags.node:
-            tags.node, tags.count = shared(tags.node), shared(tags.count)
-            tags.subject_node = shared(tags.subject_node)
-        else:
-            process.tags = NO_TAGS
-        if not process.stated.label:
-            process.stated = NO_STATED
+        for table in (process.calls, process.subjects, process.tags):
+            if table.node:
+                table.node, table.count = shared(table.node), shared(table.count)
+        if process.tags.node:
+            process.tags.subject_node = shared(process.tags.subject_node)
+        if (stated := process.stated).label:
+            stated.label, stated.count = shared(stated.label), shared(stated.count)
+            stated.excess_count = shared(stated.excess_count)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ collection. `-pa` and `-pj` have it as `GC`, beside `IDLE` and `SYSTEM`, and the
 
 from passtime.model.process import Process, Source
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import Ledger, fitted, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.tally import Tally
 
 UNNAMED = "<unnamed>"
 NO_TICKS = (
@@ -20,36 +21,24 @@ NO_TICKS = (
 class CostCentres:
     """The tree of one profile."""
 
-    def __init__(self, ledger: Ledger, program: str) -> None:
-        self._node = ledger.node
-        self._program = program.removesuffix(".exe") or "haskell"
-        self._flat_ns: dict[int, int] = {}
-        self._entries: dict[int, int] = {}
-        self._allocated: dict[int, int] = {}
+    def __init__(self, builder: ProfileBuilder, program: str) -> None:
+        self._node = builder.node
+        self.program = program.removesuffix(".exe") or "haskell"
+        self.tally = Tally(builder.names)
         self._has_collector = False
-        self.passes_ns = 0
 
     def add(self, parent: int, label: str, flat_ns: int, entries: int, allocated: int) -> int:
         """Add a row under its caller's node, and return its own."""
-        node = self._node(self._program, label or UNNAMED, parent)
-        if node in self._flat_ns:
-            self._flat_ns[node] += flat_ns
-            self._entries[node] += entries
-            self._allocated[node] += allocated
-        else:
-            self._flat_ns[node], self._entries[node], self._allocated[node] = flat_ns, entries, allocated
-            self._has_collector |= label == "GC" and parent != ROOT and not entries
-        self.passes_ns += flat_ns
+        node = self._node(self.program, label or UNNAMED, parent)
+        self.tally.add(node, flat_ns, entries, allocated_bytes=allocated)
+        self._has_collector |= label == "GC" and parent != ROOT and not entries
         return node
 
     def process(self, total_ns: int, resolution_ns: int) -> Process:
         name = "GHC profile" if self._has_collector else "GHC profile without garbage collection"
-        process = Process(
-            program=self._program,
-            source=Source(name, "sampled", resolution_ns, nested=True),
-            calls=times(fitted(self._flat_ns, total_ns), self._entries, self._allocated),
+        process = self.tally.build(
+            self.program, Source(name, "sampled", resolution_ns, nested=True), total_ns
         )
-        process.unattributed_ns = total_ns - process.passes_ns
         if not total_ns:
             process.warnings.append(NO_TICKS)
         return process

@@ -12,11 +12,13 @@ each row loses by being cut to whole milliseconds, is unattributed. There are no
 """
 
 import re
-from typing import ClassVar
 
-from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
-from passtime.readers.building.ledger import PATIENCE, Ledger, fitted, times
+from passtime.model.process import Source
+from passtime.readers.building.nesting import Rows
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.proportion import scaled_to_fit
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "dart2js"
 SOURCE = Source("dart2js --verbose", "wall", resolution_ns=1_000_000, nested=False)
@@ -29,66 +31,49 @@ _ROW = re.compile(r"\s*+\*?+([^:]++(?::(?! ++\d)[^:]*+)*+): ++(\d{1,9}+\.\d{3})s
 _OLD_ROW = re.compile(r"\s*+\*?+(.+) took (\d{1,12}+)msec")
 _TOTAL = re.compile(rf"{_END}(\d{{1,9}}+\.\d{{3}}(?=s)|\d{{1,12}}+(?=msec))\w++; setup ")
 _REST = re.compile(r"(?:setup|async|unaccounted) (-?\d{1,12}+(?:\.\d{3})?)")
-_CUT_OFF = "dart2js's timings have no total. The rows that they have are used."
 _TORN = "dart2js's timings do not add up to their total, so rows are missing or are another compile's."
 _SCALED = "a dart2js task is smaller than its subtasks. They were scaled down to fit."
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_TITLE, _END)
+class Scanner(LogScanner):
+    triggers = (_TITLE, _END)
+    cut_off_warning = "dart2js's timings have no total. The rows that they have are used."
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._nodes: dict[str, tuple[int, int]] = {}
         """For a row's name, the nodes of its task and of itself."""
-        self._began = 0
+
+    def reset(self) -> None:
+        self._rows: Rows = {}
         self._is_certain = False
         """Other programs print `Timings:` too, but not after `Info:`."""
-        self._margin = ""
-        self._rows: dict[str, int] = {}
-        self._idle = 0
 
-    def feed(self, line: str, number: int) -> bool:
-        line = line.removeprefix(self._margin)
-        if self._began and (row := _ROW.match(line) or _OLD_ROW.match(line)):
+    def take(self, line: str, number: int) -> bool:
+        if self.began and (row := _ROW.match(line) or _OLD_ROW.match(line)):
             name, figure = row.groups()
             self._rows[name] = self._rows.get(name, 0) + _ns(figure)
-            self._idle = 0
         elif total := _TOTAL.search(line):
-            self._began = self._began or number
-            self._close(_ns(total[1]), sum(map(_ns, _REST.findall(line))))
+            self.began = self.began or number
+            tally, total_ns = Tally(self.names, self._flat()), _ns(total[1])
+            missing_ns = total_ns - sum(map(_ns, _REST.findall(line))) - tally.passes_ns
+            if abs(missing_ns) > (len(self._rows) + 4) * SOURCE.resolution_ns:
+                self.warn(self.began, _TORN)
+            self.builder.add(tally.build(TOOL, SOURCE, total_ns))
+            self.end()
         elif header := _HEADER.search(line):
-            self._abandon()
-            self._began, self._is_certain, self._idle = number, bool(header[1]), 0
-            self._margin = line[: header.start()] or self._margin
+            self.begin(number)
+            self.find_margin(header[0])
+            self._is_certain = bool(header[1])
         else:
-            self._idle += 1
-            if self._idle > PATIENCE:
-                self._abandon()
-        return bool(self._began)
+            return False
+        return True
 
-    def finish(self) -> None:
-        self._abandon()
-        self._ledger.close()
-
-    def _abandon(self) -> None:
-        if self._began and self._is_certain:
-            self._ledger.warn(self._began, _CUT_OFF)
-            if self._rows:
-                self._close(None, 0)
-        self._began, self._rows = 0, {}
-
-    def _close(self, total_ns: int | None, rest_ns: int) -> None:
-        flat = self._flat()
-        in_tasks = sum(flat.values())
-        if total_ns is None:
-            total_ns = in_tasks
-        elif abs(total_ns - rest_ns - in_tasks) > (len(self._rows) + 4) * SOURCE.resolution_ns:
-            self._ledger.warn(self._began, _TORN)
-        process = Process(program=TOOL, source=SOURCE, calls=times(fitted(flat, total_ns)))
-        process.unattributed_ns = total_ns - process.passes_ns
-        self._ledger.add(process)
-        self._began, self._rows = 0, {}
+    def salvage(self) -> bool:
+        if self._is_certain and self._rows:
+            tally = Tally(self.names, self._flat())
+            self.builder.add(tally.build(TOOL, SOURCE, tally.passes_ns))
+        return self._is_certain
 
     def _flat(self) -> dict[int, int]:
         flat: dict[int, int] = {}
@@ -100,16 +85,16 @@ class Scanner:
             in_parts = sum(parts.values())
             whole = flat.get(task, in_parts)
             if in_parts > whole:
-                self._ledger.warn(self._began, _SCALED)
-            flat |= (kept := fitted(parts, whole))
+                self.warn(self.began, _SCALED)
+            flat |= (kept := scaled_to_fit(parts, whole))
             flat[task] = whole - sum(kept.values())
         return flat
 
     def _declare(self, name: str) -> tuple[int, int]:
-        names, task = self._ledger.names, name.partition(_SUBTASK)[0]
+        names, task = self.names, name.partition(_SUBTASK)[0]
         names.set_task(names.pass_label(TOOL, name), names.pass_label(TOOL, task))
-        task_node = self._ledger.node(TOOL, task)
-        self._nodes[name] = task_node, self._ledger.node(TOOL, name, task_node)
+        task_node = self.builder.node(TOOL, task)
+        self._nodes[name] = task_node, self.builder.node(TOOL, name, task_node)
         return self._nodes[name]
 
 

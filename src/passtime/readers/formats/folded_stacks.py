@@ -14,11 +14,12 @@ from typing import BinaryIO
 
 from passtime.errors import InputError
 from passtime.model import limits, stack_text
-from passtime.model.process import Process, Source
+from passtime.model.process import Source
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
 from passtime.readers import logs
-from passtime.readers.building.ledger import Ledger, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.tally import Tally
 from passtime.readers.files import HEAD_BYTES
 
 TOOL = "folded"
@@ -49,43 +50,44 @@ def recognises(head: bytes, name: str, *, is_named: bool) -> bool:
 
 
 def read(stream: BinaryIO, name: str, unit_ns: int) -> Profile:
-    profile = Profile()
-    ledger = Ledger(profile, name)
+    builder = ProfileBuilder(name)
     by_program: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for number, line in enumerate(logs.lines(stream), 1):
         if row := _row(line):
             stack, figure = row
             limits.DEPTH.check(stack.count(";") + 1 - stack.count(stack_text.TOOL))
-            program, node = _place(stack.split(";"), ledger)
+            program, node = _place(stack.split(";"), builder)
             ns = int(figure) * unit_ns if figure.isdigit() else round(Decimal(figure) * unit_ns)
             by_program[program][node] += ns
         elif _says_something(line):
-            ledger.warn(number, _TORN)
+            builder.warn(number, _TORN)
     total_ns = sum(flat.total() for flat in by_program.values())
     if total_ns >= 1 << 63:
         raise InputError(f"{name}: the stacks add up to over 292 years. Is --unit right?")
     for program, flat in by_program.items():
         source = Source("folded stacks", "wall" if unit_ns in _UNITS_OF_TIME else "sampled", unit_ns, True)
-        rest_ns = flat.pop(ROOT, 0)
-        ledger.add(Process(program=program, source=source, calls=times(flat), unattributed_ns=rest_ns))
+        work_ns = flat.total()
+        del flat[ROOT]
+        builder.add(Tally(builder.names, flat).build(program, source, work_ns))
     if TOOL in by_program and unit_ns == 1 and total_ns < 10**6:
-        profile.notices.add(f"{name}: the figures were taken as nanoseconds. If they are not, give --unit.")
-    ledger.close()
-    return profile
+        builder.profile.notices.add(
+            f"{name}: the figures were taken as nanoseconds. If they are not, give --unit."
+        )
+    return builder.finish()
 
 
-def _place(frames: list[str], ledger: Ledger) -> tuple[str, int]:
+def _place(frames: list[str], builder: ProfileBuilder) -> tuple[str, int]:
     """The program of a stack, and its node, which is ROOT for unattributed time."""
     node, tools = ROOT, []
     if not frames[0].startswith(stack_text.TOOL):
         for frame in frames:
-            node = ledger.node(TOOL, frame or "<unnamed>", node)
+            node = builder.node(TOOL, frame or "<unnamed>", node)
         return TOOL, node
     for frame in frames:
         if frame.startswith(stack_text.TOOL):
             tools.append(stack_text.unescaped(frame.removeprefix(stack_text.TOOL)))
         elif frame != stack_text.UNATTRIBUTED:
-            node = ledger.node(tools[-1], stack_text.unescaped(frame), node)
+            node = builder.node(tools[-1], stack_text.unescaped(frame), node)
     return tools[0], node
 
 

@@ -6,20 +6,21 @@ Time variable                   usr           sys          wall           GGC
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.names import Names
 from passtime.model.process import Process
-from passtime.model.profile import Profile
-from passtime.readers.formats.gcc_rows import TOTAL, Row, Rows, Total, to_process
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.formats.gcc_rows import NO_TOTAL, TOTAL, Row, Rows, Total, to_process
 
 RESOLUTION_NS = 10_000_000
 
 _HEADER = "Time variable"
 _UNITS = {"": 1, "k": 1 << 10, "kB": 1 << 10, "M": 1 << 20, "G": 1 << 30}
-_PATIENCE = 1000
-"""After this many lines of other output, an open report is taken to have been cut off."""
-_MOST_LINES_NAMED = 5
+_TORN = (
+    "a GCC time report is torn. Its time is counted, but rows that could not be mended are "
+    "unattributed. `make --output-sync` keeps reports whole."
+)
 
 # What starts with a figure is the end of a torn row, not a name.
 _NAME = r"\s*+(?!\d)([^:%]{1,80}+):"
@@ -50,7 +51,7 @@ def read_one(text: str, names: Names, speedup: int = 1) -> Process | None:
     return to_process(rows, total, names, max(RESOLUTION_NS // speedup, 1))
 
 
-class Scanner:
+class Scanner(LogScanner):
     """Reads the reports of a log, in which compilers that ran at once may have written over each other.
 
     GCC writes each cell of a row separately, so a report can be torn anywhere. A report that arrives in
@@ -58,13 +59,12 @@ class Scanner:
     shared among those reports in proportion to their totals. Each pass's sum is right either way.
     """
 
-    triggers: ClassVar[tuple[str, ...]] = (_HEADER, f" {TOTAL}  ")
+    triggers = (_HEADER, f" {TOTAL}  ")
+    cut_off_warning = NO_TOTAL
+    patience, resumes = 1000, True
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._profile = profile
-        self._name = name
-        self._margin = ""
-        """What a build tool put before the header, and so before each row."""
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._rows: list[Row] = []
         """Those since the last header or TOTAL."""
         self._from_header = False
@@ -72,27 +72,28 @@ class Scanner:
         """The lines of the headers that await a TOTAL."""
         self._stubs: list[str] = []
         """The starts of rows whose ends have not come."""
-        self._idle = 0
         self._pool = Rows()
         self._pooled_totals: list[Total] = []
-        self._torn: list[int] = []
 
-    def feed(self, line: str, number: int) -> bool:
-        line = line.removeprefix(self._margin)
+    def take(self, line: str, number: int) -> bool:
         if row := _ROW.match(line):
             self._rows.append(_row(row))
-            self._idle = 0
             if row.end() == len(line):
                 return True
             line = line[row.end() :]
         if total := _TOTAL.search(line):
             self._close(_total(total), number)
         elif header := _COLUMNS.search(line):
-            self._margin = line[: header.start()] or self._margin
-            self._begin(number)
-        elif self._open:
-            self._mend(line, number)
-        return bool(self._open) and self._idle < _PATIENCE
+            # Another compiler's report may be open, and need the margin that is known.
+            if header.start():
+                self.find_margin(header[0])
+            self._pool.add(self._rows)
+            self._rows, self._from_header = [], True
+            self._open.append(number)
+        else:
+            return (bool(self._open) and self._join_torn_row(line, number)) or row is not None
+        self.began = self._open[0] if self._open else 0
+        return True
 
     def finish(self) -> None:
         self._pool.add(self._rows)
@@ -100,20 +101,11 @@ class Scanner:
         if self._open:
             missing = max(self._pool.least_total_ns - sum(total.wall_ns for total in totals), 0)
             totals += [Total(missing // len(self._open))] * len(self._open)
-            self._warn(self._open, "a GCC time report has no TOTAL row. The rows that it has are used.")
+        for number in self._open:
+            self.warn(number, self.cut_off_warning)
         if totals:
             for rows, total in zip(self._pool.shared([t.wall_ns for t in totals]), totals, strict=True):
                 self._add(rows, total)
-        self._warn(
-            self._torn,
-            "a GCC time report is torn. Its time is counted, but rows that could not be mended are "
-            "unattributed. `make --output-sync` keeps reports whole.",
-        )
-
-    def _begin(self, number: int) -> None:
-        self._pool.add(self._rows)
-        self._rows, self._from_header, self._idle = [], True, 0
-        self._open.append(number)
 
     def _close(self, total: Total, number: int) -> None:
         rows = Rows()
@@ -125,35 +117,28 @@ class Scanner:
             self._pool.add(self._rows)
             self._pooled_totals.append(total)
             if not self._stubs:
-                self._torn.append(self._open[-1] if self._open else number)
-        self._rows, self._from_header, self._idle = [], False, 0
+                self.warn(self._open[-1] if self._open else number, _TORN)
+        self._rows, self._from_header = [], False
         del self._open[-1:]
         if not self._open:
             self._stubs.clear()
 
-    def _mend(self, line: str, number: int) -> None:
-        """Join the two parts of a torn row, unless several rows are waiting for their ends."""
+    def _join_torn_row(self, line: str, number: int) -> bool:
+        """Whether the line is part of a row. Parts are joined, unless several rows wait for their ends."""
         if stub := _ROW_START.match(line):
             self._stubs.append(stub[0])
-            self._torn.append(number)
+            self.warn(number, _TORN)
         elif len(self._stubs) == 1 and _ROW_END.match(line):
             joined = self._stubs[0] + line
             if _ROW.match(joined) or _TOTAL.search(joined):
-                self.feed(joined, number)
+                self.take(joined, number)
             self._stubs[:] = [""] * len(self._stubs)
         else:
-            self._idle += 1
+            return False
+        return True
 
     def _add(self, rows: Rows, total: Total) -> None:
-        self._profile.processes.append(to_process(rows, total, self._profile.names, RESOLUTION_NS))
-
-    def _warn(self, lines: list[int], fault: str) -> None:
-        if lines:
-            first, *others = sorted(set(lines))
-            also = ", ".join(map(str, others[:_MOST_LINES_NAMED]))
-            more = " and more" if len(others) > _MOST_LINES_NAMED else ""
-            where = f"{self._name}:{first}" + (f" (also {also}{more})" if others else "")
-            self._profile.notices.add(f"{where}: {fault}")
+        self.builder.add(to_process(rows, total, self.names, RESOLUTION_NS))
 
 
 def _account_for(rows: Rows, total: Total) -> bool:

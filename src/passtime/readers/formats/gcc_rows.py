@@ -9,17 +9,20 @@ tree PRE                         flat     a second partition, less the rows too 
 
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, compress, pairwise
+from itertools import compress
 from typing import NamedTuple
 
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
-from passtime.model.tables import UNKNOWN, Stated, Times, amounts, indices
+from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
+from passtime.readers.building.proportion import divide, divide_rows
+from passtime.readers.building.tally import Figures, Tally, sum_if_known
 
 TOOL = "gcc"
 TOTAL = "TOTAL"
 
+NO_TOTAL = "a GCC time report has no TOTAL row. The rows that it has are used."
 DISTORTED = (
     "This GCC's timers make a system call each, which adds 60 to 90% to a compile and distorts the shares: "
     "passes that are entered often, such as the parser's, look dearer than they are."
@@ -33,6 +36,7 @@ SCALED = (
 _DETAIL = "`- "
 _PHASE = "phase "
 _PASS_MANAGERS = ("callgraph functions expansion", "callgraph ipa passes")
+_WRAPPERS = (_PHASE, *_PASS_MANAGERS)
 _INCLUSIVE = frozenset({*_PASS_MANAGERS, "module import", "module export", "module mapper"})
 """Timers that GCC starts and stops beside its stack of timers, without marking their names."""
 _NEGLIGIBLE_EXCESS = 0.005
@@ -68,7 +72,7 @@ class Rows:
                 caller = None
             elif name in flat:
                 flat[name] += ns
-                allocated[name] = UNKNOWN if UNKNOWN in (size, allocated[name]) else allocated[name] + size
+                allocated[name] = sum_if_known(allocated[name], size)
                 caller = name
             else:
                 flat[name], allocated[name], caller = ns, size, name
@@ -81,37 +85,31 @@ class Rows:
 
     def shared(self, weights: list[int]) -> list["Rows"]:
         """The rows divided in proportion to `weights`, without their details. Sums are kept exactly."""
-        parts = [Rows() for _ in weights]
-        for name, ns in self.flat_ns.items():
-            size = self.allocated[name]
-            sizes = [size] * len(parts) if size == UNKNOWN else _divided(size, weights)
-            for part, part_ns, part_size in zip(parts, _divided(ns, weights), sizes, strict=True):
-                part.flat_ns[name], part.allocated[name] = part_ns, part_size
-        for name, ns in self.stated_ns.items():
-            for part, part_ns in zip(parts, _divided(ns, weights), strict=True):
-                part.stated_ns[name] = part_ns
-        return parts
+        known = {name: size for name, size in self.allocated.items() if size != UNKNOWN}
+        columns = (divide_rows(column, weights) for column in (self.flat_ns, known, self.stated_ns))
+        return [
+            Rows(flat, self.allocated | sizes, stated) for flat, sizes, stated in zip(*columns, strict=True)
+        ]
 
 
 def to_process(rows: Rows, total: Total, names: Names, resolution_ns: int) -> Process:
     """One compile, whose work is its TOTAL row."""
-    process = Process(program=TOOL, source=_source(resolution_ns, bool(rows.details)), cpu_ns=total.cpu_ns)
-    if total.cpu_ns is not None:
-        process.warnings.append(DISTORTED)
-    # The columns are filled directly, not through a Tally, since `run` does this for every compile.
-    nodes = indices([names.calls.child(ROOT, names.pass_label(TOOL, name)) for name in rows.flat_ns])
-    flat_ns, allocated = amounts(rows.flat_ns.values()), amounts(rows.allocated.values())
-    process.calls = Times(nodes, flat_ns, amounts([UNKNOWN]) * len(nodes), allocated)
+    nodes = [names.calls.child(ROOT, names.pass_label(TOOL, name)) for name in rows.flat_ns]
+    flat_ns = dict(zip(nodes, rows.flat_ns.values(), strict=True))
+    allocated = dict(zip(nodes, rows.allocated.values(), strict=True))
+    warnings = [] if total.cpu_ns is None else [DISTORTED]
     if rows.details:
-        _move_under_callers(rows, process.calls, names)
-        process.warnings.append(DIRECT_CALLERS)
-    excess = process.passes_ns - total.wall_ns
-    if excess > 0:
-        process.calls.flat_ns = amounts(_divided(total.wall_ns, list(flat_ns)))
+        _move_under_callers(rows, dict(zip(rows.flat_ns, nodes, strict=True)), flat_ns, allocated, names)
+        warnings.append(DIRECT_CALLERS)
+    if (excess := sum(flat_ns.values()) - total.wall_ns) > 0:
+        flat_ns = dict(zip(flat_ns, divide(total.wall_ns, list(flat_ns.values())), strict=True))
         if excess > _NEGLIGIBLE_EXCESS * total.wall_ns:
-            process.warnings.append(SCALED)
-    process.unattributed_ns = max(-excess, 0)
-    process.stated = _stated(rows, names)
+            warnings.append(SCALED)
+    stated_ns = {names.pass_label(TOOL, name): ns for name, ns in rows.stated_ns.items()}
+    names.wrappers.update(compress(stated_ns, (name.startswith(_WRAPPERS) for name in rows.stated_ns)))
+    tally = Tally(names, flat_ns, allocated=allocated, stated_ns=stated_ns)
+    process = tally.build(TOOL, _source(resolution_ns, bool(rows.details)), total.wall_ns)
+    process.cpu_ns, process.warnings = total.cpu_ns, warnings
     return process
 
 
@@ -120,31 +118,16 @@ def _source(resolution_ns: int, nested: bool) -> Source:
     return Source("gcc -ftime-report", "wall", resolution_ns, nested)
 
 
-def _move_under_callers(rows: Rows, calls: Times, names: Names) -> None:
+def _move_under_callers(
+    rows: Rows, nodes: dict[str, int], flat_ns: Figures, allocated: Figures, names: Names
+) -> None:
     """Each row is rounded on its own, so the details of a pass can claim more than the pass has."""
-    assert calls.allocated_bytes is not None
-    places = {name: place for place, name in enumerate(rows.flat_ns)}
     for caller, (name, ns, size) in rows.details:
-        if name == caller or name not in places:
+        if name == caller or name not in nodes:
             continue
-        own = places[name]
-        ns, size = min(ns, calls.flat_ns[own]), min(size, calls.allocated_bytes[own])
-        calls.flat_ns[own] -= ns
-        calls.allocated_bytes[own] -= max(size, 0)
-        calls.node.append(names.calls.child(calls.node[places[caller]], names.pass_label(TOOL, name)))
-        calls.flat_ns.append(ns)
-        calls.count.append(UNKNOWN)
-        calls.allocated_bytes.append(size)
-
-
-def _stated(rows: Rows, names: Names) -> Stated:
-    labels = indices([names.pass_label(TOOL, name) for name in rows.stated_ns])
-    names.wrappers.update(compress(labels, (n.startswith((_PHASE, *_PASS_MANAGERS)) for n in rows.stated_ns)))
-    totals, counts = amounts(rows.stated_ns.values()), amounts([UNKNOWN]) * len(labels)
-    return Stated(labels, totals, counts, excess_ns=totals, excess_count=counts)
-
-
-def _divided(amount: int, weights: list[int]) -> list[int]:
-    """Whole parts that add up to `amount`. They are equal if no weight is positive."""
-    edges = list(accumulate(weights if any(weights) else [1] * len(weights), initial=0))
-    return [amount * end // edges[-1] - amount * start // edges[-1] for start, end in pairwise(edges)]
+        own, inner = nodes[name], names.calls.child(nodes[caller], names.pass_label(TOOL, name))
+        ns, size = min(ns, flat_ns[own]), min(size, allocated[own])
+        flat_ns[own] -= ns
+        allocated[own] -= max(size, 0)
+        flat_ns[inner] = flat_ns.get(inner, 0) + ns
+        allocated[inner] = sum_if_known(allocated.get(inner, 0), size)

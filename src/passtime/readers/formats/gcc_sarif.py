@@ -12,7 +12,7 @@ from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
 from passtime.readers import documents
-from passtime.readers.formats.gcc_rows import TOOL, TOTAL, Rows, Total, to_process
+from passtime.readers.formats.gcc_rows import NO_TOTAL, TOOL, TOTAL, Rows, Total, to_process
 
 _RESOLUTION_NS = 1000
 """GCC prints six significant digits."""
@@ -104,7 +104,7 @@ def _process(report: _Report, profile: Profile, name: str) -> Process:
     rows.add([(t.name, _ns(t.elapsed.wall), t.elapsed.ggc_mem) for t in report.timevars if t.name != TOTAL])
     elapsed = next((timevar.elapsed for timevar in report.timevars if timevar.name == TOTAL), None)
     if elapsed is None:
-        profile.notices.add(f"{name}: a GCC time report has no TOTAL row. The rows that it has are used.")
+        profile.notices.add(f"{name}: {NO_TOTAL}")
         total = Total(rows.least_total_ns)
     elif elapsed.user is None or elapsed.sys is None:
         total = Total(_ns(elapsed.wall))

@@ -16,11 +16,10 @@ the tree. Allocation is then always to the nearest 0.1% of the total.
 """
 
 import re
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import PATIENCE, Ledger
+from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.cost_centres import UNNAMED, CostCentres
 
 _TITLE = "Time and Allocation Profiling Report"
@@ -34,7 +33,6 @@ _UNIT_NS = {"u": 1000, "m": 1_000_000}
 _WHOLE = 1000
 """Shares are kept in tenths of a percent."""
 
-_NO_TREE = "a GHC profile is cut off before its tree of cost centres."
 _TORN = "a GHC profile is torn or cut off: its rows do not add up to its total. The rest is unattributed."
 ROUNDED = "`+RTS -p` rounds to 0.1%, which leaves over 1% of this profile unattributed. `+RTS -P` is exact."
 
@@ -95,7 +93,7 @@ class _Table:
     @property
     def adds_up(self) -> bool:
         rounding = 0 if self.is_exact else self._rows * self.resolution_ns // 2
-        return abs(self.total_ns - self.tree.passes_ns) <= rounding
+        return abs(self.total_ns - self.tree.tally.passes_ns) <= rounding
 
     def _ns(self, share: int) -> int:
         if self.is_exact:
@@ -108,39 +106,24 @@ class _Table:
         return next(roomy, self._callers[:2][-1]).level + 1
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_TITLE,)
+class Scanner(LogScanner):
+    triggers = (_TITLE,)
+    cut_off_warning = "a GHC profile is cut off before its tree of cost centres."
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._begin(0)
-
-    def feed(self, line: str, number: int) -> bool:
-        if self._table and self._table.take(line):
-            self._idle = 0
-        elif _TITLE in line:
-            self._close()
-            self._begin(number)
-        elif self._table is None and self._take_heading(line):
-            self._idle = 0
-        else:
-            self._idle += 1
-            if self._idle > PATIENCE:
-                self._close()
-        return bool(self._began)
-
-    def finish(self) -> None:
-        self._close()
-        self._ledger.close()
-
-    def _begin(self, number: int) -> None:
-        self._began = number
+    def reset(self) -> None:
         self._program = ""
         self._ticks: tuple[int, int] | None = None
         """How many, and the nanoseconds of each."""
         self._allocated = 0
         self._table: _Table | None = None
-        self._idle = 0
+
+    def take(self, line: str, number: int) -> bool:
+        if self._table and self._table.take(line):
+            return True
+        if _TITLE in line:
+            self.begin(number)
+            return True
+        return self._table is None and self._take_heading(line)
 
     def _take_heading(self, line: str) -> bool:
         """Whether the line is one of those that come before the tree."""
@@ -154,28 +137,27 @@ class Scanner:
             return True
         if _COLUMNS.search(line):
             self._table = _Table(
-                CostCentres(self._ledger, self._program), *self._ticks, self._allocated, line
+                CostCentres(self.builder, self._program), *self._ticks, self._allocated, line
             )
         elif total := _TOTAL_ALLOCATION.search(line):
             self._allocated = int(total[1].replace(",", ""))
         return False
 
-    def _close(self) -> None:
+    def salvage(self) -> bool:
+        """Nothing marks the end of a profile, so whole ones come here too."""
         if table := self._table:
-            process = table.tree.process(table.total_ns, table.resolution_ns)
-            if not table.adds_up:
-                self._ledger.warn(self._began, _TORN)
+            tree, adds_up = table.tree, table.adds_up
+            if table.inherited_ns and tree.tally.passes_ns < table.total_ns:
+                totals = {name: min(ns, table.total_ns) for name, ns in table.inherited_ns.items()}
+                tree.tally.state_if_larger(tree.program, totals)
+            self.builder.add(process := tree.process(table.total_ns, table.resolution_ns))
+            if not adds_up:
+                self.warn(self.began, _TORN)
             elif 100 * (process.unattributed_ns or 0) > table.total_ns:
                 process.warnings.append(ROUNDED)
-            if process.unattributed_ns and table.inherited_ns:
-                self._ledger.state(
-                    process, {n: min(ns, table.total_ns) for n, ns in table.inherited_ns.items()}
-                )
-            self._ledger.add(process)
         elif self._ticks:
             ticks, tick_ns = self._ticks
-            self._ledger.add(
-                CostCentres(self._ledger, self._program).process(ticks * tick_ns, max(tick_ns, 1))
+            self.builder.add(
+                CostCentres(self.builder, self._program).process(ticks * tick_ns, max(tick_ns, 1))
             )
-            self._ledger.warn(self._began, _NO_TREE)
-        self._begin(0)
+        return self._ticks is not None and table is None

@@ -14,7 +14,7 @@ from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
 from passtime.readers import documents
-from passtime.readers.building.ledger import Ledger
+from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.formats.cost_centres import CostCentres
 
 _OPENING = re.compile(rb'\s*+\{\s*+"(?:program|arguments|cost_centres)"\s*+:')
@@ -54,10 +54,10 @@ def recognises(head: bytes) -> bool:
 
 def read(stream: BinaryIO, name: str) -> Profile:
     report = _decode(documents.text_of(stream), name)
-    profile = Profile()
+    builder = ProfileBuilder(name)
     labels = {centre.id: centre.label for centre in report.cost_centres}
     tick_ns = report.tick_interval * 1000
-    tree = CostCentres(Ledger(profile, name), report.program)
+    tree = CostCentres(builder, report.program)
     pending = [(ROOT, 1, report.profile)]
     while pending:
         parent, depth, stack = pending.pop()
@@ -65,12 +65,12 @@ def read(stream: BinaryIO, name: str) -> Profile:
         label = labels.get(stack.id, "<unknown>")
         node = tree.add(parent, label, stack.ticks * tick_ns, stack.entries, stack.alloc)
         pending += ((node, depth + 1, child) for child in reversed(stack.children))
-    if tree.passes_ns > report.total_ticks * tick_ns:
-        profile.notices.add(
+    if tree.tally.passes_ns > report.total_ticks * tick_ns:
+        builder.profile.notices.add(
             f"{name}: the cost centres have more ticks than the total. They were scaled down."
         )
-    profile.processes.append(tree.process(report.total_ticks * tick_ns, max(tick_ns, 1)))
-    return profile
+    builder.add(tree.process(report.total_ticks * tick_ns, max(tick_ns, 1)))
+    return builder.finish()
 
 
 def _decode(text: str, name: str) -> _Report:

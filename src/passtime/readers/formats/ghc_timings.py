@@ -15,13 +15,13 @@ inside the type checker's row, which gets a warning.
 
 import re
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
-from passtime.model.tables import Tags, indices
+from passtime.model.process import Source
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import Ledger, column, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "ghc"
 DUMP = Source("ghc -ddump-timings", "cpu", resolution_ns=1000, nested=False)
@@ -56,62 +56,63 @@ class _Place(NamedTuple):
     is_splice: bool
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_DUMPED, _VERBOSE)
+class Scanner(LogScanner):
+    """What is open at one time is a `-v2` row, which can have several lines."""
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
+    triggers = (_DUMPED, _VERBOSE)
+    cut_off_warning = _TORN
+    lookahead = 1
+
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._place = lru_cache(maxsize=4096)(self._find_place)
         self._rows: dict[tuple[int, int], list[int]] = {}
         """Time, entries and bytes, by call node and subject node."""
         self._source = DUMP
         self._has_splices = False
         self._is_under_way = False
-        self._wrapped: list[str] = []
-        self._wrapped_at = 0
         self._echoes: dict[tuple[int, int], tuple[int, int]] = {}
         """The latest time and bytes of each `-v2` row, which `-ddump-timings` may repeat."""
 
-    def feed(self, line: str, number: int) -> bool:
+    def reset(self) -> None:
+        self._wrapped: list[str] = []
+
+    def take(self, line: str, number: int) -> bool:
         title, is_dumped, figures = line.rpartition(_DUMPED)
         if is_dumped:
             if row := _DUMP_FIGURES.match(figures):
                 self._add(title, int(row[2].replace(".", "")) * 1000, int(row[1]), DUMP)
             elif self._rows and (_DUMP_STUB.fullmatch(figures) or " time=" in figures):
-                self._ledger.warn(number, _TORN)
+                self.warn(number, _TORN)
             return True
         if _VERBOSE in line:
-            self._drop_wrapped()
-            self._continue(line.partition(_VERBOSE)[2], number)
-        elif self._wrapped:
-            self._continue(_unprefixed(line), number)
-        return bool(self._wrapped)
+            self.begin(number)
+            self._continue(line.partition(_VERBOSE)[2])
+        elif self.began:
+            self._continue(_unprefixed(line))
+        else:
+            return False
+        return True
+
+    def salvage(self) -> bool:
+        # Other programs start lines with `!!!` too, so it gets a warning only among GHC's rows.
+        return bool(self._rows) and self._source is VERBOSE
 
     def finish(self) -> None:
-        self._drop_wrapped()
+        super().finish()
         self._close()
-        self._ledger.close()
 
-    def _continue(self, text: str, number: int) -> None:
+    def _continue(self, text: str) -> None:
         """Take a line of a `-v2` row."""
         title, is_finished, figures = text.rpartition(_FINISHED)
-        if not self._wrapped:
-            self._wrapped_at = number
         if is_finished and (row := _VERBOSE_FIGURES.match(figures)):
             size = int(row[2].replace(".", "")) * (1 << 20) // 1000
-            title = " ".join([*self._wrapped, title])
-            self._wrapped.clear()
-            self._add(title, int(row[1].replace(".", "")) * 10_000, size, VERBOSE)
+            self._add(" ".join([*self._wrapped, title]), int(row[1].replace(".", "")) * 10_000, size, VERBOSE)
+            self.end()
         else:
             self._wrapped.append(text)
             if is_finished or len(self._wrapped) > _MOST_WRAPPED_LINES:
-                self._drop_wrapped()
-
-    def _drop_wrapped(self) -> None:
-        # Other programs start lines with `!!!` too, so it is a fault only among GHC's rows.
-        if self._wrapped and self._rows and self._source is VERBOSE:
-            self._ledger.warn(self._wrapped_at, _TORN)
-        self._wrapped.clear()
+                self.abandon()
 
     def _add(self, title: str, ns: int, size: int, source: Source) -> None:
         key, is_start_up, is_splice = self._place(title)
@@ -137,37 +138,23 @@ class Scanner:
         if name.endswith("]") and " [" in name:
             name, _, module = name[:-1].rpartition(" [")
         is_module = module and not _NO_MODULE.fullmatch(module)
-        key = self._ledger.node(TOOL, name), self._ledger.subject("module", module) if is_module else ROOT
+        key = self.builder.node(TOOL, name), self.builder.subject("module", module) if is_module else ROOT
         return _Place(key, bool(_START_UP.match(name)), module == "expr")
 
     def _close(self) -> None:
         if not self._rows:
             return
-        process = Process(program=TOOL, source=self._source, unattributed_ns=0)
-        process.calls = times(*_sums(self._rows, 0))
-        tagged = {key: row for key, row in self._rows.items() if key[1] != ROOT}
-        process.subjects = times(*_sums(tagged, 1)[:2])
-        nodes, subjects = (indices([key[at] for key in tagged]) for at in (0, 1))
-        flat_ns, counts = (column([row[at] for row in tagged.values()]) for at in (0, 1))
-        process.tags = Tags(nodes, subjects, flat_ns, counts)
+        tally = Tally(self.names)
+        for (node, subject), (ns, count, size) in self._rows.items():
+            tally.add(node, ns, count, subject_node=subject, allocated_bytes=size)
+            if subject != ROOT:
+                tally.add_subject(subject, 0, count)
+        process = tally.build(TOOL, self._source, tally.passes_ns)
         if self._has_splices:
             process.warnings.append(SPLICES)
-        self._ledger.add(process)
+        self.builder.add(process)
         self._rows, self._echoes, self._has_splices = {}, {}, False
 
 
 def _unprefixed(line: str) -> str:
     return line[margin.end() :] if (margin := _MARGIN.match(line)) else line
-
-
-def _sums(rows: dict[tuple[int, int], list[int]], part: int) -> list[dict[int, int]]:
-    """Time, entries and bytes by one part of the rows' keys."""
-    flat: dict[int, int] = {}
-    counts: dict[int, int] = {}
-    sizes: dict[int, int] = {}
-    for key, (ns, count, size) in rows.items():
-        node = key[part]
-        flat[node] = flat.get(node, 0) + ns
-        counts[node] = counts.get(node, 0) + count
-        sizes[node] = sizes.get(node, 0) + size
-    return [flat, counts, sizes]

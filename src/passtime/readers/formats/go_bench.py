@@ -13,12 +13,12 @@ is absent, and so is a package that came from the build cache.
 """
 
 import re
-from typing import ClassVar
 
-from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
+from passtime.model.process import Source
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import Ledger, fitted, tag_all, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "go"
 SOURCE = Source("go -bench", "wall", resolution_ns=1, nested=True)
@@ -26,54 +26,49 @@ SOURCE = Source("go -bench", "wall", resolution_ns=1, nested=True)
 _START = "BenchmarkCompile:"
 _ROW = re.compile(rf"{_START}([^:\s]*+):(\S{{1,500}}+)\s++1\s++(\d{{1,16}}+) ns/op")
 _AMOUNT = re.compile(r"%\s++(\d{1,15}+) (\w++)\s")
-_TORN = "a Go benchmark block is torn or cut off. The rows that it has are used."
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_START,)
+class Scanner(LogScanner):
+    triggers = (_START,)
+    cut_off_warning = "a Go benchmark block is torn or cut off. The rows that it has are used."
+    patience, resumes = 0, True  # Every row is a trigger.
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._paths: dict[str, list[int]] = {}
         self._package = ""
-        self._began = 0
+
+    def reset(self) -> None:
         self._phases: dict[str, int] = {}
         self._counters: dict[str, int] = {}
 
-    def feed(self, line: str, number: int) -> bool:
+    def take(self, line: str, number: int) -> bool:
         row = _ROW.search(line)
         if row is None:
-            if _START in line and (self._began or ":fe:" in line):
-                self._ledger.warn(number, _TORN)
+            if _START in line and (self.latest or ":fe:" in line):
+                self.warn(number, self.cut_off_warning)
             return False
         package, phase, ns = row.groups()
-        if package != self._package or phase in self._phases:
-            self._abandon()
+        if package != self._package or phase in self._phases or not self._phases:
+            self.begin(number)
             self._package = package
-        if not self._phases:
-            self._began = number
         if phase == "total":
-            self._close(int(ns))
-            return False
-        if not phase.endswith("subtotal"):
+            if int(ns) != sum(self._phases.values()):
+                self.warn(self.began, self.cut_off_warning)
+            self._add(int(ns))
+            self.end()
+        elif not phase.endswith("subtotal"):
             self._phases[phase] = int(ns)
             if line.find("/s", row.end()) > 0 and (amount := _AMOUNT.search(line, row.end())):
                 self._counters[amount[2]] = self._counters.get(amount[2], 0) + int(amount[1])
         return True
 
-    def finish(self) -> None:
-        self._abandon()
-        self._ledger.close()
+    def salvage(self) -> bool:
+        if has_rows := bool(self._phases):
+            self._add(sum(self._phases.values()))
+        return has_rows
 
-    def _abandon(self) -> None:
-        if self._phases:
-            self._close(None)
-
-    def _close(self, total_ns: int | None) -> None:
-        in_rows = sum(self._phases.values())
-        if total_ns != in_rows:
-            self._ledger.warn(self._began, _TORN)
-        work = in_rows if total_ns is None else total_ns
+    def _add(self, work_ns: int) -> None:
         self._phases.pop("unaccounted", None)
         flat: dict[int, int] = {}
         for phase, ns in self._phases.items():
@@ -81,19 +76,15 @@ class Scanner:
             for node in path:
                 flat.setdefault(node, 0)
             flat[path[-1]] += ns
-        calls = times(fitted(flat, work), dict.fromkeys(flat, 1))
-        process = Process(program=TOOL, source=SOURCE, calls=calls, counters=self._counters)
-        process.unattributed_ns = work - process.passes_ns
-        if self._package:
-            process.file = self._package
-            tag_all(process, self._ledger.subject("package", self._package))
-        self._ledger.add(process)
-        self._phases, self._counters = {}, {}
+        package = self.builder.subject("package", self._package) if self._package else ROOT
+        process = Tally(self.names, flat, dict.fromkeys(flat, 1)).build(TOOL, SOURCE, work_ns, package)
+        process.file, process.counters = self._package or None, self._counters
+        self.builder.add(process)
 
     def _path(self, phase: str) -> list[int]:
         """The nodes of `fe`, `fe:typecheck` and `fe:typecheck:top1`, for the last of these."""
         parts = phase.split(":", 3)
         path = self._paths[phase] = []
         for depth in range(len(parts)):
-            path.append(self._ledger.node(TOOL, ":".join(parts[: depth + 1]), path[-1] if path else ROOT))
+            path.append(self.builder.node(TOOL, ":".join(parts[: depth + 1]), path[-1] if path else ROOT))
         return path

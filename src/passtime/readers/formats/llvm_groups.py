@@ -14,16 +14,10 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from passtime.model.process import Source
-from passtime.model.tables import Times, indices
-from passtime.readers.building.inclusive import (
-    Rows,
-    add_rows,
-    new_process,
-    shares,
-    stated_table,
-    unknown_counts,
-)
-from passtime.readers.building.ledger import Ledger, column
+from passtime.readers.building.nesting import Rows, add_rows
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.proportion import divide_rows
+from passtime.readers.building.tally import Tally
 
 _INCLUSIVE = ("ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass")
 _CLANG_ONLY = "Code Generation Time"
@@ -72,8 +66,8 @@ class Compile:
 class Compiles:
     """Sorts groups into compiles, and makes a process of each."""
 
-    def __init__(self, ledger: Ledger, source: Source) -> None:
-        self._ledger, self._source = ledger, source
+    def __init__(self, builder: ProfileBuilder, source: Source) -> None:
+        self._builder, self._source = builder, source
         self._open: list[Compile] = []
         self._pool: Compile | None = None
         self._totals: list[tuple[int, int | None]] = []
@@ -128,7 +122,7 @@ class Compiles:
     def _add_alone(self, one: Compile) -> None:
         is_clang = _CLANG_ONLY in one.stated
         if is_clang:
-            self._ledger.warn(one.line, _NO_TOTAL)
+            self._builder.warn(one.line, _NO_TOTAL)
         if one.flat or one.stated:
             work_ns = max(sum(one.flat.values()) + one.outside_ns, one.least_ns)
             self._add("clang" if is_clang else "llvm", one.flat, one.stated, work_ns, None)
@@ -138,27 +132,22 @@ class Compiles:
             return
         walls = [wall for wall, _ in self._totals]
         if -2 * self._room_ns > len(pool.flat) * self._source.resolution_ns:
-            self._ledger.warn(pool.line, _SCALED)
-        parts = zip(shares(pool.flat, walls), shares(pool.stated, walls), self._totals, strict=True)
+            self._builder.warn(pool.line, _SCALED)
+        parts = zip(divide_rows(pool.flat, walls), divide_rows(pool.stated, walls), self._totals, strict=True)
         for flat, stated, (wall_ns, cpu_ns) in parts:
             self._add("clang", flat, stated, wall_ns, cpu_ns)
         self._pool, self._totals, self._room_ns = None, [], 0
 
     def _add(self, tool: str, flat: Rows, stated: Rows, work_ns: int, cpu_ns: int | None) -> None:
-        if (in_passes := sum(flat.values())) > work_ns:
-            flat = {name: ns * work_ns // in_passes for name, ns in flat.items()}
-        node = self._ledger.node
-        nodes = indices([node(tool, name) for name in flat])
-        calls = Times(nodes, column(flat.values()), unknown_counts(len(nodes)))
-        totals = stated_table(indices([self._label(tool, name) for name in stated]), stated.values())
-        if not stated.keys().isdisjoint(flat):
-            totals.excess_ns = column(max(ns - flat.get(name, 0), 0) for name, ns in stated.items())
-        process = new_process(tool, self._source, calls, totals, work_ns - sum(flat.values()))
+        node, label = self._builder.node, self._label
+        flat_ns = {node(tool, name): ns for name, ns in flat.items()}
+        stated_ns = {label(tool, name): ns for name, ns in stated.items()}
+        process = Tally(self._builder.names, flat_ns, stated_ns=stated_ns).build(tool, self._source, work_ns)
         process.cpu_ns = cpu_ns
-        self._ledger.add(process)
+        self._builder.add(process)
 
     def _new_label(self, tool: str, name: str) -> int:
-        label = self._ledger.names.pass_label(tool, name)
+        label = self._builder.names.pass_label(tool, name)
         if name in _WRAPPERS:
-            self._ledger.names.wrappers.add(label)
+            self._builder.names.wrappers.add(label)
         return label

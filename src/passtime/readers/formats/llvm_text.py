@@ -14,12 +14,11 @@ Columns come and go group by group, but wall time is always the last that has a 
 
 import re
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 from passtime.model.process import Source
-from passtime.model.profile import Profile
-from passtime.readers.building.inclusive import Rows
-from passtime.readers.building.ledger import PATIENCE, Ledger
+from passtime.readers.building.nesting import Rows
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.llvm_groups import Compiles, Role
 
 SOURCE = Source("LLVM timers", "wall", resolution_ns=100_000, nested=False)
@@ -52,7 +51,6 @@ _CLANG_ROWS = (
 _HEADING_LINES = 8
 _MOST_OPEN = 64
 
-_CUT_OFF = "a group of LLVM's timers has no Total row. The rows that it has are used."
 _TORN = (
     "a group of LLVM's timers is torn: its rows do not add up to its Total. "
     "`make --output-sync` keeps reports whole."
@@ -68,29 +66,29 @@ class _Group:
     seconds: dict[str, float] = field(default_factory=dict)
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_BANNER,)
+class Scanner(LogScanner):
+    triggers = (_BANNER,)
+    cut_off_warning = "a group of LLVM's timers has no Total row. The rows that it has are used."
+    lookahead = _HEADING_LINES
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._compiles = Compiles(self._ledger, SOURCE)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
+        self._compiles = Compiles(self.builder, SOURCE)
         self._open: list[_Group] = []
         """A group is written in small pieces, so another compiler's can come anywhere in it."""
         self._titles: list[tuple[str, int]] = []
         """Those whose columns have not come yet, with their lines."""
-        self._banner_line = self._latest = self._fed = 0
+        self._banner_line = 0
         self._cpu_ns: int | None = None
         self._last_row = "", 0.0
         self._is_torn = False
 
-    def feed(self, line: str, number: int) -> bool:
-        self._fed = number
+    def take(self, line: str, number: int) -> bool:
         if self._open and (row := self._open[-1].row.match(line)) and _BANNER not in line:
             figure, name, suffix = row.groups()
             name = (name + suffix if suffix and not _INSTANCE.fullmatch(suffix) else name).rstrip()
-            self._latest = number
             if name == "Total":
-                self._close(self._open.pop(), float(figure))
+                self._close(self._open.pop(), float(figure), number)
             elif name:
                 seconds = self._open[-1].seconds
                 seconds[name] = seconds.get(name, 0) + float(figure)
@@ -98,48 +96,50 @@ class Scanner:
             return True
         return self._take_heading(line, number)
 
-    def finish(self) -> None:
+    def drop_last_row(self) -> None:
         name, figure = self._last_row
-        if self._open and self._fed == self._latest and self._open[-1].seconds.get(name) == figure:
-            # The log ends without a line ending, so the last name may not be whole.
+        if self._open[-1].seconds.get(name) == figure:
             del self._open[-1].seconds[name]
-        self._abandon()
+
+    def salvage(self) -> bool:
+        while self._open:
+            self._close(self._open.pop(0))
+        return True
+
+    def finish(self) -> None:
+        super().finish()
         self._compiles.finish(is_torn=self._is_torn)
-        self._ledger.close()
 
     def _take_heading(self, line: str, number: int) -> bool:
+        self._last_row = "", 0.0
         if _BANNER in line:
             if not self._open and number - self._banner_line > _HEADING_LINES:
                 self._titles.clear()
             self._banner_line = number
-        elif title := _TITLE.search(line):
+            return True
+        if title := _TITLE.search(line):
             self._titles.append((title[0], number))
         elif _NAME_COLUMN in line:
             if len(self._open) == _MOST_OPEN:
-                self._close(self._open.pop(0), None)
+                self._close(self._open.pop(0))
             name, began = self._titles.pop() if self._titles else ("", max(number - 4, 1))
             row = _ROWS[("---Mem---" in line) + ("---Instr---" in line)]
             if name or "Wall Time" in line:
                 self._open.append(_Group(name, began, row, self._cpu_ns))
-            self._cpu_ns, self._latest = None, number
+                self.began = self._open[0].line
+            self._cpu_ns = None
         elif cpu := _CPU.search(line):
             self._cpu_ns = round(float(cpu[1]) * 1e9)
-        elif self._open and number - self._latest > PATIENCE:
-            self._abandon()
-        return bool(self._open) or number - self._banner_line < _HEADING_LINES
+        return _NAME_COLUMN in line
 
-    def _abandon(self) -> None:
-        for group in self._open:
-            self._close(group, None)
-        self._open.clear()
-
-    def _close(self, group: _Group, total: float | None) -> None:
+    def _close(self, group: _Group, total: float | None = None, last_line: int = 0) -> None:
+        self.began = self._open[0].line if self._open else 0
         rows = {name: round(seconds * 1e9) for name, seconds in group.seconds.items()}
         total_ns = sum(rows.values()) if total is None else round(total * 1e9)
         if total is None:
-            self._ledger.warn(group.line, _CUT_OFF)
-        elif 2 * abs(total_ns - sum(rows.values())) > (self._latest - group.line) * SOURCE.resolution_ns:
-            self._ledger.warn(group.line, _TORN)
+            self.warn(group.line, self.cut_off_warning)
+        elif 2 * abs(total_ns - sum(rows.values())) > (last_line - group.line) * SOURCE.resolution_ns:
+            self.warn(group.line, _TORN)
             self._is_torn = True
         role = _ROLES.get(group.title, Role.OTHER)
         # The rows of clang's total are known by name, since tearing can put them in any group.

@@ -11,15 +11,13 @@ any positive `Rest`. The list display has no nesting: its rows are stated totals
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.process import Process, Run, Source
-from passtime.model.profile import Profile
-from passtime.model.tables import indices
 from passtime.model.tree import ROOT
-from passtime.readers.building.inclusive import flat_times, new_process, stated_table
-from passtime.readers.building.ledger import PATIENCE, Ledger, times
-from passtime.readers.building.memory import NO_STATED, NO_TIMES
+from passtime.readers.building.nesting import by_node, flat_times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "mlir"
 TREE = Source("MLIR timing", "wall", resolution_ns=100_000, nested=True)
@@ -36,7 +34,6 @@ _JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?:{_JSON_CELL})?+"name": "(.+)"(?
 _JSON_START = re.compile(r'\{"(?:user|wall)": ')
 _CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
 
-_CUT_OFF = "an MLIR timing report has no Total row. The rows that it has are used."
 _TORN = "a row of an MLIR timing report is torn or cut off, and is left out."
 _SCALED = "MLIR's rows exceed the row that they lie in. They were scaled down to fit."
 _MOVED = "MLIR's Rest is negative, so the pipeline printed after the inliner is taken to be inside it."
@@ -46,58 +43,53 @@ _Row = tuple[int, str, int]
 """The indentation, the name and the nanoseconds."""
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_TITLE, _JSON_MARK)
+class Scanner(LogScanner):
+    triggers = (_TITLE, _JSON_MARK)
+    cut_off_warning = "an MLIR timing report has no Total row. The rows that it has are used."
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._profile = profile
-        self._marked = self._fed = 0
-        self._margin = ""
-        self.begin(0)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
+        self._marked = 0
 
-    def feed(self, line: str, number: int) -> bool:
-        self._fed = number
-        if self._began and (row := _TEXT_ROW.match(line.removeprefix(self._margin))):
-            first, wall, indent, name = row.groups()
-            self.take(len(indent), name.rstrip(), first, wall, number)
-        elif _JSON_MARK in line and (start := _JSON_START.search(line)):
-            if not self._began:
-                self.begin(number)
-                self._margin = line[: start.start()]
-            if row := _JSON_ROW.match(line.removeprefix(self._margin)):
-                indent, first, wall, name = row.groups()
-                self.take(len(indent), name, first, wall, number)
-            else:
-                self._ledger.warn(number, _TORN)
-        elif _TITLE in line:
-            self._abandon()
-            self.begin(number)
-        elif "----Name----" in line:
-            self._margin = line.partition("  ----")[0]
-        elif self._rows and "%)" in line:
-            self._ledger.warn(number, _TORN)
-        elif number - self._latest > PATIENCE:
-            self._abandon()
-        return bool(self._began)
-
-    def finish(self) -> None:
-        if self._rows and self._fed == self._latest:
-            # The log ends without a line ending, so the last name may not be whole.
-            self._rows.pop()
-        self._abandon()
-        self._ledger.close()
-
-    def begin(self, number: int) -> None:
-        self._began = self._latest = number
+    def reset(self) -> None:
         self._rows: list[_Row] = []
         self._rest_ns = 0
         self._has_threads = self._is_list = False
 
-    def take(self, indent: int, name: str, first: str | float, wall: str | float | None, number: int) -> None:
-        """Take a row. Its seconds are of the User and Wall columns, or of Wall alone."""
+    def take(self, line: str, number: int) -> bool:
+        if self.began and (row := _TEXT_ROW.match(line)):
+            first, wall, indent, name = row.groups()
+            self.take_row(len(indent), name.rstrip(), first, wall)
+            return True
+        if _JSON_MARK in line and (start := _JSON_START.search(line)):
+            if not self.began:
+                self.begin(number)
+                line = self.find_margin(start[0])
+            if row := _JSON_ROW.match(line):
+                indent, first, wall, name = row.groups()
+                self.take_row(len(indent), name, first, wall)
+                return True
+            self.warn(number, _TORN)
+        elif _TITLE in line:
+            self.begin(number)
+        elif "----Name----" in line:
+            self.find_margin("  ----")
+        elif self._rows and "%)" in line:
+            self.warn(number, _TORN)
+        return False
+
+    def drop_last_row(self) -> None:
+        del self._rows[-1:]
+
+    def salvage(self) -> bool:
+        if self._rows:
+            self._close(None)
+        return True
+
+    def take_row(self, indent: int, name: str, first: str | float, wall: str | float | None) -> None:
+        """Its seconds are of the User and Wall columns, or of Wall alone."""
         ns = round(float(first) * 1e9)
-        self._latest, self._has_threads = number, wall is not None
+        self._has_threads = wall is not None
         if indent:
             self._rows.append((indent, name, max(ns, 0)))
             return
@@ -111,33 +103,24 @@ class Scanner:
         else:
             self._rows.append((0, name, max(ns, 0)))
 
-    def _abandon(self) -> None:
-        if self._began:
-            self._ledger.warn(self._began, _CUT_OFF)
-            if self._rows:
-                self._close(None)
-        self.begin(0)
-
     def _close(self, wall_ns: int | None) -> None:
         total_ns = None if self._has_threads else wall_ns
         process = self._list(total_ns) if self._is_list else self._tree(total_ns)
         if self._has_threads and wall_ns is not None:
-            process.run, process.start_ns, process.end_ns = len(self._profile.runs), 0, wall_ns
-            self._profile.runs.append(Run())
-        self._ledger.add(process)
-        names = self._ledger.names
-        for label, (tool, name) in enumerate(names.passes[self._marked :], self._marked):
+            process.run, process.start_ns, process.end_ns = len(self.builder.profile.runs), 0, wall_ns
+            self.builder.profile.runs.append(Run())
+        self.builder.add(process)
+        for label, (tool, name) in enumerate(self.names.passes[self._marked :], self._marked):
             if tool == TOOL and _CONTAINER.fullmatch(name):
-                names.wrappers.add(label)
-        self._marked = len(names.passes)
-        self.begin(0)
+                self.names.wrappers.add(label)
+        self._marked = len(self.names.passes)
+        self.end()
 
     def _list(self, total_ns: int | None) -> Process:
-        totals: dict[int, int] = {}
+        tally = Tally(self.names)
         for _, name, ns in self._rows:
-            label = self._ledger.names.pass_label(TOOL, name)
-            totals[label] = totals.get(label, 0) + ns
-        return new_process(TOOL, LIST, NO_TIMES, stated_table(indices(totals), totals.values()), total_ns)
+            tally.state(TOOL, name, ns)
+        return tally.build(TOOL, LIST, total_ns)
 
     def _tree(self, total_ns: int | None) -> Process:
         parents, spans = _parents(self._rows), [ns for _, _, ns in self._rows]
@@ -145,19 +128,16 @@ class Scanner:
             outermost = sum(ns for ns, parent in zip(spans, parents, strict=True) if parent == ROOT)
             total_ns = outermost + max(self._rest_ns, 0)
             if self._rest_ns < 0:
-                self._ledger.warn(self._began, _TWICE)
+                self.warn(self.began, _TWICE)
         elif self._rest_ns < 0 and _move_into_inliners(self._rows, parents, -self._rest_ns):
-            self._ledger.warn(self._began, _MOVED)
-        flat = flat_times(parents, spans, total_ns, TREE.resolution_ns)
-        if not flat.fits:
-            self._ledger.warn(self._began, _SCALED)
+            self.warn(self.began, _MOVED)
+        flat, fits = flat_times(parents, spans, total_ns, TREE.resolution_ns)
+        if not fits:
+            self.warn(self.began, _SCALED)
         nodes: list[int] = []
-        sums: dict[int, int] = {}
-        for (_, name, _), parent, ns in zip(self._rows, parents, flat.ns, strict=True):
-            node = self._ledger.node(TOOL, name, ROOT if parent == ROOT else nodes[parent])
-            nodes.append(node)
-            sums[node] = sums.get(node, 0) + ns
-        return new_process(TOOL, TREE, times(sums), NO_STATED, flat.rest_ns)
+        for (_, name, _), parent in zip(self._rows, parents, strict=True):
+            nodes.append(self.builder.node(TOOL, name, ROOT if parent == ROOT else nodes[parent]))
+        return Tally(self.names, by_node(nodes, flat)).build(TOOL, TREE, total_ns)
 
 
 def _parents(rows: list[_Row]) -> list[int]:

@@ -12,6 +12,7 @@ from passtime.errors import InputError
 from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.readers import documents
+from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.formats.mlir import Scanner
 
 _OPENING = re.compile(rb'\s*+\[\s*+\{\s*+"(?:user|wall|name)"\s*+:')
@@ -41,18 +42,15 @@ def read(stream: BinaryIO, name: str) -> Profile:
         rows = documents.decode(documents.text_of(stream), list[_Row])
     except msgspec.DecodeError as error:
         raise InputError(f"{name}: MLIR's timing is cut off or damaged ({error}).") from error
-    profile = Profile()
-    scanner = Scanner(profile, name)
+    scanner = Scanner(ProfileBuilder(name))
     scanner.begin(1)
     pending = [(0, row) for row in reversed(rows)]
     while pending:
         depth, row = pending.pop()
         if row.wall:
             limits.DOCUMENT_DEPTH.check(depth + 1)
-        if row.wall and row.user:
-            scanner.take(depth, row.name, row.user.duration, row.wall.duration, 1)
-        elif row.wall:
-            scanner.take(depth, row.name, row.wall.duration, None, 1)
+            first, wall = (row.user.duration, row.wall.duration) if row.user else (row.wall.duration, None)
+            scanner.take_row(depth, row.name, first, wall)
         pending += ((depth + 1, inner) for inner in reversed(row.passes))
     scanner.finish()
-    return profile
+    return scanner.builder.finish()

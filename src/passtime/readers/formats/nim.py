@@ -16,12 +16,12 @@ import re
 from collections import Counter
 from functools import lru_cache
 from itertools import takewhile
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
-from passtime.model.tables import UNKNOWN, IntArray, Stated, Tags, Times, amounts, indices
-from passtime.readers.building.ledger import Ledger, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "nim"
 SOURCE = Source("Nim BNODEPROF", "wall", resolution_ns=1_000_000, nested=False)
@@ -47,35 +47,35 @@ class _Layout(NamedTuple):
     keys: list[str]
     counters: list[str]
     timers: slice
-    labels: IntArray
-    counts: list[int | None]
-    unknown: IntArray
+    labels: list[int]
+    counts: dict[int, int]
+    """By the label of the timer."""
     total: int | None
     peak: int | None
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_MARK,)
+class Scanner(LogScanner):
+    triggers = (_MARK,)
+    lookahead = 1
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._layout = lru_cache(maxsize=64)(self._lay_out)
-        self._latest = self._layout(())
+        self._last_layout = self._layout(())
         self._batch: list[list[str]] = []
         """The values of the lines whose counters are yet to be summed. All have the latest layout."""
         self._counters: Counter[str] = Counter()
         self._processes: list[Process] = []
-        self._no_times, self._no_tags = Times(), Tags()
 
-    def feed(self, line: str, number: int) -> bool:
+    def take(self, line: str, number: int) -> bool:
         records = line.split(_MARK)[1:]
         for record in records:
             if fields := _LINE.match(record):
                 is_whole = self._add(*fields.groups())
                 if not is_whole or record[fields.end() :].strip():
-                    self._ledger.warn(number, _TORN)
+                    self.warn(number, _TORN)
             elif self._processes:
-                self._ledger.warn(number, _TORN)
+                self.warn(number, _TORN)
         return bool(records)
 
     def finish(self) -> None:
@@ -87,12 +87,11 @@ class Scanner:
             largest_ns = sum(max(process.stated.total_ns, default=0) for process in processes)
             if len(processes) >= _MANY_PROCESSES and 10 * lost_ns > largest_ns:
                 processes[0].warnings.append(_COARSE)
-        self._ledger.close()
 
     def _add(self, stage: str | None, tag: str | None, fields: str) -> bool:
         """Whether the line has all the fields that it should."""
         words = fields.replace("=", " ").split(" ")
-        keys, values, layout = words[::2], words[1::2], self._latest
+        keys, values, layout = words[::2], words[1::2], self._last_layout
         is_whole = True
         if keys != layout.keys or len(self._batch) == _BATCH:
             self._sum_counters()
@@ -100,37 +99,30 @@ class Scanner:
             if not is_whole:
                 # The cut may have fallen inside the last figure.
                 del keys[-1], values[-1]
-            layout = self._latest = self._layout(tuple(keys))
+            layout = self._last_layout = self._layout(tuple(keys))
         self._batch.append(values)
-        totals = amounts([int(ms) * SOURCE.resolution_ns for ms in values[layout.timers]])
-        counts = layout.unknown
-        if any(layout.counts):
-            counts = amounts([UNKNOWN if at is None else int(values[at]) for at in layout.counts])
+        totals = [int(ms) * SOURCE.resolution_ns for ms in values[layout.timers]]
+        counts = {label: int(values[at]) for label, at in layout.counts.items()}
+        tally = Tally(
+            self.names, stated_ns=dict(zip(layout.labels, totals, strict=True)), stated_counts=counts
+        )
         work = None if layout.total is None else int(values[layout.total]) * SOURCE.resolution_ns
         if stage is not None and work is None:
             # The line is cut off. Its longest timer keeps the work of the whole log from being unknown.
             work, is_whole = max(totals, default=0), False
-        subjects = self._no_times
         if stage and work is not None:
-            node = self._ledger.subject("stage", stage)
-            subjects = times({node: work}, {node: 1})
-        process = Process(
-            program=TOOL,
-            file=tag,
-            source=SOURCE,
-            peak_bytes=None if layout.peak is None else int(values[layout.peak]) << 20,
-            unattributed_ns=work,
-            calls=self._no_times,
-            subjects=subjects,
-            tags=self._no_tags,
-            stated=Stated(layout.labels, totals, counts, totals, counts),
+            tally.add_subject(self.builder.subject("stage", stage), work, 1)
+        process = tally.build(TOOL, SOURCE, work)
+        process.file, process.peak_bytes = (
+            tag,
+            None if layout.peak is None else int(values[layout.peak]) << 20,
         )
-        self._ledger.add(process)
+        self.builder.add(process)
         self._processes.append(process)
         return is_whole and bool(totals)
 
     def _sum_counters(self) -> None:
-        for name, values in zip(self._latest.counters, zip(*self._batch, strict=True), strict=False):
+        for name, values in zip(self._last_layout.counters, zip(*self._batch, strict=True), strict=False):
             self._counters[name] += sum(map(int, values))
         self._batch.clear()
 
@@ -144,16 +136,15 @@ class Scanner:
             first < len(early) and early[first].endswith(_PLURALS) and f"{early[first][:-2]}dKB" not in places
         ):
             first += 1
-        timers = [key[:-2] for key in early[first:]]
+        labels = [self.names.pass_label(TOOL, key[:-2]) for key in early[first:]]
         # The counter `Origin` is no count of a timer `Origi`: counts come after the timers.
-        counts = [at if (at := places.get(f"{timer}n", 0)) >= len(early) else None for timer in timers]
+        counts = (places.get(f"{key[:-2]}n", 0) for key in early[first:])
         return _Layout(
             keys=list(keys),
             counters=early[:first],
             timers=slice(first, len(early)),
-            labels=indices(self._ledger.names.pass_label(TOOL, timer) for timer in timers),
-            counts=counts,
-            unknown=amounts([UNKNOWN]) * len(timers),
+            labels=labels,
+            counts={label: at for label, at in zip(labels, counts, strict=True) if at >= len(early)},
             total=places.get(_TOTAL),
             peak=places.get("PeakRssMB"),
         )

@@ -15,9 +15,8 @@ from typing import BinaryIO, NamedTuple
 from passtime.model.process import Run, Source
 from passtime.model.profile import Profile
 from passtime.readers import logs
-from passtime.readers.building.inclusive import new_process
-from passtime.readers.building.ledger import Ledger, times
-from passtime.readers.building.memory import NO_STATED
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.tally import Tally
 
 TOOL = "ninja"
 SOURCE = Source("ninja log", "wall", resolution_ns=1_000_000, nested=False)
@@ -45,10 +44,10 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
-    profile = Profile(runs=[Run()])
-    ledger = Ledger(profile, name)
+    builder = ProfileBuilder(name)
+    builder.profile.runs.append(Run())
     build, count = _Build(), 1
-    for command in _commands(stream, ledger):
+    for command in _commands(stream, builder):
         if (following := build.take(command)) is not None:
             build, count = following, count + 1
     seen = set()
@@ -58,19 +57,18 @@ def read(stream: BinaryIO, name: str) -> Profile:
             continue
         seen.add((start, end, digest))
         suffix = posixpath.splitext(re.sub(r"(\.\d+)+$", "", output))[1]
-        node = ledger.node(TOOL, f"build *{suffix}" if suffix else "build (no suffix)")
-        calls = times({node: (end - start) * SOURCE.resolution_ns}, {node: 1})
-        process = new_process(TOOL, SOURCE, calls, NO_STATED, 0)
+        node = builder.node(TOOL, f"build *{suffix}" if suffix else "build (no suffix)")
+        ns = (end - start) * SOURCE.resolution_ns
+        process = Tally(builder.names, {node: ns}, {node: 1}).build(TOOL, SOURCE, ns)
         process.file, process.run = output, 0
         process.start_ns, process.end_ns = start * SOURCE.resolution_ns, end * SOURCE.resolution_ns
-        ledger.add(process)
+        builder.add(process)
     if count > 1:
-        profile.notices.add(f"{name}: ninja's log holds {count:,} builds. Only the last is used.")
-    ledger.close()
-    return profile
+        builder.profile.notices.add(f"{name}: ninja's log holds {count:,} builds. Only the last is used.")
+    return builder.finish()
 
 
-def _commands(stream: BinaryIO, ledger: Ledger) -> Iterator[_Command]:
+def _commands(stream: BinaryIO, builder: ProfileBuilder) -> Iterator[_Command]:
     version = 0
     for number, line in enumerate(logs.lines(stream), 1):
         if (row := _ROW.match(line)) and int(row[1]) <= int(row[2]):
@@ -81,7 +79,7 @@ def _commands(stream: BinaryIO, ledger: Ledger) -> Iterator[_Command]:
         elif header := _HEADER.match(line):
             version = int(header[1])
         elif line.strip():
-            ledger.warn(number, _TORN)
+            builder.warn(number, _TORN)
 
 
 class _Build:

@@ -11,12 +11,12 @@ in proportion to their totals, so each pass's sum is right.
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.process import Source
-from passtime.model.profile import Profile
-from passtime.readers.building.inclusive import KnownNesting, Rows, shares
-from passtime.readers.building.ledger import Ledger
+from passtime.readers.building.nesting import KnownNesting, Rows
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.proportion import divide_rows
+from passtime.readers.building.scanner import LogScanner
 
 TOOL = "rustc"
 TEXT = Source("rustc -Z time-passes", "wall", resolution_ns=1_000_000, nested=True)
@@ -56,9 +56,7 @@ _TEXT_MARK, _JSON_MARK = "; rss: ", 'time: {"pass"'
 _TEXT = re.compile(r"time: ++(\d{1,7}+\.\d{3}); rss: [^B]++B(?: ->[^)]++\))?+\s++([^\s:;]++)\s*+$")
 _JSON = re.compile(r'time: \{"pass": ?"([^"\s]++)", ?"time": ?(\d{1,7}+(?:\.\d++)?(?:e-\d++)?)[,}]')
 _CARGO = re.compile(r"\s(?:(?:Compiling|Checking) \S+ v\d|(Finished) .* target\(s\) in )")
-_LINES_TO_CARGO = 20
 
-_CUT_OFF = "rustc's timings have no `total` line. The lines that they have are used."
 _TORN = "a line of rustc's timings is torn or cut off, and is left out."
 _SCALED = "rustc's passes exceed the pass or the total that they lie in. They were scaled down to fit."
 _REPLAYED = (
@@ -77,25 +75,28 @@ def _ancestry(key: str) -> list[str] | None:
     return path
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_TEXT_MARK, _JSON_MARK, "   Compiling ", "    Checking ")
+class Scanner(LogScanner):
+    triggers = (_TEXT_MARK, _JSON_MARK, "   Compiling ", "    Checking ")
+    cut_off_warning = "rustc's timings have no `total` line. The lines that they have are used."
+    patience = lookahead = 20  # Cargo's next line follows within these.
+    resumes = True
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._nesting = KnownNesting(self._ledger, TOOL, _ancestry)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
+        self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
         self._source = TEXT
+        self._is_announced = False
+        self._unannounced = 0
+        """The first line of timings that cargo did not say it was compiling."""
+
+    def reset(self) -> None:
         self._rows: Rows = {}
         self._on_demand: list[tuple[str, int]] = []
         self._totals: list[int] = []
         self._starts = 0
         self._new_name: str | None = None
-        self._began = self._latest = 0
-        self._is_announced = False
-        self._unannounced = 0
-        """The first line of timings that cargo did not say it was compiling."""
 
-    def feed(self, line: str, number: int) -> bool:
-        self._new_name = None
+    def take(self, line: str, number: int) -> bool:
         if row := _TEXT.search(line):
             seconds, name = row.groups()
             self._source = TEXT
@@ -103,9 +104,10 @@ class Scanner:
             name, seconds = row.groups()
             self._source = JSON
         else:
-            return self._take_other(line, number)
+            self._take_other(line, number)
+            return False
         ns = round(float(seconds) * 1e9)
-        self._began, self._latest = self._began or number, number
+        self.began, self._new_name = self.began or number, None
         if name in _SPECIAL:
             self._take_special(name, ns)
         elif name in self._rows:
@@ -115,27 +117,25 @@ class Scanner:
             self._new_name = name
         return True
 
-    def finish(self) -> None:
+    def drop_last_row(self) -> None:
         if self._new_name:
-            # The log ends without a line ending, so the last name may not be whole.
             del self._rows[self._new_name]
-        self._place_on_demand(_DEMANDERS[-1], None)
-        if self._began:
-            self._ledger.warn(self._began, _CUT_OFF)
-            missing = self._nesting.least_total_ns(self._rows) - sum(self._totals)
-            if missing > 0 or (self._rows and not self._totals):
-                self._totals.append(max(missing, 0))
-            self._close()
-        self._ledger.close()
 
-    def _take_other(self, line: str, number: int) -> bool:
+    def salvage(self) -> bool:
+        self._place_on_demand(_DEMANDERS[-1], None)
+        missing = self._nesting.least_total_ns(self._rows) - sum(self._totals)
+        if missing > 0 or (self._rows and not self._totals):
+            self._totals.append(max(missing, 0))
+        self._close()
+        return True
+
+    def _take_other(self, line: str, number: int) -> None:
         if cargo := _CARGO.search(line):
             if self._unannounced:
-                self._ledger.warn(self._unannounced, _REPLAYED)
+                self.warn(self._unannounced, _REPLAYED)
             self._is_announced, self._unannounced = not cargo[1], 0
-        elif self._latest and (_TEXT_MARK in line or _JSON_MARK in line):
-            self._ledger.warn(number, _TORN)
-        return bool(self._latest) and number - self._latest < _LINES_TO_CARGO
+        elif self.latest and (_TEXT_MARK in line or _JSON_MARK in line):
+            self.warn(number, _TORN)
 
     def _take_special(self, name: str, ns: int) -> None:
         if name in _ON_DEMAND:
@@ -143,7 +143,7 @@ class Scanner:
         elif name == _TOTAL:
             self._totals.append(ns)
             if not self._is_announced:
-                self._unannounced = self._unannounced or self._began
+                self._unannounced = self._unannounced or self.began
             if len(self._totals) >= self._starts:
                 self._close()
         else:
@@ -166,10 +166,10 @@ class Scanner:
 
     def _close(self) -> None:
         self._place_on_demand(_DEMANDERS[-1], None)
-        for rows, total in zip(shares(self._rows, self._totals), self._totals, strict=True):
+        for rows, total in zip(divide_rows(self._rows, self._totals), self._totals, strict=True):
             _, fits = self._nesting.add(rows, total, self._source)
             if not fits and len(self._totals) == 1:
-                self._ledger.warn(self._began, _SCALED)
+                self.warn(self.began, _SCALED)
         if len(self._totals) > 1 and self._nesting.least_total_ns(self._rows) > 1.01 * sum(self._totals):
-            self._ledger.warn(self._began, _SCALED)
-        self._rows, self._totals, self._starts, self._began = {}, [], 0, 0
+            self.warn(self.began, _SCALED)
+        self.end()

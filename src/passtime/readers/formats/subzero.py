@@ -14,13 +14,13 @@ Any other stack is the passes of the one function that it is named after (`-timi
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import PATIENCE, Ledger, tag_all, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "subzero"
 TREE = Source("Subzero -timing", "wall", resolution_ns=1000, nested=True)
@@ -39,7 +39,6 @@ _ROW = re.compile(
 _DEEPEST = 100
 """The rest of a longer path is one name."""
 
-_CUT_OFF = "a Subzero timer dump is cut off. Any time of missing rows is in their callers, or is left out."
 _TORN = "a Subzero timer dump does not add up. Rows are missing, or are another dump's."
 _OVERLAP = (
     "Subzero's total includes some of the time in the dumps of single functions, which is counted twice."
@@ -49,86 +48,86 @@ _Rows = dict[str, tuple[int, int]]
 """Time and entries, by path or by name."""
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (" times:",)
+class Scanner(LogScanner):
+    triggers = (" times:",)
+    cut_off_warning = (
+        "a Subzero timer dump is cut off. Any time of missing rows is in their callers, or is left out."
+    )
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._nodes: dict[str, tuple[str, int]] = {}
         """For a path, its caller's path and its own node."""
-        self._began = 0
-        self._stack = self._margin = ""
+        self._stack = ""
+        self._previous: tuple[str, Process] | None = None
+
+    def reset(self) -> None:
         self._paths: _Rows = {}
         self._flat: _Rows = {}
         self._section = self._paths
-        self._idle = 0
-        self._latest: tuple[str, Process] | None = None
 
-    def feed(self, line: str, number: int) -> bool:
-        if self._began and (row := _ROW.match(line.removeprefix(self._margin))):
+    def take(self, line: str, number: int) -> bool:
+        if self.began and (row := _ROW.match(line)):
             seconds, bracketed, bare, name = row.groups()
             count = int(bracketed or bare or UNKNOWN)
             self._section[name.rstrip()] = int(seconds.replace(".", "")) * 1000, count
-            self._idle = 0
         elif heading := _HEADING.search(line):
-            self._begin(heading, number)
+            self._take_heading(heading, number)
         elif _END in line:
             self._close()
         else:
-            self._idle += 1
-            if self._idle > PATIENCE:
-                self._abandon()
-        return bool(self._began)
+            return False
+        return True
 
-    def finish(self) -> None:
-        self._abandon()
-        self._ledger.close()
+    def salvage(self) -> bool:
+        has_rows = bool(self._paths or self._flat)
+        # A row ends with its name, so nothing shows whether the last one is whole.
+        if self._section:
+            self._section.popitem()
+        self._close(is_whole=False)
+        return has_rows
 
-    def _begin(self, heading: re.Match[str], number: int) -> None:
+    def _take_heading(self, heading: re.Match[str], number: int) -> None:
         before = heading.string[: heading.start()]
         known = next((stack for stack in (_ALL, _FUNCTIONS) if before.endswith(stack)), None)
         stack = _ALL if heading[1] else known or before.strip()
         is_flat = "Flat" in heading.groups()
-        if not (is_flat and self._began and self._section is self._paths and stack == self._stack):
-            self._abandon()
-            self._began, self._stack = number, stack
-        self._margin = before.removesuffix(stack) if heading[1] or known else ""
-        self._section, self._idle = self._flat if is_flat else self._paths, 0
-
-    def _abandon(self) -> None:
-        if self._paths or self._flat:
-            self._ledger.warn(self._began, _CUT_OFF)
-            # A row ends with its name, so nothing shows whether the last one is whole.
-            if self._section:
-                self._section.popitem()
-        self._close(is_whole=False)
+        if not (is_flat and self.began and self._section is self._paths and stack == self._stack):
+            self.begin(number)
+            self._stack = stack
+        if heading[1] or known:
+            self.find_margin((known or "") + heading[0])
+        self._section = self._flat if is_flat else self._paths
 
     def _close(self, *, is_whole: bool = True) -> None:
         if self._stack == _FUNCTIONS:
             self._add_functions()
         elif self._paths or self._flat:
             self._add_passes(is_whole)
-        self._began, self._paths, self._flat = 0, {}, {}
+        self.end()
 
     def _add_passes(self, is_whole: bool) -> None:
-        flat, counts = self._from_paths() if self._paths else self._from_names()
-        source = TREE if self._paths else FLAT
-        process = Process(program=TOOL, source=source, calls=times(flat, counts), unattributed_ns=0)
-        if is_whole and self._paths and not self._sections_agree(flat):
-            self._ledger.warn(self._began, _TORN)
-        if self._stack != _ALL:
-            tag_all(process, self._ledger.subject("function", self._stack))
-        elif self._latest and self._latest[0] != _ALL:
-            self._ledger.warn(self._began, _OVERLAP)
-        self._ledger.add(process)
-        self._latest = self._stack, process
+        tally = Tally(self.names)
+        if self._paths:
+            self._add_paths(tally)
+        else:
+            for name, (ns, count) in self._flat.items():
+                if max(ns, count) > 0:
+                    tally.add(self.builder.node(TOOL, name), ns, count)
+        function = ROOT if self._stack == _ALL else self.builder.subject("function", self._stack)
+        process = tally.build(TOOL, TREE if self._paths else FLAT, tally.passes_ns, function)
+        if is_whole and self._paths and not self._sections_agree(process):
+            self.warn(self.began, _TORN)
+        if self._stack == _ALL and self._previous and self._previous[0] != _ALL:
+            self.warn(self.began, _OVERLAP)
+        self.builder.add(process)
+        self._previous = self._stack, process
 
-    def _sections_agree(self, flat: dict[int, int]) -> bool:
+    def _sections_agree(self, process: Process) -> bool:
         """Whether the tree gives each name the time that the flat section has for it."""
-        names = self._ledger.names
         gaps = {name: ns for name, (ns, _) in self._flat.items()}
-        for node, ns in flat.items():
-            name = names.passes[names.calls.labels[node]].name
+        for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True):
+            name = self.names.passes[self.names.calls.labels[node]].name
             gaps[name] = gaps.get(name, 0) - ns
         rounding = (len(self._paths) + len(self._flat)) * TREE.resolution_ns
         return all(abs(gap) <= rounding for gap in gaps.values())
@@ -136,20 +135,17 @@ class Scanner:
     def _add_functions(self) -> None:
         if not self._flat:
             return
-        rows = {self._ledger.subject("function", name): row for name, row in self._flat.items()}
-        subjects = times({n: ns for n, (ns, _) in rows.items()}, {n: count for n, (_, count) in rows.items()})
-        if self._latest and self._latest[0] == _ALL:
-            self._latest[1].subjects = subjects
+        tally = Tally(self.names)
+        for name, (ns, count) in self._flat.items():
+            tally.add_subject(self.builder.subject("function", name), ns, count)
+        process = tally.build(TOOL, FLAT, sum(ns for ns, _ in self._flat.values()))
+        if self._previous and self._previous[0] == _ALL:
+            self._previous[1].subjects = process.subjects
         else:
-            work = sum(subjects.flat_ns)
-            self._ledger.add(Process(program=TOOL, source=FLAT, subjects=subjects, unattributed_ns=work))
-        self._latest = None
+            self.builder.add(process)
+        self._previous = None
 
-    def _from_names(self) -> tuple[dict[int, int], dict[int, int]]:
-        rows = {self._ledger.node(TOOL, name): row for name, row in self._flat.items() if max(row) > 0}
-        return {n: ns for n, (ns, _) in rows.items()}, {n: count for n, (_, count) in rows.items()}
-
-    def _from_paths(self) -> tuple[dict[int, int], dict[int, int]]:
+    def _add_paths(self, tally: Tally) -> None:
         """Each row takes its time from its nearest caller's. Rounding can leave that caller too little."""
         own: dict[str, int] = {}
         for path in sorted(self._paths, key=len):
@@ -160,19 +156,13 @@ class Scanner:
                 ns = min(ns, own[caller])
                 own[caller] -= ns
             own[path] = ns
-        flat: dict[int, int] = {}
-        counts: dict[int, int] = {}
         for path, ns in own.items():
-            node, count = self._nodes[path][1], self._paths[path][1]
-            before = counts.get(node, 0)
-            flat[node] = flat.get(node, 0) + ns
-            counts[node] = UNKNOWN if UNKNOWN in (count, before) else before + count
-        return flat, counts
+            tally.add(self._nodes[path][1], ns, self._paths[path][1])
 
     def _declare(self, path: str) -> tuple[str, int]:
         caller, node = "", ROOT
         for depth, name in enumerate(path.split(".", _DEEPEST)):
-            node, inner = self._ledger.node(TOOL, name, node), f"{caller}.{name}" if depth else name
+            node, inner = self.builder.node(TOOL, name, node), f"{caller}.{name}" if depth else name
             self._nodes[inner] = caller, node
             caller = inner
         return self._nodes[path]

@@ -10,12 +10,11 @@ blocks and is skipped. The counters of a log are summed into its first process, 
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
-from passtime.readers.building.inclusive import KnownNesting, Rows
-from passtime.readers.building.ledger import PATIENCE, Ledger
+from passtime.readers.building.nesting import KnownNesting, Rows
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.scanner import LogScanner
 
 TOOL = "tsc"
 SOURCES = {
@@ -40,7 +39,6 @@ _ROW = re.compile(r"\s*+([A-Za-z][\w/ -]*+): *+(?:(\d{1,15}+)|(\d{1,7}+\.\d{2,3}
 _OWN_COUNTER = "Identifiers"
 """Other programs print `Files:` too."""
 
-_CUT_OFF = "tsc's diagnostics have no total. The rows that they have are used."
 _SCALED = "tsc's rows exceed the row that they lie in. They were scaled down to fit."
 
 
@@ -49,59 +47,50 @@ def _ancestry(name: str) -> tuple[str, ...] | None:
     return None if above is None else (*above, name)
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_FIRST,)
+class Scanner(LogScanner):
+    triggers = (_FIRST,)
+    cut_off_warning = "tsc's diagnostics have no total. The rows that they have are used."
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._nesting = KnownNesting(self._ledger, TOOL, _ancestry)
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
+        self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
         self._first: Process | None = None
-        self._began = self._latest = 0
-        self._margin = self._seconds = ""
+
+    def reset(self) -> None:
+        self._seconds = ""
         self._rows: Rows = {}
         self._counters: dict[str, str] = {}
 
-    def feed(self, line: str, number: int) -> bool:
+    def take(self, line: str, number: int) -> bool:
         if _FIRST in line and (header := _HEADER.search(line)):
-            self._abandon()
-            self._began = self._latest = number
-            self._margin = line[: header.start()]
-        elif not self._began:
+            self.begin(number)
+            line = self.find_margin(header[0])
+        if not (self.began and (row := _ROW.match(line))):
             return False
-        if row := _ROW.match(line.removeprefix(self._margin)):
-            label, count, seconds = row.groups()
-            self._latest = number
-            if count:
-                self._counters[label] = count
-            elif seconds:
-                self._seconds, ns = seconds, round(float(seconds) * 1e9)
-                if label == "Total time":
-                    self._close(ns)
-                else:
-                    self._rows[label.removesuffix(" time")] = ns
-        elif number - self._latest > PATIENCE:
-            self._abandon()
+        label, count, seconds = row.groups()
+        if count:
+            self._counters[label] = count
+        elif seconds:
+            self._seconds, ns = seconds, round(float(seconds) * 1e9)
+            if label == "Total time":
+                self._add(ns)
+                self.end()
+            else:
+                self._rows[label.removesuffix(" time")] = ns
         return True
 
-    def finish(self) -> None:
-        self._abandon()
-        self._ledger.close()
+    def salvage(self) -> bool:
+        if self._rows:
+            self._add(self._nesting.least_total_ns(self._rows))
+        return _OWN_COUNTER in self._counters
 
-    def _abandon(self) -> None:
-        if self._began and _OWN_COUNTER in self._counters:
-            self._ledger.warn(self._began, _CUT_OFF)
-            if self._rows:
-                self._close(self._nesting.least_total_ns(self._rows))
-        self._began, self._rows, self._counters = 0, {}, {}
-
-    def _close(self, total_ns: int) -> None:
+    def _add(self, total_ns: int) -> None:
         if _OWN_COUNTER in self._counters:
             source = SOURCES[len(self._seconds.partition(".")[2])]
             process, fits = self._nesting.add(self._rows, total_ns, source)
             if not fits:
-                self._ledger.warn(self._began, _SCALED)
+                self.warn(self.began, _SCALED)
             self._first = self._first or process
             sums = self._first.counters
             for name, count in self._counters.items():
                 sums[name] = sums.get(name, 0) + int(count)
-        self._began, self._rows, self._counters = 0, {}, {}

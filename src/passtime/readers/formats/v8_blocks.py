@@ -13,13 +13,12 @@ unique, so the nth function of a name is taken to be the same as the nth in anot
 """
 
 import re
+import sys
 from collections import Counter
-from typing import ClassVar
 
 from passtime.model.blocks import BlockCounts, CountedBlock, CountedFunction
 from passtime.model.process import Process
-from passtime.model.profile import Profile
-from passtime.readers.building.ledger import Ledger
+from passtime.readers.building.scanner import LogScanner
 
 TOOL = "v8"
 
@@ -32,35 +31,35 @@ _COUNTS = re.compile(r"block counts for (.*):")
 _COUNT = re.compile(r"block B(\d{1,9}) : (\d{1,19})")
 _SATURATED = 2**32 - 1
 
-_CUT_OFF = "V8's block counts are cut off. Those that are there are used."
 _TOO_HIGH = "Some of V8's counters stopped at 4,294,967,295, so those blocks ran at least that often."
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_START,)
+class Scanner(LogScanner):
+    triggers = (_START,)
+    cut_off_warning = "V8's block counts are cut off. Those that are there are used."
+    patience = sys.maxsize  # A schedule can have any number of lines that are not understood.
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._began = 0
-        self._margin = 0
+    def reset(self) -> None:
         self._functions: list[_Function] = []
 
-    def feed(self, line: str, number: int) -> bool:
-        if _START in line:
-            self._close(is_whole=False)
-            self._began, self._margin = number, line.index(_START)
-        elif _END in line:
-            self._close(is_whole=True)
+    def take(self, line: str, number: int) -> bool:
+        if _START in self.whole_line:
+            self.begin(number)
+            self.find_margin(_START)
+        elif _END in self.whole_line:
+            self._add(is_whole=True)
+            self.end()
         else:
             # What precedes the first line is a prefix of every line, or else the program's own last output.
-            self._take(line.rstrip()) or self._take(line[self._margin :].rstrip())
-        return bool(self._began)
+            line = self.whole_line.rstrip()
+            return self._take_row(line) or self._take_row(line[len(self.margin) :])
+        return True
 
-    def finish(self) -> None:
-        self._close(is_whole=False)
-        self._ledger.close()
+    def salvage(self) -> bool:
+        self._add(is_whole=False)
+        return True
 
-    def _take(self, line: str) -> bool:
+    def _take_row(self, line: str) -> bool:
         last = self._functions[-1] if self._functions else None
         if found := _SCHEDULE.fullmatch(line):
             self._functions.append(_Function(found[1], in_schedule=True))
@@ -73,9 +72,7 @@ class Scanner:
             return last is not None and last.take(line)
         return True
 
-    def _close(self, is_whole: bool) -> None:
-        if self._began and not is_whole:
-            self._ledger.warn(self._began, _CUT_OFF)
+    def _add(self, is_whole: bool) -> None:
         seen: Counter[str] = Counter()
         counted = []
         for function in self._functions:
@@ -86,8 +83,7 @@ class Scanner:
         if counted:
             is_saturated = any(_SATURATED in function.counts.values() for function in self._functions)
             warnings = [_TOO_HIGH] if is_saturated else []
-            self._ledger.add(Process(program=TOOL, blocks=BlockCounts(counted), warnings=warnings))
-        self._began, self._functions = 0, []
+            self.builder.add(Process(program=TOOL, blocks=BlockCounts(counted), warnings=warnings))
 
 
 class _Function:

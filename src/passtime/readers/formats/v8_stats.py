@@ -17,13 +17,14 @@ compiler's name in front. Given both flags, V8 prints the same figures in both f
 """
 
 import re
-from typing import ClassVar
 
 from passtime.model.process import Process, Source
-from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
-from passtime.readers.building.ledger import PATIENCE, Ledger, fitted, times
+from passtime.readers.building.profile import ProfileBuilder
+from passtime.readers.building.proportion import scaled_to_fit
+from passtime.readers.building.scanner import LogScanner
+from passtime.readers.building.tally import Tally
 
 TOOL = "v8"
 TABLE = Source("V8 --turbo-stats", "wall", resolution_ns=1000, nested=True)
@@ -40,55 +41,50 @@ _TOTALS = "totals"
 _ROW = re.compile(r"\s*+(\S++(?: \S++)*?) ++(\d{1,9}+\.\d{3}) \([^)]{1,9}+\) *+(\d{1,15}+) \(")
 _GROUP_RULE = re.compile(r"\s*+-{40,100}+\s*+")
 _PAIR = re.compile(r'"(?:[A-Z][A-Za-z ]*+_)?([^"]+)_(?:time"=(\d{1,9}+\.\d{3})|space"=(\d{1,15}+))')
-_CUT_OFF = "V8's statistics are torn or cut off. The rows that they have are used."
 
 _Row = tuple[str, int, int]
 """A name, its nanoseconds and its bytes."""
 
 
-class Scanner:
-    triggers: ClassVar[tuple[str, ...]] = (_HEADER, '_time"=')
+class Scanner(LogScanner):
+    triggers = (_HEADER, '_time"=')
+    cut_off_warning = "V8's statistics are torn or cut off. The rows that they have are used."
 
-    def __init__(self, profile: Profile, name: str) -> None:
-        self._ledger = Ledger(profile, name)
-        self._margin = ""
+    def __init__(self, builder: ProfileBuilder) -> None:
+        super().__init__(builder)
         self._table_totals_ns: int | None = None
         """Of the table that came last, which pairs may repeat."""
-        self._group_is_next = False
-        self._begin(0, TABLE)
 
-    def feed(self, line: str, number: int) -> bool:
-        self._idle += 1
-        in_table = self._began and self._source is TABLE
-        if in_table and (row := _ROW.match(line.removeprefix(self._margin))):
-            self._take_row(row[1], _ns(row[2]), int(row[3]))
-        elif in_table and _GROUP_RULE.fullmatch(line.removeprefix(self._margin)):
-            if self._group_is_next:
-                self._ledger.warn(number, _CUT_OFF)
-            self._group_is_next = True
-        elif _HEADER in line:
-            self._abandon()
-            self._begin(number, TABLE)
-            self._margin = line[: max(line.index(_HEADER) - _HEADER_COLUMN, 0)]
-        elif '"=' in line and (pair := _PAIR.search(line)):
-            if not in_table or pair[1].startswith("V8."):
-                self._take_pair(pair[1], pair[2], pair[3], number)
-        elif self._idle > PATIENCE:
-            self._abandon()
-        return bool(self._began)
-
-    def finish(self) -> None:
-        self._abandon()
-        self._ledger.close()
-
-    def _begin(self, number: int, source: Source) -> None:
-        self._began, self._source, self._idle = number, source, 0
+    def reset(self) -> None:
+        self._source = TABLE
         self._groups: list[tuple[_Row, list[_Row]]] = []
         self._phases: list[_Row] = []
         self._group_is_next = False
 
+    def take(self, line: str, number: int) -> bool:
+        in_table = self.began and self._source is TABLE
+        if in_table and (row := _ROW.match(line)):
+            self._take_row(row[1], _ns(row[2]), int(row[3]))
+        elif in_table and _GROUP_RULE.fullmatch(line):
+            if self._group_is_next:
+                self.warn(number, self.cut_off_warning)
+            self._group_is_next = True
+        elif _HEADER in line:
+            self.begin(number)
+            self.find_margin(_HEADER, _HEADER_COLUMN)
+        elif '"=' in line and (pair := _PAIR.search(line)) and (not in_table or pair[1].startswith("V8.")):
+            self._take_pair(pair[1], pair[2], pair[3], number)
+        else:
+            return False
+        return True
+
+    def salvage(self) -> bool:
+        # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.
+        if is_v8 := self._source is TABLE or any(name.startswith("V8.") for (name, _, _), _ in self._groups):
+            self._close()
+        return is_v8
+
     def _take_row(self, name: str, ns: int, size: int) -> None:
-        self._idle = 0
         if name == _TOTALS:
             self._table_totals_ns = ns
             self._close()
@@ -99,10 +95,9 @@ class Scanner:
             self._phases.append((name, ns, size))
 
     def _take_pair(self, name: str, ms: str | None, size: str | None, number: int) -> None:
-        if not self._began or self._source is TABLE:
-            self._abandon()
-            self._begin(number, PAIRS)
-        self._idle = 0
+        if not self.began or self._source is TABLE:
+            self.begin(number)
+            self._source = PAIRS
         if ms is None:
             if size and self._groups and (group := self._groups[-1][0])[0] == name:
                 self._groups[-1] = (name, group[1], int(size)), []
@@ -114,45 +109,33 @@ class Scanner:
             self._table_totals_ns = None
             self._close()
 
-    def _abandon(self) -> None:
-        # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.
-        if self._source is PAIRS and not any(name.startswith("V8.") for (name, _, _), _ in self._groups):
-            self._begin(0, TABLE)
-        elif self._began:
-            self._ledger.warn(self._began, _CUT_OFF)
-            self._close()
-
     def _close(self) -> None:
         if self._phases:
-            self._ledger.warn(self._began, _CUT_OFF)
+            self.warn(self.began, self.cut_off_warning)
             self._groups += [(phase, []) for phase in self._phases]
         if self._groups:
-            self._ledger.add(self._process())
-        self._begin(0, TABLE)
+            self.builder.add(self._process())
+        self.end()
 
     def _process(self) -> Process:
-        flat: dict[int, int] = {}
-        allocated: dict[int, int] = {}
+        tally = Tally(self.names)
         stated: dict[str, int] = {}
-        node = self._ledger.node
+        node = self.builder.node
         for (name, ns, size), phases in self._groups:
             group = node(TOOL, name, ROOT)
             inner = {node(TOOL, phase[0], group): phase for phase in phases if phase[0] != name}
             printed = {phase: row[1] for phase, row in inner.items()}
             if sum(printed.values()) - ns > len(inner) * TABLE.resolution_ns:
                 stated |= {row[0]: row[1] for row in inner.values()}
-            kept = fitted(printed, ns)
+            kept = scaled_to_fit(printed, ns)
             sizes = {phase: row[2] for phase, row in inner.items()}
             own_size = size if size == UNKNOWN else max(size - sum(sizes.values()), 0)
             for part, part_ns in {**kept, group: ns - sum(kept.values())}.items():
-                flat[part] = flat.get(part, 0) + part_ns
-                before, more = allocated.get(part, 0), sizes.get(part, own_size)
-                allocated[part] = UNKNOWN if UNKNOWN in (before, more) else before + more
-        process = Process(
-            program=TOOL, source=self._source, calls=times(flat, None, allocated), unattributed_ns=0
-        )
+                tally.add(part, part_ns, allocated_bytes=sizes.get(part, own_size))
         if stated:
-            self._ledger.state(process, stated)
+            tally.state_if_larger(TOOL, stated)
+        process = tally.build(TOOL, self._source, tally.passes_ns)
+        if stated:
             process.warnings.append(OVERFULL)
         return process
 

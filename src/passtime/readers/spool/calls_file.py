@@ -11,7 +11,7 @@ from passtime.recorder import NOTE, SUBJECT, WAIT
 _MAGIC = b"PTSPOOL1"
 _HEADER = struct.Struct("=8s11q")
 _RECORD = struct.Struct("=II")
-_NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD = range(1, 6)
+_NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD, _REPORT_RECORD = range(1, 7)
 _NAME = struct.Struct("=qiiii")
 _NODE = struct.Struct("=ii")
 _CELL = struct.Struct("=iiqqqq")
@@ -20,6 +20,8 @@ _PAUSES = struct.Struct("=qq")
 _THREAD = struct.Struct("=qqq")
 _SPAN = struct.Struct("=iiqqq")
 _OPEN_SPAN = -2
+_REPORT = struct.Struct("=iiiiq")
+_REPORTED_PASS = struct.Struct("=iiqqqq")
 _LARGEST_SUM = 1 << 60
 """Leaves room in 64 bits for the several files of one process."""
 
@@ -59,6 +61,27 @@ class Thread(NamedTuple):
     spans_left_out: int
 
 
+Place = tuple[int, int]
+"""A node and a subject node."""
+
+
+class ReportedPass(NamedTuple):
+    parent: int
+    name: str
+    flat_ns: int
+    entries: int
+    collected_ns: int
+    collections: int
+
+
+class Report(NamedTuple):
+    tool: str
+    kind: str
+    subject: str | None
+    elapsed_ns: int
+    passes: list[ReportedPass]
+
+
 @dataclass
 class Spool:
     pid: int
@@ -77,6 +100,7 @@ class Spool:
     nodes: list[Node] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     threads: list[Thread] = field(default_factory=list)
+    reports: list[tuple[Place, Report]] = field(default_factory=list)
     span_records: bytearray = field(default_factory=bytearray)
 
     def notes(self, scope: str) -> Iterator[str]:
@@ -127,6 +151,7 @@ class Spool:
             cpu_ns=max(self.cpu_ns - earlier.cpu_ns, 0),
             names=names + self.names[len(names) :],
             cells=cells + self.cells[len(cells) :],
+            reports=self.reports[len(earlier.reports) :],
         )
 
 
@@ -184,6 +209,25 @@ def _add_record(spool: Spool, kind: int, body: bytes) -> None:
         )
     elif kind == _THREAD_RECORD:
         spool.threads.append(Thread(*_THREAD.unpack_from(body)))
+    elif kind == _REPORT_RECORD:
+        _add_report(spool, body)
+
+
+def _add_report(spool: Spool, body: bytes) -> None:
+    node, subject_node, subject, size, elapsed_ns = _REPORT.unpack_from(body)
+    _require(spool.is_in_tree(node, of_subjects=False) and spool.is_in_tree(subject_node, of_subjects=True))
+    rows, names = (
+        list(_REPORTED_PASS.iter_unpack(body[_REPORT.size :][: size * _REPORTED_PASS.size])),
+        spool.names,
+    )
+    _require(
+        0 < size == len(rows) and -1 <= subject < len(names) and all(0 <= r[1] < len(names) for r in rows)
+    )
+    passes = [ReportedPass(parent, names[name].text, *figures) for parent, name, *figures in rows]
+    kind, text = (names[subject].scope, names[subject].text) if subject >= 0 else ("", None)
+    spool.reports.append(
+        ((node, subject_node), Report(names[rows[0][1]].scope, kind, text, elapsed_ns, passes))
+    )
 
 
 def _cell(spool: Spool, body: bytes) -> Cell:

@@ -12,11 +12,11 @@ from passtime.model.names import Names
 from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
 from passtime.model.tables import Spans
-from passtime.model.tally import Tally
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
+from passtime.readers.building.tally import Tally
 from passtime.readers.spool.calls_file import Spool, SpoolError, Thread, parse
-from passtime.readers.spool.reported_times import Handovers
+from passtime.readers.spool.reported_times import ReportedPasses
 from passtime.readers.spool.timer_cost import timer_cost_ns
 from passtime.recorder import COUNTER, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
@@ -40,17 +40,17 @@ _WARNINGS = {
 
 
 def parse_all(files: Iterable[bytes], profile: Profile) -> list[Spool]:
-    """In the order in which they began. A file that cannot be used becomes a notice."""
+    """In the order in which they began. A file that cannot be used becomes a warning."""
     spools = []
-    faults: Counter[str] = Counter()
+    warnings: Counter[str] = Counter()
     for data in files:
         try:
             spools.append(parse(data))
         except SpoolError as error:
-            faults[str(error)] += 1
-    for fault, count in faults.items():
+            warnings[str(error)] += 1
+    for warning, count in warnings.items():
         more = f" ({count:,} processes)" if count > 1 else ""
-        profile.notices.add(f"The passes of a process are missing: {fault}{more}")
+        profile.notices.add(f"The passes of a process are missing: {warning}{more}")
     return sorted(spools, key=lambda spool: spool.start_ns)
 
 
@@ -148,11 +148,12 @@ def _add_usage(spool: Spool, process: Process) -> None:
 
 def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
     """Returns where the nodes went."""
-    handovers = Handovers(spool)
+    reported = ReportedPasses(spool)
     cells = [
-        cell for cell in handovers.remaining_cells() if cell.node != ROOT and (cell.flat_ns or cell.entries)
+        cell for cell in reported.remaining_cells() if cell.node != ROOT and (cell.flat_ns or cell.entries)
     ]
-    moved = _graft(spool, {node for cell in cells for node in cell[:2]}, tally.names, process.program)
+    used = {node for cell in cells for node in cell[:2]} | reported.nodes()
+    moved = _graft(spool, used, tally.names, process.program)
     has_allocations = any(cell.allocated_bytes for cell in spool.cells)
     waiting = blocked = entries = 0
     for cell in cells:
@@ -168,8 +169,8 @@ def _add_cells(spool: Spool, tally: Tally, process: Process) -> dict[int, int]:
         tally.add(node, cell.flat_ns, cell.entries, subject_node=subject_node, allocated_bytes=allocated)
         if cell.subject_entries:
             tally.add_subject(moved[cell.subject_node], 0, cell.subject_entries)
-    handovers.add_passes(tally, moved)
-    process.warnings += handovers.warnings()
+    reported.add_passes(tally, moved)
+    process.warnings += reported.warnings()
     process.waiting_ns = (process.waiting_ns or 0) + waiting
     if process.blocked_ns is not None:
         process.blocked_ns += blocked

@@ -93,6 +93,64 @@ static PyObject *note(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
+typedef struct {
+    pt_name *name;
+    pt_reported_pass figures;
+} reported_pass;
+
+/* Returns -1 with an exception set. */
+static int parse_reported_pass(PyObject *row, PyObject *tool, reported_pass *pass) {
+    PyObject *name;
+    int parent;
+    long long flat_ns, entries, collected_ns, collections;
+    if (!row || !PyArg_ParseTuple(row, "iULLLL", &parent, &name, &flat_ns, &entries, &collected_ns, &collections))
+        return -1;
+    pass->figures = (pt_reported_pass){parent, -1, flat_ns, entries, collected_ns, collections};
+    return (pass->name = intern(PT_PASS, tool, name, NULL)) ? 0 : -1;
+}
+
+/* One record holds them all, so that a kill leaves all or none. */
+static void write_report(pt_name *subject, int64_t elapsed_ns, const reported_pass *passes, size_t length) {
+    pt_thread *thread = pt_current();
+    if (!thread) return;
+    pt_charge(thread);
+    int saved = pt_lock(), published = !subject || pt_publish(subject);
+    for (size_t index = 0; published && index < length; index++) published = pt_publish(passes[index].name);
+    size_t size = sizeof(pt_report_record) + length * sizeof(pt_reported_pass);
+    pt_report_record *record = published ? pt_new_record(PT_REPORT_RECORD, size) : NULL;
+    if (record) {
+        record->node = thread->cell->record->node;
+        record->subject_node = thread->cell->record->subject_node;
+        record->subject = subject ? subject->id : -1;
+        record->pass_count = (int32_t)length;
+        record->elapsed_ns = elapsed_ns;
+        pt_reported_pass *written = (pt_reported_pass *)(record + 1);
+        for (size_t index = 0; index < length; index++) {
+            written[index] = passes[index].figures;
+            written[index].name = passes[index].name->id;
+        }
+        pt_commit(&pt_process.spool, &record->record);
+    }
+    pt_unlock(saved);
+}
+
+/* The rows are parsed first, since Python may collect garbage, and that timer takes the lock too. */
+static PyObject *report_times(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *tool, *kind, *text, *rows;
+    long long elapsed_ns;
+    pt_name *subject = NULL;
+    if (!PyArg_ParseTuple(args, "UUOLO!", &tool, &kind, &text, &elapsed_ns, &PyList_Type, &rows)) return NULL;
+    if (text != Py_None && !(subject = intern(PT_SUBJECT, kind, text, NULL))) return NULL;
+    size_t length = (size_t)PyList_Size(rows), parsed = 0;
+    reported_pass *passes = PyMem_Calloc(length, sizeof *passes);
+    if (!passes) return PyErr_NoMemory();
+    while (parsed < length && parse_reported_pass(PyList_GetItem(rows, (Py_ssize_t)parsed), tool, passes + parsed) == 0)
+        parsed++;
+    if (length && parsed == length) write_report(subject, elapsed_ns, passes, length);
+    PyMem_Free(passes);
+    return parsed == length ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *folder, *program, *check, *owner;
     pt_text text;
@@ -227,6 +285,7 @@ static PyMethodDef functions[] = {
      "count(name, amount=1)\n--\n\nAdd a whole number to a counter. Reports sum it over threads and processes."},
     {"make_timer", make_timer, METH_VARARGS, NULL},
     {"note", note, METH_VARARGS, NULL},
+    {"report_times", report_times, METH_VARARGS, NULL},
     {"start", start, METH_VARARGS, NULL},
     {"stop", stop, METH_NOARGS, NULL},
     {"flush", flush, METH_O, NULL},

@@ -10,14 +10,14 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 PRELUDE = """
 import gc, passtime, threading
-from passtime.recorder.reported_times import Finished
+from passtime.recorder.reported_times import ReportedTimes
 
-def hand_over(ms, subject=None, elapsed_ms=None):
-    passes = Finished("other", subject)
+def report_ms(ms, subject=None, elapsed_ms=None):
+    passes = ReportedTimes("other", subject)
     outer = passes.node("outer")
     passes.add(outer, ms * 250_000, 1)
     passes.add(passes.node("inner", outer), ms * 750_000)
-    passes.hand_over(elapsed_ms and elapsed_ms * 1_000_000)
+    passes.record(elapsed_ms and elapsed_ms * 1_000_000)
 """
 
 
@@ -31,7 +31,7 @@ def test_they_take_their_time_from_the_open_pass_and_inherit_its_subject():
         def work():
             with passtime.timer("host", subject="f"):
                 spin(10)
-                hand_over(8)
+                report_ms(8)
         start = time.monotonic_ns()
         work()
         thread = threading.Thread(target=work)
@@ -50,7 +50,7 @@ def test_they_take_their_time_from_the_open_pass_and_inherit_its_subject():
 
 
 def test_outside_any_pass_they_stand_alone_with_their_own_subject():
-    ran = profile("hand_over(4, 'g')")
+    ran = profile("report_ms(4, 'g')")
     assert ran.subjects("function")["g"]["flat_ns"] == ran.passes["outer"]["cumulative_ns"] == 4 * MS
 
 
@@ -58,7 +58,7 @@ def test_more_than_the_open_pass_took_is_scaled_to_fit_with_a_warning():
     ran = profile("""
         start = time.monotonic_ns()
         with passtime.timer("host"):
-            hand_over(4_000_000)
+            report_ms(4_000_000)
         print(time.monotonic_ns() - start)
     """)
     assert ran.passes["host"]["flat_ns"] == 0
@@ -72,7 +72,7 @@ def test_passes_on_several_threads_add_to_work_and_take_only_their_elapsed_time(
     ran = profile("""
         with passtime.timer("host"):
             spin(10)
-            hand_over(4000, elapsed_ms=2)
+            report_ms(4000, elapsed_ms=2)
     """)
     assert ran.passes["outer"]["cumulative_ns"] == 4000 * MS
     assert ran.passes["host"]["flat_ns"] >= 7 * MS
@@ -84,9 +84,9 @@ def test_a_garbage_collection_moves_under_the_pass_in_which_it_ran():
         gc.disable()
         with passtime.timer("host"):
             gc.collect()
-            passes = Finished("other")
+            passes = ReportedTimes("other")
             passes.add_collection(passes.node("late"), 1000)
-            passes.hand_over()
+            passes.record()
     """)
     tree = report(ran.path, "--view", "tree")["tree"]
     inside = [node for node in tree if node["parent"] is not None and node["name"] == "garbage collection"]
@@ -97,9 +97,9 @@ def test_a_garbage_collection_moves_under_the_pass_in_which_it_ran():
 
 def test_a_recording_has_only_those_of_its_own_block():
     ran = profile("""
-        hand_over(4)
+        report_ms(4)
         with passtime.record() as recording:
-            hand_over(4)
+            report_ms(4)
         recording.profile.save("inner.passtime")
     """)
     assert ran.passes["outer"]["cumulative_ns"] == 8 * MS

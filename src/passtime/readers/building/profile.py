@@ -1,0 +1,47 @@
+"""Collects what is read from one file: its processes, the nodes that they share, and its warnings."""
+
+from functools import cache
+
+from passtime.model import limits
+from passtime.model.profile import Profile
+from passtime.model.tree import ROOT
+
+_MOST_LINES_NAMED = 6
+
+
+class ProfileBuilder:
+    def __init__(self, file_name: str) -> None:
+        self.profile = Profile()
+        self.names = names = self.profile.names
+        self.add = self.profile.processes.append
+        self._file_name = file_name
+        self._warnings: dict[str, list[int]] = {}
+        depths = {ROOT: 0}
+
+        @cache  # A log can hold a hundred thousand small reports with the same names.
+        def node(tool: str, name: str, parent: int = ROOT) -> int:
+            known, label = len(names.passes), names.pass_label(tool, name)
+            # A new pass cannot be open already, and looking would take a step for each level.
+            entered = names.calls.child(parent, label) if label == known else names.enter_pass(parent, label)
+            limits.DEPTH.check(depths.setdefault(entered, depths.get(parent, 0) + 1))
+            return entered
+
+        self.node = node
+
+    def subject(self, kind: str, name: str) -> int:
+        return self.names.nesting.child(ROOT, self.names.subject_label(kind, name))
+
+    def warn(self, line_number: int, warning: str) -> None:
+        lines = self._warnings.setdefault(warning, [])
+        if len(lines) <= _MOST_LINES_NAMED and line_number not in lines:
+            lines.append(line_number)
+
+    def finish(self) -> Profile:
+        """The profile has each warning once, as `file:line (also ...): warning`."""
+        for warning, lines in self._warnings.items():
+            first, *others = map(str, sorted(lines))
+            if len(lines) > _MOST_LINES_NAMED:
+                others[-1] = "..."
+            also = f" (also {', '.join(others)})" if others else ""
+            self.profile.notices.add(f"{self._file_name}:{first}{also}: {warning}")
+        return self.profile

@@ -10,7 +10,7 @@ class LogScanner:
     """Follows one format's reports through one log.
 
     A format gives `triggers` and `take`. If its reports have several lines, it calls `begin` and `end` around
-    each, and gives `reset`, `salvage` and `cut_off_warning` as well.
+    each, and gives `reset`, `add_report` and `cut_off_warning` as well.
     """
 
     triggers: ClassVar[tuple[str, ...]]
@@ -31,17 +31,24 @@ class LogScanner:
         """The latest line that was the format's own, and the latest of any kind."""
         self.margin = self.whole_line = ""
         """What a build tool puts before each line, and the present line with that still on."""
+        self.set_up()
         self.reset()
 
     def take(self, line: str, number: int) -> bool:
         """Whether the line is the format's own. It has no ending, colour codes, timestamp or margin."""
         raise NotImplementedError
 
-    def reset(self) -> None:
-        """Set up the state of one report. It is called at the start, and after each report."""
+    def set_up(self) -> None:
+        """Make the state that lasts for the whole log."""
 
-    def salvage(self) -> bool:
-        """Use what is safe of a report that did not end. Returns whether to warn that it was cut off."""
+    def reset(self) -> None:
+        """Make the state of one report. It is called at the start, and after each report."""
+
+    def add_report(self, total_ns: int | None) -> bool:
+        """Give the open report to the builder. None says that it did not end: use what is safe of it.
+
+        Returns whether a missing end deserves the warning. It does not if the lines were another program's.
+        """
         return True
 
     def drop_last_row(self) -> None:
@@ -51,15 +58,17 @@ class LogScanner:
         self.abandon()
         self.began = self.latest = number
 
-    def end(self) -> None:
+    def end(self, total_ns: int | None = 0) -> None:
+        """The total goes to `add_report`. A format that has none leaves it out."""
+        began = self.began
+        if self.add_report(total_ns) and total_ns is None:
+            self.warn(began, self.cut_off_warning)
         self.began = 0
         self.reset()
 
     def abandon(self) -> None:
-        if began := self.began:
-            if self.salvage():
-                self.warn(began, self.cut_off_warning)
-            self.end()
+        if self.began:
+            self.end(None)
 
     def find_margin(self, heading: str, column: int = 0) -> str:
         """The compiler prints `heading`, which is in this line, at `column`. Returns the line from its 0."""

@@ -15,7 +15,6 @@ import re
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import scaled_to_fit
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
@@ -39,13 +38,13 @@ class Scanner(LogScanner):
     triggers = (_TITLE, _END)
     cut_off_warning = "dart2js's timings have no total. The rows that they have are used."
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._nodes: dict[str, tuple[int, int]] = {}
         """For a row's name, the nodes of its task and of itself."""
 
     def reset(self) -> None:
         self._rows: Rows = {}
+        self._rest_ns = 0
         self._is_certain = False
         """Other programs print `Timings:` too, but not after `Info:`."""
 
@@ -55,12 +54,8 @@ class Scanner(LogScanner):
             self._rows[name] = self._rows.get(name, 0) + _ns(figure)
         elif total := _TOTAL.search(line):
             self.began = self.began or number
-            tally, total_ns = Tally(self.names, self._flat()), _ns(total[1])
-            missing_ns = total_ns - sum(map(_ns, _REST.findall(line))) - tally.passes_ns
-            if abs(missing_ns) > (len(self._rows) + 4) * SOURCE.resolution_ns:
-                self.warn(self.began, _TORN)
-            self.builder.add(tally.build(TOOL, SOURCE, total_ns))
-            self.end()
+            self._rest_ns = sum(map(_ns, _REST.findall(line)))
+            self.end(_ns(total[1]))
         elif header := _HEADER.search(line):
             self.begin(number)
             self.find_margin(header[0])
@@ -69,10 +64,16 @@ class Scanner(LogScanner):
             return False
         return True
 
-    def salvage(self) -> bool:
-        if self._is_certain and self._rows:
+    def add_report(self, total_ns: int | None) -> bool:
+        if total_ns is not None or (self._is_certain and self._rows):
             tally = Tally(self.names, self._flat())
-            self.builder.add(tally.build(TOOL, SOURCE, tally.passes_ns))
+            if total_ns is None:
+                total_ns = tally.passes_ns
+            elif (
+                abs(total_ns - self._rest_ns - tally.passes_ns) > (len(self._rows) + 4) * SOURCE.resolution_ns
+            ):
+                self.warn(self.began, _TORN)
+            self.builder.add(tally.build(TOOL, SOURCE, total_ns))
         return self._is_certain
 
     def _flat(self) -> dict[int, int]:

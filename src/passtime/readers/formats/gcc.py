@@ -9,7 +9,6 @@ import re
 
 from passtime.model.names import Names
 from passtime.model.process import Process
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.gcc_rows import NO_TOTAL, TOTAL, Row, Rows, Total, to_process
 
@@ -63,8 +62,7 @@ class Scanner(LogScanner):
     cut_off_warning = NO_TOTAL
     patience, resumes = 1000, True
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._rows: list[Row] = []
         """Those since the last header or TOTAL."""
         self._from_header = False

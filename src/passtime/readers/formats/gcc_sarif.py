@@ -4,10 +4,8 @@ import posixpath
 from typing import Annotated, BinaryIO
 from urllib.parse import unquote
 
-import msgspec
 from msgspec import Meta, Struct, field
 
-from passtime.errors import InputError
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
@@ -80,10 +78,7 @@ def recognises(head: bytes) -> bool:
 
 def read(stream: BinaryIO, name: str) -> Profile:
     """One process for each invocation that has a report. There may be none."""
-    try:
-        log = documents.decode(documents.text_of(stream), _Log)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{name}: the SARIF file is damaged or cut off ({error}).") from error
+    log = documents.read(stream, name, _Log, "the SARIF file is damaged or cut off ({}).")
     profile = Profile()
     for run in log.runs:
         for invocation in run.invocations:

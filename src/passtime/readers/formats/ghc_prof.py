@@ -143,7 +143,7 @@ class Scanner(LogScanner):
             self._allocated = int(total[1].replace(",", ""))
         return False
 
-    def salvage(self) -> bool:
+    def add_report(self, total_ns: int | None) -> bool:
         """Nothing marks the end of a profile, so whole ones come here too."""
         if table := self._table:
             tree, adds_up = table.tree, table.adds_up

@@ -9,7 +9,6 @@ from typing import Annotated, BinaryIO
 
 import msgspec
 
-from passtime.errors import InputError
 from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
@@ -22,6 +21,7 @@ _OWN_KEY = re.compile(rb'"(?:rts_arguments|cost_centres)"\s*+:')
 _ARGUMENTS = re.compile(r'^"(?:rts_)?arguments": \[.*+', re.MULTILINE)
 _LABEL = re.compile(r'(?<="label": ")[^\n]{0,1000}?(?=", "module": ")')
 _QUOTE = re.compile(r'(\\.)|"')
+_DAMAGED = "the GHC profile is cut off or damaged ({}). Make it again, or use +RTS -pa."
 
 _Amount = Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)]
 _Ticks = Annotated[int, msgspec.Meta(ge=0, lt=10**10)]
@@ -53,7 +53,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
-    report = _decode(documents.text_of(stream), name)
+    report = documents.read(stream, name, _Report, _DAMAGED, repair=_escaped)
     builder = ProfileBuilder(name)
     labels = {centre.id: centre.label for centre in report.cost_centres}
     tick_ns = report.tick_interval * 1000
@@ -71,18 +71,6 @@ def read(stream: BinaryIO, name: str) -> Profile:
         )
     builder.add(tree.process(report.total_ticks * tick_ns, max(tick_ns, 1)))
     return builder.finish()
-
-
-def _decode(text: str, name: str) -> _Report:
-    try:
-        try:
-            return documents.decode(text, _Report)
-        except msgspec.DecodeError:
-            return documents.decode(_escaped(text), _Report)
-    except msgspec.DecodeError as error:
-        raise InputError(
-            f"{name}: the GHC profile is cut off or damaged ({error}). Make it again, or use +RTS -pa."
-        ) from error
 
 
 def _escaped(text: str) -> str:

@@ -19,7 +19,6 @@ from typing import NamedTuple
 
 from passtime.model.process import Source
 from passtime.model.tree import ROOT
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -63,8 +62,7 @@ class Scanner(LogScanner):
     cut_off_warning = _TORN
     lookahead = 1
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._place = lru_cache(maxsize=4096)(self._find_place)
         self._rows: dict[tuple[int, int], list[int]] = {}
         """Time, entries and bytes, by call node and subject node."""
@@ -94,8 +92,9 @@ class Scanner(LogScanner):
             return False
         return True
 
-    def salvage(self) -> bool:
-        # Other programs start lines with `!!!` too, so it gets a warning only among GHC's rows.
+    def add_report(self, total_ns: int | None) -> bool:
+        # A whole row was added when it came. Other programs start lines with `!!!` too, so a torn one
+        # gets a warning only among GHC's rows.
         return bool(self._rows) and self._source is VERBOSE
 
     def finish(self) -> None:

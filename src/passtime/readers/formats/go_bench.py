@@ -16,7 +16,6 @@ import re
 
 from passtime.model.process import Source
 from passtime.model.tree import ROOT
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -33,8 +32,7 @@ class Scanner(LogScanner):
     cut_off_warning = "a Go benchmark block is torn or cut off. The rows that it has are used."
     patience, resumes = 0, True  # Every row is a trigger.
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._paths: dict[str, list[int]] = {}
         self._package = ""
 
@@ -53,22 +51,20 @@ class Scanner(LogScanner):
             self.begin(number)
             self._package = package
         if phase == "total":
-            if int(ns) != sum(self._phases.values()):
-                self.warn(self.began, self.cut_off_warning)
-            self._add(int(ns))
-            self.end()
+            self.end(int(ns))
         elif not phase.endswith("subtotal"):
             self._phases[phase] = int(ns)
             if line.find("/s", row.end()) > 0 and (amount := _AMOUNT.search(line, row.end())):
                 self._counters[amount[2]] = self._counters.get(amount[2], 0) + int(amount[1])
         return True
 
-    def salvage(self) -> bool:
-        if has_rows := bool(self._phases):
-            self._add(sum(self._phases.values()))
-        return has_rows
-
-    def _add(self, work_ns: int) -> None:
+    def add_report(self, total_ns: int | None) -> bool:
+        if total_ns is None and not self._phases:
+            return False
+        in_rows = sum(self._phases.values())
+        if total_ns != in_rows:
+            self.warn(self.began, self.cut_off_warning)
+        work_ns = in_rows if total_ns is None else total_ns
         self._phases.pop("unaccounted", None)
         flat: dict[int, int] = {}
         for phase, ns in self._phases.items():
@@ -80,6 +76,7 @@ class Scanner(LogScanner):
         process = Tally(self.names, flat, dict.fromkeys(flat, 1)).build(TOOL, SOURCE, work_ns, package)
         process.file, process.counters = self._package or None, self._counters
         self.builder.add(process)
+        return True
 
     def _path(self, phase: str) -> list[int]:
         """The nodes of `fe`, `fe:typecheck` and `fe:typecheck:top1`, for the last of these."""

@@ -11,7 +11,6 @@ import re
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.llvm_groups import Compiles, Role
 
@@ -28,8 +27,7 @@ class Scanner(LogScanner):
     triggers = (_MARK,)
     cut_off_warning = "LLVM's timers in JSON are cut off. Those that are whole are used."
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._compiles = Compiles(self.builder, SOURCE)
 
     def reset(self) -> None:
@@ -53,7 +51,6 @@ class Scanner(LogScanner):
             elif self._in_clang:
                 self._cpu_ns += ns
         if self.began and line.rstrip().endswith("}"):
-            self._add(is_whole=True)
             self.end()
         return _MARK in line
 
@@ -65,15 +62,11 @@ class Scanner(LogScanner):
             if not rows[key]:
                 del rows[key]
 
-    def salvage(self) -> bool:
-        self._add(is_whole=False)
-        return True
-
-    def _add(self, *, is_whole: bool) -> None:
+    def add_report(self, total_ns: int | None) -> bool:
         holder = self._compiles.holder("", self.began)
         clang: Rows = {}
         for group, rows in self._groups.items():
-            if is_whole and _ROLES.get(group) is Role.CLANG:
+            if total_ns is not None and _ROLES.get(group) is Role.CLANG:
                 clang |= rows
             else:
                 holder.add(_ROLES.get(group, Role.OTHER), rows)
@@ -82,3 +75,4 @@ class Scanner(LogScanner):
         else:
             self._compiles.end()
         self._compiles.finish()
+        return True

@@ -17,7 +17,6 @@ from dataclasses import dataclass, field
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.llvm_groups import Compiles, Role
 
@@ -71,8 +70,7 @@ class Scanner(LogScanner):
     cut_off_warning = "a group of LLVM's timers has no Total row. The rows that it has are used."
     lookahead = _HEADING_LINES
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._compiles = Compiles(self.builder, SOURCE)
         self._open: list[_Group] = []
         """A group is written in small pieces, so another compiler's can come anywhere in it."""
@@ -101,7 +99,7 @@ class Scanner(LogScanner):
         if self._open[-1].seconds.get(name) == figure:
             del self._open[-1].seconds[name]
 
-    def salvage(self) -> bool:
+    def add_report(self, total_ns: int | None) -> bool:
         while self._open:
             self._close(self._open.pop(0))
         return True

@@ -15,7 +15,6 @@ import re
 from passtime.model.process import Process, Run, Source
 from passtime.model.tree import ROOT
 from passtime.readers.building.nesting import by_node, flat_times
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -47,8 +46,7 @@ class Scanner(LogScanner):
     triggers = (_TITLE, _JSON_MARK)
     cut_off_warning = "an MLIR timing report has no Total row. The rows that it has are used."
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._marked = 0
 
     def reset(self) -> None:
@@ -81,11 +79,6 @@ class Scanner(LogScanner):
     def drop_last_row(self) -> None:
         del self._rows[-1:]
 
-    def salvage(self) -> bool:
-        if self._rows:
-            self._close(None)
-        return True
-
     def take_row(self, indent: int, name: str, first: str | float, wall: str | float | None) -> None:
         """Its seconds are of the User and Wall columns, or of Wall alone."""
         ns = round(float(first) * 1e9)
@@ -95,7 +88,7 @@ class Scanner(LogScanner):
             return
         wall_ns = ns if wall is None else round(float(wall) * 1e9)
         if name == "Total":
-            self._close(max(wall_ns, 0))
+            self.end(max(wall_ns, 0))
         elif name == "Rest":
             self._rest_ns = wall_ns
         elif name == "root":
@@ -103,8 +96,10 @@ class Scanner(LogScanner):
         else:
             self._rows.append((0, name, max(ns, 0)))
 
-    def _close(self, wall_ns: int | None) -> None:
-        total_ns = None if self._has_threads else wall_ns
+    def add_report(self, total_ns: int | None) -> bool:
+        if total_ns is None and not self._rows:
+            return True
+        wall_ns, total_ns = total_ns, None if self._has_threads else total_ns
         process = self._list(total_ns) if self._is_list else self._tree(total_ns)
         if self._has_threads and wall_ns is not None:
             process.run, process.start_ns, process.end_ns = len(self.builder.profile.runs), 0, wall_ns
@@ -114,7 +109,7 @@ class Scanner(LogScanner):
             if tool == TOOL and _CONTAINER.fullmatch(name):
                 self.names.wrappers.add(label)
         self._marked = len(self.names.passes)
-        self.end()
+        return True
 
     def _list(self, total_ns: int | None) -> Process:
         tally = Tally(self.names)

@@ -8,7 +8,6 @@ from typing import Annotated, BinaryIO
 
 import msgspec
 
-from passtime.errors import InputError
 from passtime.model import limits
 from passtime.model.profile import Profile
 from passtime.readers import documents
@@ -38,10 +37,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: BinaryIO, name: str) -> Profile:
-    try:
-        rows = documents.decode(documents.text_of(stream), list[_Row])
-    except msgspec.DecodeError as error:
-        raise InputError(f"{name}: MLIR's timing is cut off or damaged ({error}).") from error
+    rows = documents.read(stream, name, list[_Row], "MLIR's timing is cut off or damaged ({}).")
     scanner = Scanner(ProfileBuilder(name))
     scanner.begin(1)
     pending = [(0, row) for row in reversed(rows)]

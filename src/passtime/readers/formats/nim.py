@@ -19,7 +19,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from passtime.model.process import Process, Source
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -58,8 +57,7 @@ class Scanner(LogScanner):
     triggers = (_MARK,)
     lookahead = 1
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._layout = lru_cache(maxsize=64)(self._lay_out)
         self._last_layout = self._layout(())
         self._batch: list[list[str]] = []

@@ -14,7 +14,6 @@ import re
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import KnownNesting, Rows
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import divide_rows
 from passtime.readers.building.scanner import LogScanner
 
@@ -81,8 +80,7 @@ class Scanner(LogScanner):
     patience = lookahead = 20  # Cargo's next line follows within these.
     resumes = True
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
         self._source = TEXT
         self._is_announced = False
@@ -121,14 +119,6 @@ class Scanner(LogScanner):
         if self._new_name:
             del self._rows[self._new_name]
 
-    def salvage(self) -> bool:
-        self._place_on_demand(_DEMANDERS[-1], None)
-        missing = self._nesting.least_total_ns(self._rows) - sum(self._totals)
-        if missing > 0 or (self._rows and not self._totals):
-            self._totals.append(max(missing, 0))
-        self._close()
-        return True
-
     def _take_other(self, line: str, number: int) -> None:
         if cargo := _CARGO.search(line):
             if self._unannounced:
@@ -145,7 +135,7 @@ class Scanner(LogScanner):
             if not self._is_announced:
                 self._unannounced = self._unannounced or self.began
             if len(self._totals) >= self._starts:
-                self._close()
+                self.end()
         else:
             self._rows[name] = self._rows.get(name, 0) + ns
             if name == _FIRST:
@@ -164,12 +154,16 @@ class Scanner(LogScanner):
                 self._rows[key] = self._rows.get(key, 0) + ns
                 room_ns = None if room_ns is None else max(room_ns - ns, 0)
 
-    def _close(self) -> None:
+    def add_report(self, total_ns: int | None) -> bool:
         self._place_on_demand(_DEMANDERS[-1], None)
+        if total_ns is None:
+            missing = self._nesting.least_total_ns(self._rows) - sum(self._totals)
+            if missing > 0 or (self._rows and not self._totals):
+                self._totals.append(max(missing, 0))
         for rows, total in zip(divide_rows(self._rows, self._totals), self._totals, strict=True):
             _, fits = self._nesting.add(rows, total, self._source)
             if not fits and len(self._totals) == 1:
                 self.warn(self.began, _SCALED)
         if len(self._totals) > 1 and self._nesting.least_total_ns(self._rows) > 1.01 * sum(self._totals):
             self.warn(self.began, _SCALED)
-        self.end()
+        return True

@@ -18,7 +18,6 @@ import re
 from passtime.model.process import Process, Source
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -54,8 +53,7 @@ class Scanner(LogScanner):
         "a Subzero timer dump is cut off. Any time of missing rows is in their callers, or is left out."
     )
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._nodes: dict[str, tuple[str, int]] = {}
         """For a path, its caller's path and its own node."""
         self._stack = ""
@@ -74,17 +72,20 @@ class Scanner(LogScanner):
         elif heading := _HEADING.search(line):
             self._take_heading(heading, number)
         elif _END in line:
-            self._close()
+            self.end()
         else:
             return False
         return True
 
-    def salvage(self) -> bool:
+    def add_report(self, total_ns: int | None) -> bool:
         has_rows = bool(self._paths or self._flat)
         # A row ends with its name, so nothing shows whether the last one is whole.
-        if self._section:
+        if total_ns is None and self._section:
             self._section.popitem()
-        self._close(is_whole=False)
+        if self._stack == _FUNCTIONS:
+            self._add_functions()
+        elif self._paths or self._flat:
+            self._add_passes(is_whole=total_ns is not None)
         return has_rows
 
     def _take_heading(self, heading: re.Match[str], number: int) -> None:
@@ -98,13 +99,6 @@ class Scanner(LogScanner):
         if heading[1] or known:
             self.find_margin((known or "") + heading[0])
         self._section = self._flat if is_flat else self._paths
-
-    def _close(self, *, is_whole: bool = True) -> None:
-        if self._stack == _FUNCTIONS:
-            self._add_functions()
-        elif self._paths or self._flat:
-            self._add_passes(is_whole)
-        self.end()
 
     def _add_passes(self, is_whole: bool) -> None:
         tally = Tally(self.names)

@@ -13,7 +13,6 @@ import re
 
 from passtime.model.process import Process, Source
 from passtime.readers.building.nesting import KnownNesting, Rows
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 
 TOOL = "tsc"
@@ -51,8 +50,7 @@ class Scanner(LogScanner):
     triggers = (_FIRST,)
     cut_off_warning = "tsc's diagnostics have no total. The rows that they have are used."
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
         self._first: Process | None = None
 
@@ -73,19 +71,16 @@ class Scanner(LogScanner):
         elif seconds:
             self._seconds, ns = seconds, round(float(seconds) * 1e9)
             if label == "Total time":
-                self._add(ns)
-                self.end()
+                self.end(ns)
             else:
                 self._rows[label.removesuffix(" time")] = ns
         return True
 
-    def salvage(self) -> bool:
-        if self._rows:
-            self._add(self._nesting.least_total_ns(self._rows))
-        return _OWN_COUNTER in self._counters
-
-    def _add(self, total_ns: int) -> None:
-        if _OWN_COUNTER in self._counters:
+    def add_report(self, total_ns: int | None) -> bool:
+        is_own = _OWN_COUNTER in self._counters
+        if is_own and (self._rows or total_ns is not None):
+            if total_ns is None:
+                total_ns = self._nesting.least_total_ns(self._rows)
             source = SOURCES[len(self._seconds.partition(".")[2])]
             process, fits = self._nesting.add(self._rows, total_ns, source)
             if not fits:
@@ -94,3 +89,4 @@ class Scanner(LogScanner):
             sums = self._first.counters
             for name, count in self._counters.items():
                 sums[name] = sums.get(name, 0) + int(count)
+        return is_own

@@ -47,16 +47,11 @@ class Scanner(LogScanner):
             self.begin(number)
             self.find_margin(_START)
         elif _END in self.whole_line:
-            self._add(is_whole=True)
             self.end()
         else:
             # What precedes the first line is a prefix of every line, or else the program's own last output.
             line = self.whole_line.rstrip()
             return self._take_row(line) or self._take_row(line[len(self.margin) :])
-        return True
-
-    def salvage(self) -> bool:
-        self._add(is_whole=False)
         return True
 
     def _take_row(self, line: str) -> bool:
@@ -72,18 +67,19 @@ class Scanner(LogScanner):
             return last is not None and last.take(line)
         return True
 
-    def _add(self, is_whole: bool) -> None:
+    def add_report(self, total_ns: int | None) -> bool:
         seen: Counter[str] = Counter()
         counted = []
         for function in self._functions:
             seen[function.name] += 1
             if function.counts:
-                is_torn = not is_whole and function is self._functions[-1]
+                is_torn = total_ns is None and function is self._functions[-1]
                 counted.append(function.counted(str(seen[function.name]), None if is_torn else 0))
         if counted:
             is_saturated = any(_SATURATED in function.counts.values() for function in self._functions)
             warnings = [_TOO_HIGH] if is_saturated else []
             self.builder.add(Process(program=TOOL, blocks=BlockCounts(counted), warnings=warnings))
+        return True
 
 
 class _Function:

@@ -21,7 +21,6 @@ import re
 from passtime.model.process import Process, Source
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
-from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import scaled_to_fit
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
@@ -50,8 +49,7 @@ class Scanner(LogScanner):
     triggers = (_HEADER, '_time"=')
     cut_off_warning = "V8's statistics are torn or cut off. The rows that they have are used."
 
-    def __init__(self, builder: ProfileBuilder) -> None:
-        super().__init__(builder)
+    def set_up(self) -> None:
         self._table_totals_ns: int | None = None
         """Of the table that came last, which pairs may repeat."""
 
@@ -78,16 +76,10 @@ class Scanner(LogScanner):
             return False
         return True
 
-    def salvage(self) -> bool:
-        # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.
-        if is_v8 := self._source is TABLE or any(name.startswith("V8.") for (name, _, _), _ in self._groups):
-            self._close()
-        return is_v8
-
     def _take_row(self, name: str, ns: int, size: int) -> None:
         if name == _TOTALS:
             self._table_totals_ns = ns
-            self._close()
+            self.end()
         elif self._group_is_next:
             self._groups.append(((name, ns, size), self._phases))
             self._phases, self._group_is_next = [], False
@@ -107,15 +99,19 @@ class Scanner(LogScanner):
             if _ns(ms) == self._table_totals_ns:
                 self._groups.clear()
             self._table_totals_ns = None
-            self._close()
+            self.end()
 
-    def _close(self) -> None:
+    def add_report(self, total_ns: int | None) -> bool:
+        # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.
+        names = (name for (name, _, _), _ in self._groups)
+        if total_ns is None and self._source is PAIRS and not any(name.startswith("V8.") for name in names):
+            return False
         if self._phases:
             self.warn(self.began, self.cut_off_warning)
             self._groups += [(phase, []) for phase in self._phases]
         if self._groups:
             self.builder.add(self._process())
-        self.end()
+        return True
 
     def _process(self) -> Process:
         tally = Tally(self.names)

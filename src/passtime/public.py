@@ -23,33 +23,33 @@ class Profile(model.Profile):
         Subjects are of every kind, unless `kind` names one as `--by` does. Raises PasstimeError if the
         profile has none of that kind.
         """
-        from msgspec.structs import asdict
-
         from passtime.analysis.budget.totals import budget
         from passtime.analysis.query import Query
+        from passtime.reports.formats.json import record
 
         if of not in ("passes", "subjects", "processes"):
             raise ValueError(f"there are records of 'passes', 'subjects' and 'processes', not of {of!r}")
         if of == "subjects":
-            return _typed_early(self._subjects(kind))
-        if kind is not None:
+            rows = self._subjects(kind)
+        elif kind is not None:
             raise ValueError(f"only subjects have a kind, and these are {of}")
-        answer = budget(self, Query(view="flat" if of == "passes" else "processes"))
-        return _typed_early([asdict(row) for row in getattr(answer, of)])
+        else:
+            rows = getattr(budget(self, Query(view="flat" if of == "passes" else "processes")), of)
+        measure = self.measure()
+        return _typed_early([record(row, measure) for row in rows])
 
     def _subjects(self, wanted: str | None) -> list[dict[str, Any]]:
-        from passtime.analysis.budget.front_and_back import process_ends
+        from passtime.analysis.budget.front_and_back import front_and_back_by_process
         from passtime.analysis.budget.subjects import subject_rows
-        from passtime.analysis.kinds import FILE, compiled_files
+        from passtime.analysis.kinds import kinds_in
         from passtime.analysis.query import Query
         from passtime.analysis.selection import Selection
 
         selection = Selection(self, Query())
-        ends = process_ends(selection)
-        kinds = {*self.names.subject_kinds, *([FILE] if compiled_files(self) else [])}
+        ends = front_and_back_by_process(selection)
         return [
             {key: getattr(row, key) for key in _SUBJECT_KEYS}
-            for kind in (sorted(kinds) if wanted is None else [wanted])
+            for kind in (sorted(kinds_in(self)) if wanted is None else [wanted])
             for row in subject_rows(selection, kind, ends)
         ]
 

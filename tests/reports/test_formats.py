@@ -8,11 +8,12 @@ from rich.cells import cell_len
 
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
+from passtime.model.measures import ALLOCATION, TIME
 from passtime.model.process import Run
 from passtime.reports.formats import csv as csv_report
 from passtime.reports.formats import markdown, text
 from passtime.reports.formats.terminal import Terminal
-from passtime.reports.humanize import duration, percent, size
+from passtime.reports.humanize import percent
 from passtime.reports.pages.budget import page
 from passtime.reports.pages.budget_tables import tables
 
@@ -133,12 +134,12 @@ def test_csv_holds_no_formula_and_its_guard_can_be_undone():
 @pytest.mark.parametrize(
     ("spell", "figure", "words"),
     [
-        (duration, 0, "0 ns"),
-        (duration, 999_499, "999 us"),
-        (duration, 999_500, "1.00 ms"),
-        (duration, 9_996_000, "10.0 ms"),
-        (duration, 7200 * 10**9, "7,200 s"),
-        (size, 1536, "1.50 KiB"),
+        (TIME.show, 0, "0 ns"),
+        (TIME.show, 999_499, "999 us"),
+        (TIME.show, 999_500, "1.00 ms"),
+        (TIME.show, 9_996_000, "10.0 ms"),
+        (TIME.show, 7200 * 10**9, "7,200 s"),
+        (ALLOCATION.show, 1536, "1.50 KiB"),
         (percent, 0.0001, "<0.1%"),
     ],
 )

@@ -1,11 +1,13 @@
-"""One call tree for all the processes, after renaming, focusing and hiding. The views of passes read it."""
+"""One call tree for many processes, after renaming, focusing and hiding. Views and exports all read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from passtime.analysis.selection import Selection
-from passtime.model.tables import add_up, add_up_known
+from passtime.model.measures import EXTRAS, Measure
+from passtime.model.process import Process
+from passtime.model.sums import add_up, add_up_known, plus
 from passtime.model.tree import ROOT, Tree
 
 
@@ -15,48 +17,67 @@ class Calls(Struct, frozen=True):
     tree: Tree
     flat_ns: list[int]
     count: list[int | None]
-    allocated_bytes: list[int | None]
+    extras: dict[Measure, list[int | None]]
     hidden_at_root_ns: int
     """The flat time of hidden passes that have no caller to take it."""
 
+    def known(self, extra: Measure) -> list[int]:
+        return [amount or 0 for amount in self.extras[extra]]
 
-def plus(total: int | None, part: int | None) -> int | None:
-    return None if total is None or part is None else total + part
 
-
-def sum_calls(selection: Selection) -> Calls:
+def sum_calls(selection: Selection, processes: Sequence[Process] | None = None) -> Calls:
+    """Of all processes, unless some are given. It visits only their nodes: one has few of a build's."""
     old = selection.profile.names.calls
-    tables = [selection.calls(process) for process in selection.profile.processes]
-    flat = add_up(len(old), ((table.node, table.flat_ns) for table in tables))
-    counts = add_up_known(len(old), ((table.node, table.count) for table in tables))
-    allocated = add_up_known(len(old), ((table.node, table.allocated_bytes) for table in tables))
-    reached = set().union(*(table.node for table in tables))
+    tables = list(map(selection.calls, selection.profile.processes if processes is None else processes))
+    reached = set[int]().union(*(table.node for table in tables))
+    tree, moved = _reshape(selection, old.with_ancestors(reached))
 
-    tree, moved = _reshape(selection, old.inclusive([node in reached for node in range(len(old))]))
-    new_flat = [0] * len(tree)
-    new_counts: list[int | None] = [0] * len(tree)
-    new_allocated: list[int | None] = [0] * len(tree)
-    hidden_at_root = 0
-    for node, target in moved.items():
-        if target == ROOT:
-            hidden_at_root += flat[node]
-            continue
-        # A node that is only on the path to others was entered, but nothing tells how often.
-        known = node in reached
-        new_flat[target] += flat[node]
-        new_allocated[target] = plus(new_allocated[target], allocated[node] if known else None)
-        if selection.labels[old.labels[node]] not in selection.hidden:
-            new_counts[target] = plus(new_counts[target], counts[node] if known else None)
-    return Calls(tree, new_flat, new_counts, new_allocated, hidden_at_root)
+    def summed(field: str, targets: Mapping[int, int]) -> list[int | None]:
+        parts = add_up_known(reached, ((table.node, getattr(table, field, None)) for table in tables))
+        sums: list[int | None] = [0] * (len(tree) + 1)  # The last takes what falls to ROOT.
+        for node, target in targets.items():
+            # A node that is only on the path to others was entered, but nothing tells how often.
+            sums[target] = plus(sums[target], parts.get(node))
+        return sums[:-1]
+
+    flat = [0] * (len(tree) + 1)
+    for node, ns in add_up(reached, ((table.node, table.flat_ns) for table in tables)).items():
+        if node in moved:
+            flat[moved[node]] += ns
+    # A hidden pass gives its caller its costs, but not its entries.
+    shown = {n: to for n, to in moved.items() if selection.labels[old.labels[n]] not in selection.hidden}
+    extras = {measure: summed(measure.field, moved) for measure in EXTRAS}
+    return Calls(tree, flat[:-1], summed("count", shown), extras, flat[ROOT])
 
 
-def _reshape(selection: Selection, rows_below: Sequence[int]) -> tuple[Tree, dict[int, int]]:
+def _reshape(selection: Selection, nodes: set[int]) -> tuple[Tree, dict[int, int]]:
     """The tree to report, and where each of the profile's nodes that has a place in it went."""
     old, new = selection.profile.names.calls, Tree()
     moved: dict[int, int] = {}
-    for node, (parent, old_label) in enumerate(zip(old.parents, old.labels, strict=True)):
-        if rows_below[node] and selection.in_focus[node]:
-            above, label = moved.get(parent, ROOT), selection.labels[old_label]
-            inside_itself = above != ROOT and new.labels[above] == label
-            moved[node] = above if inside_itself or label in selection.hidden else new.child(above, label)
+    for node in filter(selection.in_focus.__getitem__, sorted(nodes)):
+        above, label = moved.get(old.parents[node], ROOT), selection.labels[old.labels[node]]
+        inside_itself = above != ROOT and new.labels[above] == label
+        moved[node] = above if inside_itself or label in selection.hidden else new.child(above, label)
     return new, moved
+
+
+def renumbered(selection: Selection, calls: Calls) -> Calls:
+    """The numbering of every tree that is shown: depth first, with the costliest child first.
+
+    Ties go by name, since a profile's own numbers depend on which thread read its file first.
+    """
+    old, passes, extra = calls.tree, selection.names.passes, selection.query.sorting_extra
+    inclusive = old.inclusive(calls.flat_ns)
+    first = old.inclusive(calls.known(extra)) if extra else inclusive
+    depths = old.depths()
+    order, _ = old.depth_first(
+        sorted(range(len(old)), key=lambda n: (depths[n], -first[n], -inclusive[n], passes[old.labels[n]]))
+    )
+    places = {ROOT: ROOT} | {node: place for place, node in enumerate(order)}
+    return Calls(
+        Tree([places[old.parents[node]] for node in order], [old.labels[node] for node in order]),
+        [calls.flat_ns[node] for node in order],
+        [calls.count[node] for node in order],
+        {measure: [column[node] for node in order] for measure, column in calls.extras.items()},
+        calls.hidden_at_root_ns,
+    )

@@ -30,10 +30,14 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
         return dict(zip(stored, map(collapsed, stored.values()), strict=True))
     if kind == FILE and compiled_files(profile):
         return {}
-    kinds = {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
+    kinds = kinds_in(profile)
     kinds.update(name for name, base in SETS.items() if base in kinds)
     remedy = f"Its kinds are: {', '.join(sorted(kinds))}." if kinds else "Give a timer one with `subject=`."
     raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {remedy}")
+
+
+def kinds_in(profile: Profile) -> set[str]:
+    return {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
 
 
 def compiled_files(profile: Profile) -> set[str]:

@@ -4,12 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from passtime.model.measures import EXTRAS, Measure
+
 View = Literal["flat", "tree", "tasks", "processes"]
-Order = Literal["flat", "cumulative", "count", "allocation"]
+ORDERS = ("flat", "cumulative", "count")
 
 
 class ProjectRules(Struct, frozen=True, kw_only=True):
-    """Rules from a file. They are meant for many profiles, so one that matches nothing is no fault."""
+    """Rules from a file. They are meant for many profiles, so one that matches nothing is no error."""
 
     file: str = ""
     rename: tuple[tuple[str, str], ...] = ()
@@ -31,10 +33,15 @@ class Query(Struct, frozen=True, kw_only=True):
     hide_wrappers: bool = False
     project: ProjectRules = ProjectRules()
 
-    order: Order = "flat"
+    order: str = "flat"
+    """One of ORDERS, or the name of an extra measure."""
     wall_ns: int | None = None
 
     @property
     def selects(self) -> bool:
         """Whether the report is about a part of the work only."""
         return bool(self.focus or self.subjects)
+
+    @property
+    def sorting_extra(self) -> Measure | None:
+        return next((measure for measure in EXTRAS if measure.name == self.order), None)

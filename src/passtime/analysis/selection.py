@@ -20,6 +20,7 @@ class Selection:
     def __init__(self, profile: Profile, query: Query) -> None:
         self.profile = profile
         self.query = query
+        self.measure = profile.measure()
         self.warnings: list[str] = []
         self.renamed_by_project: set[int] = set()
 

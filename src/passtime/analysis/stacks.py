@@ -1,15 +1,17 @@
 """A call tree whose flat times are all of the work, which is what other viewers take."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from passtime.analysis.calls import renumbered, sum_calls
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
 from passtime.model.names import Names
 from passtime.model.process import Process
+from passtime.model.profile import Profile
 from passtime.model.stack_text import UNATTRIBUTED
-from passtime.model.tables import UNKNOWN
-from passtime.model.tree import ROOT
 
 
 class Frame(Struct, frozen=True):
@@ -19,35 +21,35 @@ class Frame(Struct, frozen=True):
     tool: str
     name: str
     flat_ns: int
-    count: int | None
-    allocated_bytes: int | None
+    figures: dict[str, int]
+    """What is known of its cost, its count and its extra measures, under the keys of the JSON."""
     is_pass: bool = True
     """False for the unattributed time of the program `tool`."""
 
 
-def frames_of(names: Names, processes: Sequence[Process]) -> list[Frame]:
+def frames_of(selection: Selection, processes: Sequence[Process]) -> list[Frame]:
     """Depth first, with the costliest child first, and then the unattributed time."""
-    tree = names.calls
-    flat: Counter[int] = Counter()
-    counts: dict[int, int | None] = {}
-    allocated: dict[int, int | None] = {}
+    calls, cost = renumbered(selection, sum_calls(selection, processes)), selection.measure.key("flat_ns")
+    frames = [
+        Frame(depth, *selection.names.passes[label], ns, {cost: ns})
+        for depth, label, ns in zip(calls.tree.depths(), calls.tree.labels, calls.flat_ns, strict=True)
+    ]
+    for key, column in {"count": calls.count, **{m.field: each for m, each in calls.extras.items()}}.items():
+        for frame, amount in zip(frames, column, strict=True):
+            if amount is not None:
+                frame.figures[key] = amount
     rests: Counter[str] = Counter()
     for process in processes:
-        calls = process.calls
         rests[process.program] += process.unattributed_ns or 0
-        for row, node in enumerate(calls.node):
-            flat[node] += calls.flat_ns[row]
-            _add(counts, node, calls.count[row])
-            _add(allocated, node, calls.allocated_bytes[row] if calls.allocated_bytes else UNKNOWN)
-    frames = [
-        Frame(depth, *names.passes[tree.labels[node]], flat[node], counts.get(node), allocated.get(node))
-        for node, depth in _depth_first(names, flat)
-    ]
     return frames + [
-        Frame(0, program, UNATTRIBUTED, ns, None, None, is_pass=False)
+        Frame(0, program, UNATTRIBUTED, ns, {cost: ns}, is_pass=False)
         for program, ns in sorted(rests.items())
         if ns
     ]
+
+
+def all_frames(profile: Profile) -> list[Frame]:
+    return frames_of(Selection(profile, Query()), profile.processes)
 
 
 def stacks(frames: Sequence[Frame]) -> Iterator[list[Frame]]:
@@ -62,35 +64,5 @@ def only_stated(names: Names, processes: Sequence[Process]) -> list[str]:
     """The names of the passes that have a stated total and no frame."""
     stated = set[int]().union(*(process.stated.label for process in processes))
     reached = set[int]().union(*(process.calls.node for process in processes))
-    placed = {names.calls.labels[node] for node in _with_ancestors(names, reached)}
+    placed = {names.calls.labels[node] for node in names.calls.with_ancestors(reached)}
     return sorted(names.passes[label].name for label in stated - placed)
-
-
-def _add(totals: dict[int, int | None], node: int, amount: int) -> None:
-    total = totals.get(node, 0)
-    totals[node] = None if total is None or amount == UNKNOWN else total + amount
-
-
-def _with_ancestors(names: Names, nodes: set[int]) -> set[int]:
-    found: set[int] = set()
-    for node in nodes:
-        while node != ROOT and node not in found:
-            found.add(node)
-            node = names.calls.parents[node]
-    return found
-
-
-def _depth_first(names: Names, flat: Counter[int]) -> Iterator[tuple[int, int]]:
-    """Nodes and their depths. It visits only those in use, since one process has few of a build's."""
-    tree, inclusive = names.calls, flat.copy()
-    nodes = _with_ancestors(names, set(flat))
-    for node in sorted(nodes, reverse=True):
-        inclusive[tree.parents[node]] += inclusive[node]
-    children: defaultdict[int, list[int]] = defaultdict(list)
-    for node in sorted(nodes, key=lambda n: (-inclusive[n], names.passes[tree.labels[n]]), reverse=True):
-        children[tree.parents[node]].append(node)
-    pending = [(node, 0) for node in children[ROOT]]
-    while pending:
-        node, depth = pending.pop()
-        yield node, depth
-        pending += [(child, depth + 1) for child in children[node]]

@@ -17,6 +17,7 @@ from passtime.reports.formats import text
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.html.block_document import document
 from passtime.reports.pages import block_graph, block_listing, blocks
+from passtime.reports.top import limit
 
 _VIEWS = ["summary", *blocks.TABLES, *block_listing.VIEWS]
 _MOST_NAMED = 10
@@ -71,8 +72,7 @@ def command(
         raise click.UsageError("--format dot draws control-flow graphs, and takes no --view.")
     report = block_report(load(inputs, strict=strict), patterns, order)
     view = view or ("listing" if patterns else "summary")
-    most = (_MOST_NAMED if patterns else 1) if writer.top is None else writer.top or None
-    functions = report.functions[:most]
+    functions = report.functions[: limit(writer.top, _MOST_NAMED if patterns else 1)]
     if writer.form == "dot":
         warn(report.warnings)
         emit(block_graph.render(report, functions, is_whole=writer.top == 0), writer.output)

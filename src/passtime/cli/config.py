@@ -26,7 +26,7 @@ switch = click.option("--no-config", is_flag=True, help="Ignore [tool.passtime] 
 
 
 class NotTomlError(PasstimeError):
-    """The file has the table, but its fault may be anywhere."""
+    """The file has the table, but its error may be anywhere."""
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True):
@@ -58,10 +58,10 @@ def load(no_config: bool = False) -> Config:
         table = msgspec.convert(found, _Table)
         timers, rename = _each(timer_rule, table.timer, "timer"), _each(renaming, table.rename, "rename")
     except msgspec.ValidationError as error:
-        fault = str(error).replace("Object contains unknown field", "Unknown key").replace("`$.", "`")
+        reason = str(error).replace("Object contains unknown field", "Unknown key").replace("`$.", "`")
         keys = ", ".join(_Table.__struct_fields__)
         raise PasstimeError(
-            f"{file}: [tool.passtime]: {fault}. The keys are {keys}, and each is an array of strings."
+            f"{file}: [tool.passtime]: {reason}. The keys are {keys}, and each is an array of strings."
         ) from None
     except ValueError as error:
         raise PasstimeError(f"{file}: [tool.passtime]: {error}") from None

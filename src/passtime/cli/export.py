@@ -20,7 +20,7 @@ _NEXT_STEPS = {
     "perfetto": "Open it at https://ui.perfetto.dev.",
     "speedscope": "Open it at https://www.speedscope.app.",
     "pprof": "Open it with `go tool pprof -http=:`.",
-    "folded": "Draw it with `flamegraph.pl --countname ns`.",
+    "folded": "Draw it with `flamegraph.pl --countname {unit}`.",
 }
 
 
@@ -46,7 +46,8 @@ def command(inputs: tuple[str, ...], form: str, output: str, strict: bool, unit_
     _write(exporter(form).render(profile, warnings), output, output.endswith(".gz") and form != "pprof")
     warn(warnings)
     if output != "-" and sys.stderr is not None and sys.stderr.isatty():
-        click.echo(harmless(f"Saved {output}. {_NEXT_STEPS[form]}"), err=True)
+        hint = _NEXT_STEPS[form].format(unit=profile.measure().suffix)
+        click.echo(harmless(f"Saved {output}. {hint}"), err=True)
 
 
 def _write(parts: Iterable[bytes], output: str, is_zipped: bool) -> None:

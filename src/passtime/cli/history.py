@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from passtime import history as database
-from passtime.analysis.decisions.samples import sample
+from passtime.analysis.decisions.samples import common_measure, sample
 from passtime.analysis.patterns import match_passes
 from passtime.cli import html, options
 from passtime.cli.emit import terminal_for
@@ -102,8 +102,8 @@ def check(db: str, series: str | None, last: int | None, writer: Writer) -> None
 
 
 def _histories(db: str, series: str | None) -> "list[History]":
-    from passtime.analysis.decisions.trends import (
-        history,  # scipy is slow to load, and `add` does not need it
-    )
+    from passtime.analysis.decisions import trends  # scipy is slow to load, and `add` does not need it
 
-    return [history(name, runs) for name, runs in database.read(db, series).items()]
+    found = database.read(db, series)
+    common_measure([run for runs in found.values() for _, run in runs])  # for its error: a page has one
+    return [trends.history(name, runs) for name, runs in found.items()]

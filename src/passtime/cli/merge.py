@@ -9,7 +9,7 @@ from passtime.cli.emit import warn
 from passtime.readers import cluster
 from passtime.readers.inputs import load
 from passtime.readers.reading import Options
-from passtime.reports.humanize import few_warnings
+from passtime.reports.top import few_warnings
 
 
 @click.command("merge")

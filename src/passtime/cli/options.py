@@ -13,6 +13,10 @@ _TERM = rf"({_AMOUNT}) ?({'|'.join(_NS_PER)}) ?"
 
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 strict = click.option("--strict", is_flag=True, help="Fail on a file in a folder that cannot be read.")
+top = click.option(
+    "--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything."
+)
+output = click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
 max_subjects = click.option(
     "--max-subjects",
     metavar="N",

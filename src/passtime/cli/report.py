@@ -1,22 +1,25 @@
 """`passtime report`."""
 
+from functools import partial
 from typing import Any, TextIO, get_args
 
 import click
 
 from passtime.analysis.budget.totals import Budget, budget
 from passtime.analysis.kinds import HEADER
-from passtime.analysis.query import Order, ProjectRules, Query, View
+from passtime.analysis.query import ORDERS, ProjectRules, Query, View
 from passtime.cli import config, html, options
-from passtime.cli.emit import emit, emit_data, terminal_for, warn
-from passtime.cli.result import DEFAULT_FORM, form_of
+from passtime.cli.emit import emit_data, warn
+from passtime.cli.result import DEFAULT_FORM, Writer, form_of
+from passtime.model.measures import EXTRAS
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
-from passtime.reports.formats import csv, json, markdown, text
+from passtime.reports.formats import csv, json, text
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.humanize import harmless
 from passtime.reports.pages.budget import page, project_note
 from passtime.reports.pages.budget_tables import tables
+from passtime.reports.top import limit
 
 _FORMS = ("text", "json", "csv", "markdown", "html")
 _FOR_PEOPLE = ("text", "markdown", "html")
@@ -60,10 +63,10 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 @click.option(
     "--sort",
     "order",
-    type=click.Choice(get_args(Order)),
+    type=click.Choice([*ORDERS, *(measure.name for measure in EXTRAS)]),
     help="The order of passes and subjects.  [default: flat; for headers, cumulative]",
 )
-@click.option("--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything.")
+@options.top
 @click.option(
     "--wall",
     "wall_ns",
@@ -79,7 +82,7 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
     type=click.Choice(_FORMS),
     help=f"JSON and CSV hold every row.  {DEFAULT_FORM}",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
+@options.output
 def command(
     inputs: tuple[str, ...],
     no_config: bool,
@@ -114,14 +117,13 @@ def command(
 def _write(result: Budget, form: str, top: int | None, output: str | None) -> None:
     match form:
         case "json":
-            emit_data(json.render(json.budget_fields(result, top or None), result.warnings), output)
+            emit_data(
+                json.render(json.budget_fields(result, limit(top)), result.warnings, result.measure), output
+            )
         case "csv":
             warn(result.warnings)
             if note := project_note(result):
                 click.echo(harmless(note), err=True)
-            emit_data(csv.render(next(tables(result, top or None))), output)
-        case "markdown":
-            emit(markdown.render(page(result, top)), output)
+            emit_data(csv.render(next(tables(result, limit(top)))), output)
         case _:
-            terminal = terminal_for(output)
-            emit(text.render(page(result, top), terminal), output, terminal.encoding)
+            Writer(form, top, output).write(partial(page, result), {})

@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from passtime.cli import html
+from passtime.cli import html, options
 from passtime.cli.emit import emit, emit_data, terminal_for, warn
 from passtime.reports.formats import csv, json, markdown, text
 from passtime.reports.page import Page, Table
+from passtime.reports.top import limit
 
 DEFAULT_FORM = "[default: by the ending of -o, or text]"
 
@@ -33,8 +34,7 @@ class Writer:
         return self.form not in ("json", "csv")
 
     def cut(self, rows: list[Any]) -> list[Any]:
-        """Data is cut only if the user asks."""
-        return rows[: self.top or None]
+        return rows[: limit(self.top)]
 
     def write(
         self,
@@ -44,7 +44,8 @@ class Writer:
     ) -> None:
         """`page` takes the number of rows: None for its own choice, 0 for all. CSV is its first table."""
         if self.form == "json":
-            emit_data(json.render(fields, page(0).warnings), self.output)
+            whole = page(0)
+            emit_data(json.render(fields, whole.warnings, whole.measure), self.output)
         elif self.form == "csv":
             whole = page(self.top or 0)
             warn(whole.warnings)
@@ -63,7 +64,7 @@ def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., N
         forms = ["text", "json", "markdown", *more_forms]
 
         @click.option("--format", "form", type=click.Choice(forms), help=DEFAULT_FORM)
-        @click.option("-o", "--output", metavar="FILE", help="Write to FILE, not to standard output.")
+        @options.output
         @wraps(function)
         def command(form: str | None, output: str | None, top: int | None = None, **others: object) -> None:
             form = form or form_of(output, forms)
@@ -71,9 +72,6 @@ def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., N
                 html.check_target(output)
             function(writer=Writer(form, top, output), **others)
 
-        rows = click.option(
-            "--top", metavar="N", type=click.IntRange(min=0), help="Show N rows, or with 0 everything."
-        )
-        return rows(command) if has_top else command
+        return options.top(command) if has_top else command
 
     return decorate

@@ -11,7 +11,7 @@ class Source(Struct, frozen=True, order=True):
 
     name: str
     clock: str
-    """`wall` for elapsed time, `cpu` for processor time, or `sampled` for the ticks of a sampler."""
+    """`wall` for elapsed time, `cpu` for processor time, `sampled`, or a key of `measures.BY_CLOCK`."""
     resolution_ns: int
     nested: bool
     """Whether the source tells which pass ran inside which."""

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from passtime.model import file
+from passtime.model.measures import Measure, measure_of
 from passtime.model.names import Names
 from passtime.model.process import Process, Run, Source
+from passtime.model.sums import total
 from passtime.model.warnings import doubts
 from passtime.output import replacing
 
@@ -43,25 +44,25 @@ class Profile:
     @property
     def work_ns(self) -> int | None:
         """Flat times plus unattributed time, over all threads and processes."""
-        return _total(p.work_ns for p in self.processes)
+        return total(p.work_ns for p in self.processes)
 
     @property
     def unattributed_ns(self) -> int | None:
-        return _total(p.unattributed_ns for p in self.processes)
+        return total(p.unattributed_ns for p in self.processes)
 
     @property
     def cpu_ns(self) -> int | None:
-        return _total(p.cpu_ns for p in self.processes)
+        return total(p.cpu_ns for p in self.processes)
 
     @property
     def waiting_ns(self) -> int | None:
         """Time that passes spent waiting for other threads and processes. It is not part of work."""
-        return _total(p.waiting_ns for p in self.processes)
+        return total(p.waiting_ns for p in self.processes)
 
     @property
     def queued_ns(self) -> int | None:
         """Time spent waiting for a core. It is not part of work."""
-        return _total(p.queued_ns for p in self.processes)
+        return total(p.queued_ns for p in self.processes)
 
     @property
     def counters(self) -> dict[str, int]:
@@ -78,6 +79,12 @@ class Profile:
     def sources(self) -> list[Source]:
         return sorted({p.source for p in self.processes if p.source})
 
+    def measure(self) -> Measure:
+        """What the costs are counted in. Raises PasstimeError if the processes differ in that."""
+        # The cost of a process without timers is its CPU time.
+        costly = (p for p in self.processes if p.source or p.calls.node or p.unattributed_ns)
+        return measure_of({p.source.clock if p.source else "cpu" for p in costly})
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the profile file. An existing file is replaced whole or not at all."""
         with replacing(path) as stream:
@@ -86,12 +93,3 @@ class Profile:
     def write(self, stream: BinaryIO) -> None:
         header = file.Header.of(self.names, self.runs, self.versions, self.notices, len(self.processes))
         file.write(stream, header, self.processes)
-
-
-def _total(parts: Iterable[int | None]) -> int | None:
-    total = 0
-    for part in parts:
-        if part is None:
-            return None
-        total += part
-    return total

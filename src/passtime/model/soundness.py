@@ -7,12 +7,11 @@ from msgspec import Struct, structs
 
 from passtime.model.blocks import CountedFunction
 from passtime.model.frames import FormatError
+from passtime.model.measures import EXTRAS
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT, Tree
-
-_MAY_BE_UNKNOWN = {"count", "excess_count", "allocated_bytes"}
 
 
 def check(profile: Profile) -> None:
@@ -80,8 +79,9 @@ def check_function(function: CountedFunction) -> None:
 def _check_table(table: Struct, optional: Iterable[str] = (), **sizes: int) -> None:
     columns = {name: column for name, column in structs.asdict(table).items() if column is not None}
     _require(len({len(column) for column in columns.values()}) == 1, "columns differ in length")
+    nullable = {"count", "excess_count", *(measure.field for measure in EXTRAS), *optional}
     for name, column in columns.items():
-        lowest = UNKNOWN if name in _MAY_BE_UNKNOWN or name in optional else 0
+        lowest = UNKNOWN if name in nullable else 0
         if name in sizes:
             _within(column, sizes[name], lowest)
         else:
@@ -92,6 +92,6 @@ def _within(values: Sequence[int], size: int, lowest: int = 0) -> None:
     _require(not values or (min(values) >= lowest and max(values) < size), "an index points nowhere")
 
 
-def _require(condition: bool, fault: str) -> None:
+def _require(condition: bool, reason: str) -> None:
     if not condition:
-        raise FormatError(f"the profile is damaged ({fault})")
+        raise FormatError(f"the profile is damaged ({reason})")

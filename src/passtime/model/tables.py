@@ -12,7 +12,7 @@ else:
     IntArray = array
 
 UNKNOWN = -1
-"""Stands for null in a column of counts or bytes."""
+"""Stands for null in a column of counts or of an extra measure."""
 
 
 def indices(values: Iterable[int] = ()) -> IntArray:
@@ -73,26 +73,3 @@ class Spans(Struct):
         self.subject_node.append(subject_node)
         self.start_ns.append(start_ns)
         self.duration_ns.append(duration_ns)
-
-
-def add_up(size: int, columns: Iterable[tuple[IntArray, IntArray]]) -> list[int]:
-    """Sum pairs of an index column and a value column into a list of `size` totals."""
-    totals = [0] * size
-    for keys, values in columns:
-        for key, value in zip(keys, values, strict=True):
-            totals[key] += value
-    return totals
-
-
-def add_up_known(size: int, columns: Iterable[tuple[IntArray, IntArray | None]]) -> list[int | None]:
-    """Like `add_up`, but a total is None if any part of it is UNKNOWN or lies in an absent column."""
-    known: list[tuple[IntArray, IntArray]] = []
-    unknown: set[int] = set()
-    for keys, values in columns:
-        if values is None:
-            unknown.update(keys)
-            continue
-        known.append((keys, values))
-        if UNKNOWN in values:
-            unknown.update(key for key, value in zip(keys, values, strict=True) if value == UNKNOWN)
-    return [None if key in unknown else total for key, total in enumerate(add_up(size, known))]

@@ -1,11 +1,13 @@
 """The shape of a call tree. The same class holds the nesting of passes and of subjects."""
 
 from array import array
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 ROOT = -1
 """The parent of the outermost nodes."""
+
+_T = TypeVar("_T")
 
 
 class Tree:
@@ -65,6 +67,19 @@ class Tree:
             node = self.parents[node]
         return labels[::-1]
 
+    def with_ancestors(self, nodes: Iterable[int]) -> set[int]:
+        found = set(nodes)
+        above = found
+        while above := {self.parents[node] for node in above if self.parents[node] not in found} - {ROOT}:
+            found |= above
+        return found
+
+    def depths(self) -> list[int]:
+        found: list[int] = []
+        for parent in self.parents:
+            found.append(0 if parent == ROOT else found[parent] + 1)
+        return found
+
     def graft(self, other: "Tree", labels: Sequence[int | None]) -> list[int]:
         """Copy `other` into this tree under new labels, and return where each of its nodes went.
 
@@ -92,27 +107,43 @@ class Tree:
             below.setdefault(parent, []).append(node)
         return below
 
+    def inherited(self, values: Sequence[_T | None]) -> list[_T | None]:
+        """For each node, the value of the innermost label on its path that has one. `values` is by label."""
+        found: list[_T | None] = []
+        for parent, label in zip(self.parents, self.labels, strict=True):
+            value = values[label]
+            found.append(found[parent] if value is None and parent != ROOT else value)
+        return found
+
+    def depth_first(self, siblings: Iterable[int]) -> tuple[list[int], list[int]]:
+        """The nodes in depth-first order, and the size of each node's subtree.
+
+        `siblings` has every node, each after its parent, in the order that children are to have.
+        A subtree is a run of places, so no list of children is made, which is slow over many nodes.
+        """
+        parents, sizes = self.parents, self.inclusive([1] * len(self))
+        order = [0] * len(self)
+        free = [0] * (len(self) + 1)  # The next place below each node. The last serves ROOT.
+        for node in siblings:
+            parent = parents[node]
+            place = free[parent]
+            order[place] = node
+            free[parent], free[node] = place + sizes[node], place + 1
+        return order, sizes
+
     def outermost(self) -> Iterator[int]:
         """The nodes that have no ancestor with the same label."""
-        below = self.children()
-        opened: set[int] = set()
-        pending = below.get(ROOT, [])
-        while pending:
-            node = pending.pop()
-            if node < 0:
-                opened.remove(~node)
-                continue
-            label = self.labels[node]
-            if label not in opened:
+        labels, (order, sizes) = self.labels, self.depth_first(range(len(self)))
+        open_until = [0] * (max(labels, default=0) + 1)
+        for place, node in enumerate(order):
+            if place >= open_until[labels[node]]:
+                open_until[labels[node]] = place + sizes[node]
                 yield node
-                opened.add(label)
-                pending.append(~label)
-            pending += below.get(node, ())
 
-    def cumulative(self, flat: Sequence[int]) -> Counter[int]:
+    def cumulative(self, flat: Sequence[int]) -> dict[int, int]:
         """For each label, the sum of `flat` over the nodes whose path has it."""
-        inclusive = self.inclusive(flat)
-        totals: Counter[int] = Counter()
+        labels, inclusive = self.labels, self.inclusive(flat)
+        totals = dict.fromkeys(labels, 0)
         for node in self.outermost():
-            totals[self.labels[node]] += inclusive[node]
+            totals[labels[node]] += inclusive[node]
         return totals

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from passtime.model.measures import TIME, Measure
+
 Cell = str | int | float | None
 
 
@@ -15,8 +17,6 @@ class Unit(Enum):
     NUMBER = auto()
     """An integer that is no amount, such as a pid."""
     COUNT = auto()
-    TIME = auto()
-    BYTES = auto()
     SHARE = auto()
     """A fraction of a whole, which the column's title must name."""
     BAR = auto()
@@ -26,16 +26,18 @@ class Unit(Enum):
 @dataclass(frozen=True)
 class Column:
     key: str
-    """The heading in CSV, and the attribute of a row that holds the cell unless `value` is given."""
+    """The attribute of a row that holds the cell unless `value` is given, and the heading in CSV."""
     title: str | None
     """The heading for people, or None for a column that only CSV has."""
-    unit: Unit
+    unit: Unit | Measure
     value: Callable[[Any], Cell] | None = None
     in_csv: bool = True
     spare: int = 0
     """Where room is short, the columns with the highest number go first. Those with 0 stay."""
     fair_width: int = 28
     """For a name, the room on a terminal of usual width for which spare columns are given up."""
+    is_minor: bool = False
+    """On an HTML page, narrow windows lose these columns first, and then the spare ones."""
 
     def cell(self, row: object) -> Cell:
         cell: Cell = getattr(row, self.key) if self.value is None else self.value(row)
@@ -70,3 +72,5 @@ class Page:
     tables: Sequence[Table]
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    measure: Measure = TIME
+    """That of the costs."""

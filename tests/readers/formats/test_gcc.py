@@ -88,7 +88,9 @@ def test_overlapping_rows_are_stated_totals_and_those_that_run_passes_are_hidden
 
 def test_the_ggc_column_is_allocation():
     rows = passes(read(sample("gcc12-words-details.txt")))
-    sizes = [rows[name].allocated_bytes for name in ("df scan insns", "preprocessing", "parser (global)")]
+    sizes = [
+        rows[name].extras["allocated_bytes"] for name in ("df scan insns", "preprocessing", "parser (global)")
+    ]
     assert sizes == [528, 1553 << 10, 14 << 20]
 
 

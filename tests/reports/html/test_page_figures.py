@@ -15,8 +15,9 @@ from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.measures import TIME
 from passtime.model.profile import Profile
-from passtime.reports.humanize import duration, percent
+from passtime.reports.humanize import percent
 
 from support.browser import html_of, saved
 from support.profiles import MS, add_process, example_build, profile_named, profile_of, profiles, quick
@@ -39,7 +40,7 @@ def every_row(reader):
 
 def test_every_table_of_a_real_build_equals_the_json(visit):
     reader, data = visit(html_of("report", *BUILD)), report(*BUILD, "--view", "processes")
-    assert reader.figures()["work"] == duration(data["work_ns"])
+    assert reader.figures()["work"] == TIME.show(data["work_ns"])
     assert reader.page.locator(".warning").all_text_contents() == data["warnings"]
     assert figures(every_row(reader.tab("Passes"))) == figures(data["passes"])
     keys = ("pid", "start_ns", "end_ns", "work_ns")
@@ -65,7 +66,7 @@ def test_figures_are_spelled_as_in_the_terminal(visit):
     times = [1, 999, 1125, 1375, 9995, 99_950, 999_499, 999_500, 12_250_000, 100_500_000, 1234 * 10**9]
     reader = visit(html_of("report", saved(profile_of({str(ns): ns for ns in times}))))
     shown = {row["name"]: (row["flat_ns"], row["share"]) for row in reader.tab("Passes").rows(exact=False)}
-    assert shown == {str(ns): (duration(ns), percent(ns / sum(times))) for ns in times}
+    assert shown == {str(ns): (TIME.show(ns), percent(ns / sum(times))) for ns in times}
 
 
 @quick

@@ -21,7 +21,7 @@ def example(folder):
 def test_the_answer_and_the_warnings_read_without_scripts(visit, example):
     reader = visit(example, java_script_enabled=False)
     assert reader.figures() == {"wall": "1.20 s", "work": "2.00 s", "CPU": "2.00 s", "processes": "4"}
-    assert reader.find(".findings tr").first.inner_text().split() == ["toy", "Parse", "550", "ms", "27.5%"]
+    assert reader.find(".short-list tr").first.inner_text().split() == ["toy", "Parse", "550", "ms", "27.5%"]
     assert "toy was killed by SIGKILL" in reader.page.locator(".warnings").inner_text()
 
 

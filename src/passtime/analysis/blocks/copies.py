@@ -1,11 +1,12 @@
 """Sums a profile's block counts over processes, runs and the copies of each function."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
 from passtime.model.blocks import CountedFunction
 from passtime.model.profile import Profile
+from passtime.model.sums import total
 
 
 def has_blocks(profile: Profile) -> bool:
@@ -37,15 +38,6 @@ def sources(profile: Profile) -> dict[str, dict[int, str]]:
 def has_run(function: CountedFunction) -> bool:
     """A forked child, or a recording that starts late, can run blocks of a function that it never entered."""
     return any(block.count != 0 for block in function.blocks)
-
-
-def total(counts: Iterable[int | None]) -> int | None:
-    known = 0
-    for count in counts:
-        if count is None:
-            return None
-        known += count
-    return known
 
 
 def _code(function: CountedFunction) -> Hashable:

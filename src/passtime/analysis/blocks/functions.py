@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from passtime.analysis.blocks.copies import has_run, total
+from passtime.analysis.blocks.copies import has_run
 from passtime.analysis.cxx import demangled
 from passtime.blocks.loops import Loops
 from passtime.model.blocks import CountedBlock, CountedFunction
+from passtime.model.sums import total
 
 
 class Line(Struct, frozen=True, order=True):

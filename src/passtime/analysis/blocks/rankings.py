@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from passtime.analysis.blocks.copies import has_blocks, sources, summed_functions, total
+from passtime.analysis.blocks.copies import has_blocks, sources, summed_functions
 from passtime.analysis.blocks.functions import (
     BlockRow,
     FunctionRow,
@@ -20,6 +20,7 @@ from passtime.analysis.cxx import collapsed, plain_name
 from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.errors import PasstimeError
 from passtime.model.profile import Profile
+from passtime.model.sums import total
 
 Order = Literal["instructions", "count"]
 

@@ -1,15 +1,16 @@
 """The tree view, and the callers of a pass."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from passtime.analysis.calls import Calls, plus
-from passtime.analysis.query import Order
+from passtime.analysis.calls import Calls, renumbered
 from passtime.analysis.selection import Selection
+from passtime.model.measures import Measure
+from passtime.model.sums import plus
 from passtime.model.tree import ROOT
 
 
@@ -21,8 +22,8 @@ class TreeRow(Struct, frozen=True):
     flat_ns: int
     cumulative_ns: int
     count: int | None
-    cumulative_bytes: int | None
-    """What the node and those below it allocated."""
+    extras: dict[str, int | None]
+    """The extra measures of the node and those below it, under the keys of the JSON."""
 
 
 class CallerRow(Struct, frozen=True):
@@ -35,43 +36,35 @@ class CallerRow(Struct, frozen=True):
 
 
 def tree_rows(selection: Selection, calls: Calls) -> list[TreeRow]:
-    """Depth first, with the costliest child first: in time, unless the order is allocation."""
+    calls = renumbered(selection, calls)
     tree, passes = calls.tree, selection.names.passes
-    inclusive = tree.inclusive(calls.flat_ns)
-    sizes = tree.inclusive([size or 0 for size in calls.allocated_bytes])
-    unknown = tree.inclusive([size is None for size in calls.allocated_bytes])
-    allocated = [None if gaps else size for size, gaps in zip(sizes, unknown, strict=True)]
-    costs = sizes if selection.query.order == "allocation" else inclusive
-
-    def rank(node: int) -> tuple[int, int, tuple[str, str]]:
-        return -costs[node], -inclusive[node], passes[tree.labels[node]]
-
-    children: defaultdict[int, list[int]] = defaultdict(list)
-    for node in sorted(range(len(tree)), key=rank, reverse=True):
-        children[tree.parents[node]].append(node)
-    rows: list[TreeRow] = []
-    row_of: dict[int, int] = {}
-    pending = children[ROOT]
-    while pending:
-        node = pending.pop()
-        row_of[node] = len(rows)
-        parent = row_of.get(tree.parents[node])
-        tool, name = passes[tree.labels[node]]
-        figures = calls.flat_ns[node], inclusive[node], calls.count[node], allocated[node]
-        rows.append(TreeRow(parent, tool, name, *figures))
-        pending += children.get(node, ())
+    columns = tree.parents, tree.labels, calls.flat_ns, tree.inclusive(calls.flat_ns), calls.count
+    rows = [
+        TreeRow(None if parent == ROOT else parent, *passes[label], flat, cumulative, count, {})
+        for parent, label, flat, cumulative, count in zip(*columns, strict=True)
+    ]
+    for measure, column in calls.extras.items():
+        key, unknowns = measure.key("cumulative_ns"), tree.inclusive([amount is None for amount in column])
+        for row, amount, unknown in zip(rows, tree.inclusive(calls.known(measure)), unknowns, strict=True):
+            row.extras[key] = None if unknown else amount
     return rows
 
 
-def prune(rows: Sequence[TreeRow], top: int | None, order: Order = "flat") -> Sequence[TreeRow]:
-    """The `top` costliest rows. They form a tree, as no child is costlier or earlier than its parent."""
+def prune(rows: Sequence[TreeRow], top: int | None, extra: Measure | None = None) -> Sequence[TreeRow]:
+    """The `top` costliest rows, by an extra measure if they all know it."""
     if top is None:
         return rows
-    by_size = order == "allocation" and all(row.cumulative_bytes is not None for row in rows)
-    costs = [(row.cumulative_bytes or 0) if by_size else row.cumulative_ns for row in rows]
-    kept = sorted(heapq.nsmallest(top, range(len(rows)), key=lambda index: -costs[index]))
+    key = extra and extra.key("cumulative_ns")
+    amounts = [row.extras[key] for row in rows] if key else [None]
+    costs = [row.cumulative_ns for row in rows] if None in amounts else [each or 0 for each in amounts]
+    kept = costliest(costs, top)
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     return [replace(rows[index], parent=moved.get(rows[index].parent)) for index in kept]
+
+
+def costliest(costs: Sequence[float], most: int) -> list[int]:
+    """Nodes, in order. They form a tree, as no child is costlier or earlier than its parent."""
+    return sorted(heapq.nlargest(most, range(len(costs)), key=costs.__getitem__))
 
 
 def caller_rows(selection: Selection, calls: Calls) -> list[CallerRow]:

@@ -20,12 +20,12 @@ class _End(Enum):
     BOTH = auto()
 
 
-class Ends(NamedTuple):
+class FrontAndBack(NamedTuple):
     frontend_ns: int
     backend_ns: int
 
 
-def process_ends(selection: Selection) -> list[Ends | None]:
+def front_and_back_by_process(selection: Selection) -> list[FrontAndBack | None]:
     """The selected time of each process of the profile, or None where it is not known."""
     names, processes = selection.profile.names, selection.profile.processes
     by_label = [_end_of(key) for key in names.passes]
@@ -38,10 +38,10 @@ def process_ends(selection: Selection) -> list[Ends | None]:
     return [_added_up(_parts(selection, process, by_node, by_label)) for process in processes]
 
 
-def summed(parts: Iterable[Ends | None]) -> Ends | None:
+def summed(parts: Iterable[FrontAndBack | None]) -> FrontAndBack | None:
     """The sum of those that are known: an assembler's time is in neither end."""
     known = [part for part in parts if part is not None]
-    return Ends(*map(sum, zip(*known, strict=True))) if known else None
+    return FrontAndBack(*map(sum, zip(*known, strict=True))) if known else None
 
 
 def _end_of(key: Pass) -> _End | None:
@@ -66,11 +66,11 @@ def _parts(
                 yield known, ns
 
 
-def _added_up(parts: Iterable[tuple[_End, int]]) -> Ends | None:
+def _added_up(parts: Iterable[tuple[_End, int]]) -> FrontAndBack | None:
     sums = dict.fromkeys(_End, 0)
     for end, ns in parts:
         sums[end] += ns
     front, back = sums[_End.FRONT], sums[_End.BACK]
     if back and not front:
         front = max(sums[_End.BOTH] - back, 0)
-    return Ends(front, back) if front or back else None
+    return FrontAndBack(front, back) if front or back else None

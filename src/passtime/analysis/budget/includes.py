@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from passtime.model.tables import add_up, add_up_known, amounts, indices
+from passtime.model.sums import add_up, add_up_known
 from passtime.model.tree import Tree
 
 MOST_CHAINS = 5
@@ -23,9 +23,9 @@ def commonest_chains(
 ) -> list[list[Chain]]:
     """The chains of each label. `flat_ns` and `counts` are by node, and a count may be UNKNOWN."""
     tree = Tree()
-    moved = indices(tree.graft(headers, range(len(names))))
-    times = tree.inclusive(add_up(len(tree), [(moved, amounts(flat_ns))]))
-    entries = add_up_known(len(tree), [(moved, amounts(counts))])
+    moved = tree.graft(headers, range(len(names)))
+    times = tree.inclusive(list(add_up(range(len(tree)), [(moved, flat_ns)]).values()))
+    entries = add_up_known(range(len(tree)), [(moved, counts)])
     nodes: list[list[int]] = [[] for _ in names]
     for node, label in enumerate(tree.labels):
         if entries[node] != 0:

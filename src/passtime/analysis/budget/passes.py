@@ -1,14 +1,15 @@
 """The flat view: one row per pass."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 from msgspec import Struct
 
-from passtime.analysis.calls import Calls, plus
-from passtime.analysis.query import Order
+from passtime.analysis.calls import Calls
+from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
-from passtime.model.tables import add_up, add_up_known
+from passtime.model.sums import add_up, add_up_known, plus
 
 
 class PassRow(Struct, frozen=True):
@@ -18,7 +19,8 @@ class PassRow(Struct, frozen=True):
     """None for a pass that has only stated totals."""
     cumulative_ns: int
     count: int | None
-    allocated_bytes: int | None
+    extras: dict[str, int | None]
+    """By `Measure.field`."""
 
     @property
     def own_ns(self) -> int:
@@ -36,16 +38,16 @@ class Excess(Struct, frozen=True):
 
 def stated_excess(selection: Selection) -> Iterator[Excess]:
     """One item for each of the profile's passes that has a stated total and is not hidden."""
-    size = len(selection.labels)
     tables = [p.stated for p in selection.profile.processes if p.stated.label and selection.takes_whole(p)]
-    times = add_up(size, ((table.label, table.excess_ns) for table in tables))
-    counts = add_up_known(size, ((table.label, table.excess_count) for table in tables))
-    for old in set().union(*(table.label for table in tables)):
+    labels = set[int]().union(*(table.label for table in tables))
+    times = add_up(labels, ((table.label, table.excess_ns) for table in tables))
+    counts = add_up_known(labels, ((table.label, table.excess_count) for table in tables))
+    for old in labels:
         if selection.labels[old] not in selection.hidden:
             yield Excess(selection.labels[old], times[old], counts[old])
 
 
-def stated_doubts(selection: Selection, excess: list[Excess]) -> Iterator[str]:
+def stated_warnings(selection: Selection, excess: list[Excess]) -> Iterator[str]:
     """What a query cannot get right because a stated total has no place in the tree."""
     if selection.focused and _has_totals_left_out(selection):
         yield (
@@ -70,32 +72,30 @@ def _has_totals_left_out(selection: Selection) -> bool:
 
 
 def pass_rows(selection: Selection, calls: Calls, excess: list[Excess]) -> list[PassRow]:
-    flat: dict[int, int] = {}
-    counts: dict[int, int | None] = {}
-    allocated: dict[int, int | None] = {}
-    for node, label in enumerate(calls.tree.labels):
-        flat[label] = flat.get(label, 0) + calls.flat_ns[node]
-        counts[label] = plus(counts.get(label, 0), calls.count[node])
-        allocated[label] = plus(allocated.get(label, 0), calls.allocated_bytes[node])
-    cumulative = calls.tree.cumulative(calls.flat_ns)
+    labels = calls.tree.labels
+
+    def by_label(column: list[int | None]) -> dict[int, int | None]:
+        sums: dict[int, int | None] = dict.fromkeys(labels, 0)
+        for label, amount in zip(labels, column, strict=True):
+            sums[label] = plus(sums[label], amount)
+        return sums
+
+    flat, cumulative = add_up(labels, [(labels, calls.flat_ns)]), calls.tree.cumulative(calls.flat_ns)
+    counts = by_label(calls.count)
+    extras = [(measure.field, by_label(column)) for measure, column in calls.extras.items()]
     for item in excess:
         if not selection.focused or item.label in selection.focused:
-            cumulative[item.label] += item.ns
+            cumulative[item.label] = cumulative.get(item.label, 0) + item.ns
             counts[item.label] = plus(counts.get(item.label, 0), item.count)
-    rows = [
-        PassRow(*selection.names.passes[label], flat.get(label), cumulative[label], n, allocated.get(label))
-        for label, n in counts.items()
-    ]
-    order = selection.query.order
-    return sorted(rows, key=lambda row: (-_size(row, order), -row.cumulative_ns, row.tool, row.name))
+    rows = []
+    for label, count in counts.items():
+        own = {field: sums.get(label) for field, sums in extras}
+        rows.append(PassRow(*selection.names.passes[label], flat.get(label), cumulative[label], count, own))
+    size = _sorting_figure(selection.query)
+    return sorted(rows, key=lambda r: (1 if (n := size(r)) is None else -n, -r.cumulative_ns, r.tool, r.name))
 
 
-def _size(row: PassRow, order: Order) -> int:
-    sizes = {
-        "flat": row.own_ns,
-        "cumulative": row.cumulative_ns,
-        "count": row.count,
-        "allocation": row.allocated_bytes,
-    }
-    size = sizes[order]
-    return -1 if size is None else size
+def _sorting_figure(query: Query) -> Callable[[PassRow], int | None]:
+    if extra := query.sorting_extra:
+        return lambda row: row.extras[extra.field]
+    return attrgetter({"flat": "own_ns", "cumulative": "cumulative_ns", "count": "count"}[query.order])

@@ -1,10 +1,12 @@
 """The processes view."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from passtime.analysis.calls import plus
 from passtime.analysis.selection import Selection
+from passtime.model.sums import plus
 
 
 class ProcessRow(Struct, frozen=True):
@@ -24,23 +26,24 @@ class ProcessRow(Struct, frozen=True):
 
 def process_rows(selection: Selection) -> list[ProcessRow]:
     """The costliest first. Under a selection, `work_ns` is the selected time, and never zero."""
+    rows = [row for row in every_process(selection) if row.work_ns != 0 or not selection.query.selects]
+    return sorted(rows, key=_costliest_first)
+
+
+def every_process(selection: Selection) -> Iterator[ProcessRow]:
+    """In the profile's order."""
     processes = selection.profile.processes
     origins: dict[int | None, int] = {}
     for p in processes:
         for moment in (p.start_ns, p.end_ns):
             if moment is not None:
                 origins[p.run] = min(moment, origins.get(p.run, moment))
-    rows = []
     for p in processes:
         work = plus(selection.passes_ns(p), selection.unattributed_ns(p))
-        if work != 0 or not selection.query.selects:
-            start, end = (plus(moment, -origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
-            rows.append(
-                ProcessRow(
-                    p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status
-                )
-            )
-    return sorted(rows, key=_costliest_first)
+        start, end = (plus(moment, -origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
+        yield ProcessRow(
+            p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status
+        )
 
 
 def _costliest_first(row: ProcessRow) -> tuple[object, ...]:

@@ -12,12 +12,12 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from passtime.analysis.budget.front_and_back import Ends
+from passtime.analysis.budget.front_and_back import FrontAndBack
 from passtime.analysis.budget.includes import Chain, commonest_chains
-from passtime.analysis.calls import plus
 from passtime.analysis.kinds import FILE, HEADER, shown_names
 from passtime.analysis.selection import Selection, filtered
 from passtime.model.process import Process
+from passtime.model.sums import add_up, add_up_known, plus
 from passtime.model.tables import UNKNOWN, Times, amounts
 from passtime.model.tree import ROOT, Tree
 
@@ -64,27 +64,6 @@ class _Kind:
                 origins.append(node)
             moved.append(above)
 
-    def cumulative(self, flat: Sequence[int]) -> list[int]:
-        """Like `Tree.cumulative`, but quicker over many nodes, since it makes no list for each.
-
-        In depth-first order a subtree is a run of places, and a label counts again only after its run.
-        """
-        parents, labels = self.tree.parents, self.tree.labels
-        inclusive, sizes = self.tree.inclusive(flat), self.tree.inclusive([1] * len(parents))
-        order = [0] * len(parents)
-        free = [0] * (len(parents) + 1)  # The next place below each node. The last serves ROOT.
-        for node, parent in enumerate(parents):
-            place = free[parent]
-            order[place] = node
-            free[parent], free[node] = place + sizes[node], place + 1
-        totals, open_until = [0] * len(self.names), [0] * len(self.names)
-        for place, node in enumerate(order):
-            label = labels[node]
-            if place >= open_until[label]:
-                open_until[label] = place + sizes[node]
-                totals[label] += inclusive[node]
-        return totals
-
     def gathered(self, values: Sequence[int]) -> list[int]:
         """From values by node of the profile's tree to their sums by node of this one."""
         sums = [0] * (len(self.tree) + 1)  # The last takes what falls to ROOT.
@@ -93,25 +72,20 @@ class _Kind:
         return sums[:-1]
 
 
-def subject_rows(selection: Selection, kind: str, ends: Sequence[Ends | None]) -> list[SubjectRow]:
+def subject_rows(selection: Selection, kind: str, ends: Sequence[FrontAndBack | None]) -> list[SubjectRow]:
     """`ends` has an item for each process."""
     shown = shown_names(selection.profile, kind)
     own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
     tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
     flat, counts = _node_sums(own, tables, count_all=bool(selection.focused))
 
-    label_flat, label_counts = [0] * len(own.names), [0] * len(own.names)
-    for label, ns, count in zip(own.tree.labels, flat, counts, strict=True):
-        label_flat[label] += ns
-        label_counts[label] = (
-            UNKNOWN if UNKNOWN in (count, label_counts[label]) else label_counts[label] + count
-        )
-    cumulative = own.cumulative(flat)
+    labels, every = own.tree.labels, range(len(own.names))
+    label_flat, cumulative = add_up(every, [(labels, flat)]), own.tree.cumulative(flat)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
     figures = {
-        label: (kind, own.names[label], label_flat[label], cumulative[label], count if count > 0 else None)
-        for label, count in enumerate(label_counts)
-        if count or cumulative[label]
+        label: (kind, own.names[label], label_flat[label], cumulative[label], count or None)
+        for label, count in add_up_known(every, [(labels, counts)]).items()
+        if count != 0 or cumulative[label]
     }
     rows: list[SubjectRow]
     if kind == HEADER:
@@ -167,7 +141,7 @@ def _add_compiled_file(
     process: Process,
     times: Times,
     own: _Kind,
-    ends: Ends | None,
+    ends: FrontAndBack | None,
 ) -> None:
     """The file that a process compiled is one more subject, around all of its work."""
     total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)

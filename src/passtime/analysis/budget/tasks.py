@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from passtime.analysis.calls import Calls
 from passtime.analysis.selection import Selection
-from passtime.model.tree import ROOT
 
 
 class SubtaskRow(Struct, frozen=True):
@@ -29,11 +28,11 @@ class TaskRow(Struct, frozen=True):
 
 def task_rows(selection: Selection, calls: Calls) -> list[TaskRow]:
     names = selection.names
-    owners: list[int | None] = []
+    owners = calls.tree.inherited(
+        [label if label in names.tasks else None for label in range(len(names.passes))]
+    )
     times: Counter[int] = Counter()
-    for parent, label, flat in zip(calls.tree.parents, calls.tree.labels, calls.flat_ns, strict=True):
-        owner = label if label in names.tasks else None if parent == ROOT else owners[parent]
-        owners.append(owner)
+    for owner, flat in zip(owners, calls.flat_ns, strict=True):
         if owner is not None:
             times[owner] += flat
     members: defaultdict[int, list[int]] = defaultdict(list)

@@ -6,22 +6,25 @@ from msgspec import Struct
 
 from passtime.analysis.blocks.copies import has_blocks
 from passtime.analysis.budget.call_tree import CallerRow, TreeRow, caller_rows, tree_rows
-from passtime.analysis.budget.front_and_back import Ends, process_ends, summed
-from passtime.analysis.budget.passes import PassRow, pass_rows, stated_doubts, stated_excess
+from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process, summed
+from passtime.analysis.budget.passes import PassRow, pass_rows, stated_excess, stated_warnings
 from passtime.analysis.budget.processes import ProcessRow, process_rows
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.budget.tasks import TaskRow, task_rows
-from passtime.analysis.calls import plus, sum_calls
+from passtime.analysis.calls import sum_calls
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.measures import Measure
 from passtime.model.process import Source
 from passtime.model.profile import Profile
+from passtime.model.sums import plus, total
 
 
 class Budget(Struct, frozen=True, kw_only=True):
     """The passes' flat times and `unattributed_ns` add up to `selected_ns`, or without one to `work_ns`."""
 
     query: Query
+    measure: Measure
     commands: list[tuple[str, ...]]
     sources: list[Source]
     warnings: list[str]
@@ -36,8 +39,7 @@ class Budget(Struct, frozen=True, kw_only=True):
     waiting_ns: int | None
     queued_ns: int | None
     timer_cost_ns: int | None
-    ends: Ends | None
-    """The selected time in front ends and back ends."""
+    front_and_back: FrontAndBack | None
     process_count: int
     counters: dict[str, int]
     hidden_wrappers: int
@@ -58,20 +60,20 @@ def budget(profile: Profile, query: Query) -> Budget:
     calls = sum_calls(selection)
     excess = list(stated_excess(selection))
     passes = pass_rows(selection, calls, excess)
-    ends = process_ends(selection)
+    ends = front_and_back_by_process(selection)
     subjects = None if query.by is None else subject_rows(selection, query.by, ends)
     passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
-    rests = [selection.unattributed_ns(process) for process in profile.processes]
-    unattributed = None if None in rests else sum(filter(None, rests))
+    unattributed = total(map(selection.unattributed_ns, profile.processes))
     costs = [p.timer_cost_ns for p in profile.processes if p.timer_cost_ns is not None]
     return Budget(
         query=query,
+        measure=selection.measure,
         commands=sorted(run.command for run in profile.runs if run.command),
         sources=profile.sources(),
         warnings=[
             *selection.warnings,
-            *_query_doubts(selection, passes, subjects),
-            *stated_doubts(selection, excess),
+            *_query_warnings(selection, passes, subjects),
+            *stated_warnings(selection, excess),
             *profile.warnings,
         ],
         wall_ns=profile.wall_ns if query.wall_ns is None else query.wall_ns,
@@ -83,7 +85,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         waiting_ns=profile.waiting_ns,
         queued_ns=profile.queued_ns,
         timer_cost_ns=sum(costs) if costs else None,
-        ends=summed(ends),
+        front_and_back=summed(ends),
         process_count=len(profile.processes),
         counters=profile.counters,
         hidden_wrappers=len(selection.hidden_wrappers),
@@ -99,7 +101,7 @@ def budget(profile: Profile, query: Query) -> Budget:
     )
 
 
-def _query_doubts(
+def _query_warnings(
     selection: Selection, passes: list[PassRow], subjects: list[SubjectRow] | None
 ) -> Iterator[str]:
     """Why a table is empty or not what was asked for."""
@@ -111,8 +113,8 @@ def _query_doubts(
         )
     elif (query.focus and subjects == []) or (query.subjects and not passes and not subjects):
         yield "No time is tagged with both these passes and these subjects. Headers are never tied to a pass."
-    if query.order == "allocation" and all(row.allocated_bytes is None for row in passes):
-        yield "The profile does not know allocation, so the passes are not sorted by it."
+    if (extra := query.sorting_extra) and all(row.extras[extra.field] is None for row in passes):
+        yield f"The profile does not know {extra.name}, so the passes are not sorted by it."
     if query.view == "tree" or query.callers is not None or query.focus:
         sources = {process.source for process in selection.profile.processes if selection.reaches(process)}
         for name in sorted({source.name for source in sources if source and not source.nested}):

@@ -12,8 +12,10 @@ from typing import Literal
 from msgspec import Struct
 from scipy.special import stdtrit
 
-from passtime.analysis.decisions.samples import WORK, Sample, sample_doubts
+from passtime.analysis.decisions.samples import WORK, Sample, common_measure, sample_warnings
+from passtime.model.measures import Measure
 from passtime.model.names import Pass
+from passtime.model.sums import total
 
 Verdict = Literal["slower", "faster", "no change", "not enough data"]
 
@@ -51,6 +53,7 @@ class Comparison(Struct, frozen=True):
     passes: list[Difference]
     """By the size of the change in time."""
     warnings: list[str]
+    measure: Measure
 
     def above(self, percent: float) -> list[Difference]:
         """What is surely slower, and by more than this. A new pass is measured against the whole."""
@@ -70,10 +73,10 @@ def compare(base: Sequence[Sample], new: Sequence[Sample]) -> Comparison:
     rows = {key: _difference(key, base, new, ALPHA / len(keys)) for key in keys}
     work = rows.pop(WORK, None)
     passes = sorted(rows.values(), key=lambda row: (-abs(row.change_ns), -row.base_ns, row.tool, row.name))
-    warnings = list(sample_doubts(samples))
+    warnings = list(sample_warnings(samples))
     if len(base) < 2 or len(new) == 1:
         warnings.insert(0, "One run says nothing of noise. Give each side about 10, or use `passtime bench`.")
-    return Comparison(len(base), len(new), work, passes, warnings)
+    return Comparison(len(base), len(new), work, passes, warnings, common_measure(samples))
 
 
 class _Side:
@@ -85,7 +88,7 @@ class _Side:
         self.spread = sum((value - self.mean) ** 2 for value in values) / max(self.runs * (self.runs - 1), 1)
         """The variance of the mean."""
         counts = [each.counts.get(key, None if key in each.times else 0) for each in samples]
-        self.count = None if None in counts or not counts else sum(filter(None, counts)) / self.runs
+        self.count = None if (count := total(counts)) is None or not counts else count / self.runs
 
 
 def _difference(

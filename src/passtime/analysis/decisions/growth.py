@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Struct
 from scipy.stats import theilslopes
 
-from passtime.analysis.decisions.samples import WORK, Sample, sample_doubts
+from passtime.analysis.decisions.samples import WORK, Sample, common_measure, sample_warnings
+from passtime.model.measures import Measure
 from passtime.model.names import Pass
 
 SUPERLINEAR = 1.2
@@ -34,20 +35,21 @@ class Scaling(Struct, frozen=True):
     passes: list[Growth]
     """The superlinear ones first."""
     warnings: list[str]
+    measure: Measure
 
 
 def scaling(runs: Sequence[tuple[int, Sample]]) -> Scaling:
     """`runs` are pairs of a size and a run at it."""
-    sizes = sorted({size for size, _ in runs})
-    keys = set().union(*(each.times for _, each in runs)) - {WORK}
+    sizes, samples = sorted({size for size, _ in runs}), [each for _, each in runs]
+    keys = set().union(*(each.times for each in samples)) - {WORK}
     passes = [_growth(key, runs, sizes[-1]) for key in keys]
     passes.sort(key=lambda row: (not row.is_superlinear, -row.largest_ns, row.tool, row.name))
-    warnings = list(sample_doubts([each for _, each in runs]))
+    warnings = list(sample_warnings(samples))
     if sizes[-1] < 4 * sizes[0]:
         warnings.insert(
             0, "The sizes are close, so noise moves the exponents much. Span a factor of 8 or more."
         )
-    return Scaling(sizes, passes, warnings)
+    return Scaling(sizes, passes, warnings, common_measure(samples))
 
 
 def _growth(key: Pass, runs: Sequence[tuple[int, Sample]], largest: int) -> Growth:

@@ -17,6 +17,7 @@ from enum import Enum, auto
 from statistics import median
 from typing import NamedTuple
 
+from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 
@@ -70,8 +71,9 @@ class Replayed:
     path: list[PathPart]
 
 
-def has_timeline(profile: Profile) -> bool:
-    return profile.wall_ns is not None
+def can_replay(profile: Profile) -> bool:
+    """It takes a timeline, and work that is time."""
+    return profile.wall_ns is not None and profile.measure() is TIME
 
 
 def elapsed_ns(process: Process, work_ns: int) -> int:
@@ -85,7 +87,7 @@ def _work_ns(process: Process) -> int:
 
 
 class Replay:
-    """The profile must have a timeline."""
+    """Only for a profile that `can_replay`."""
 
     def __init__(self, profile: Profile) -> None:
         self._jobs = [_root(profile)]

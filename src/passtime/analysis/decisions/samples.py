@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
+from passtime.model.measures import Measure, measure_of
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
 
@@ -58,7 +59,11 @@ def _resolutions(profile: Profile) -> dict[str, int]:
     return resolutions
 
 
-def sample_doubts(samples: Sequence[Sample]) -> Iterator[str]:
+def common_measure(samples: Sequence[Sample]) -> Measure:
+    return measure_of(clock for each in samples for clock in each.clocks or ["cpu"])
+
+
+def sample_warnings(samples: Sequence[Sample]) -> Iterator[str]:
     """What makes these runs unfit to be set side by side, and then their own warnings."""
     if len({each.clocks for each in samples}) > 1:
         clocks = sorted(set().union(*(each.clocks for each in samples)))

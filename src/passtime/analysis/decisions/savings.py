@@ -1,7 +1,7 @@
 """The work that a change would save in each process."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterator
+from itertools import chain, compress
 from math import inf
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from passtime.analysis.patterns import match_passes
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
+from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
@@ -90,32 +91,24 @@ class Pricing:
         rows = compress(zip(tags.node, tags.flat_ns, strict=True), map(chosen.__getitem__, tags.subject_node))
         return sum(ns - _part(ns, self._by_node[node]) for node, ns in rows)
 
-    def doubts(self) -> Iterator[str]:
-        tools = {self._profile.names.passes[label].tool for label in self._shares}
-        yield from rounding_doubts(self._profile, tools, len(self._shares))
+    def warnings(self) -> Iterator[str]:
+        names = self._profile.names
+        tools = {names.passes[label].tool for label in self._shares}
+        coarse = [
+            p.source.resolution_ns
+            for p in self._profile.processes
+            if p.source and p.source.resolution_ns >= _COARSE_NS
+            for labels in [chain(p.stated.label, map(names.calls.labels.__getitem__, p.calls.node))]
+            if any(names.passes[label].tool in tools for label in labels)
+        ]
+        if coarse and self._profile.measure() is TIME:
+            step = "whole milliseconds" if max(coarse) == _COARSE_NS else f"steps of {max(coarse) / 1e6:g} ms"
+            where = "1 process" if len(coarse) == 1 else f"{len(coarse):,} processes"
+            yield (
+                f"These times are in {step}, in {where}. Rounding may hide more: up to "
+                f"{sum(coarse) * len(self._shares) / 1e6:,.0f} ms, or more if the compiler rounds each entry."
+            )
 
 
 def _part(ns: int, share: float) -> int:
     return ns if share == 1 else round(ns * share)
-
-
-def rounding_doubts(profile: Profile, tools: set[str], passes: int) -> Iterator[str]:
-    names = profile.names
-    coarse: Sequence[int] = [
-        p.source.resolution_ns
-        for p in profile.processes
-        if p.source and p.source.resolution_ns >= _COARSE_NS
-        if any(names.passes[label].tool in tools for label in _labels(p, profile))
-    ]
-    if coarse:
-        step = "whole milliseconds" if max(coarse) == _COARSE_NS else f"steps of {max(coarse) / 1e6:g} ms"
-        where = "1 process" if len(coarse) == 1 else f"{len(coarse):,} processes"
-        yield (
-            f"These times are in {step}, in {where}. Rounding may hide more: up to "
-            f"{sum(coarse) * passes / 1e6:,.0f} ms, or more if the compiler rounds each entry."
-        )
-
-
-def _labels(process: Process, profile: Profile) -> Iterator[int]:
-    yield from process.stated.label
-    yield from (profile.names.calls.labels[node] for node in process.calls.node)

@@ -6,7 +6,8 @@ from statistics import median
 from msgspec import Struct
 
 from passtime.analysis.decisions.change_points import FEWEST, find_steps
-from passtime.analysis.decisions.samples import Sample, sample_doubts
+from passtime.analysis.decisions.samples import Sample, common_measure, sample_warnings
+from passtime.model.measures import Measure
 from passtime.model.names import Pass
 
 ALPHA = 0.01
@@ -45,6 +46,7 @@ class History(Struct, frozen=True):
     """The longest in the latest commit first."""
     changes: list[PassChange]
     warnings: list[str]
+    measure: Measure
 
 
 def history(series: str, runs: Sequence[tuple[str, Sample]]) -> History:
@@ -65,12 +67,12 @@ def history(series: str, runs: Sequence[tuple[str, Sample]]) -> History:
     # An old run's own warnings would never go away, so only the latest commit's are passed on.
     current = set(by_commit[commits[-1]][-1].warnings)
     stale = {warning for each in samples for warning in each.warnings} - current
-    warnings = [warning for warning in sample_doubts(samples) if warning not in stale]
+    warnings = [warning for warning in sample_warnings(samples) if warning not in stale]
     if len(commits) < FEWEST:
         warnings.insert(
             0, f"Finding a step takes at least {FEWEST} commits, and {series} has {len(commits)}."
         )
-    return History(series, commits, trends, changes, warnings)
+    return History(series, commits, trends, changes, warnings, common_measure(samples))
 
 
 def _trend(key: Pass, commits: Sequence[Sequence[Sample]]) -> Trend:

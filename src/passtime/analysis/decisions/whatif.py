@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.decisions.replay import Guess, PathPart, Replay, elapsed_ns, has_timeline
+from passtime.analysis.decisions.replay import Guess, PathPart, Replay, can_replay, elapsed_ns
 from passtime.analysis.decisions.savings import Change, Pricing, Saving
 from passtime.analysis.query import Query
+from passtime.model.measures import TIME, Measure
 from passtime.model.profile import Profile
 
 RANKED_WITH_WALL = 20
@@ -28,7 +29,8 @@ class Price(Struct, frozen=True, kw_only=True):
     wall_saved_ns: int | None
     """From a model. None without a timeline."""
     wall_saved_range_ns: tuple[int, int] | None
-    wall_saved_at_most_ns: int
+    wall_saved_at_most_ns: int | None
+    """None where work is not time."""
 
 
 class RankedPass(Struct, frozen=True):
@@ -47,6 +49,7 @@ class WhatIf(Struct, frozen=True, kw_only=True):
     critical_path: list[PathRow]
     """After the change, in order."""
     warnings: list[str]
+    measure: Measure
 
 
 def whatif(profile: Profile, change: Change, wall_ns: int | None, hide_wrappers: bool) -> WhatIf:
@@ -56,7 +59,7 @@ def whatif(profile: Profile, change: Change, wall_ns: int | None, hide_wrappers:
     if change.speedups or change.subjects:
         pricing = Pricing(profile, change)
         savings = [pricing.saving(process) for process in profile.processes]
-        price, warnings = model.price(savings), [*pricing.doubts(), *warnings]
+        price, warnings = model.price(savings), [*pricing.warnings(), *warnings]
     else:
         ranking = model.ranking(hide_wrappers)
     return WhatIf(
@@ -66,6 +69,7 @@ def whatif(profile: Profile, change: Change, wall_ns: int | None, hide_wrappers:
         ranking=ranking,
         critical_path=model.critical_path(savings),
         warnings=warnings,
+        measure=profile.measure(),
     )
 
 
@@ -73,7 +77,7 @@ class _Model:
     def __init__(self, profile: Profile, wall_ns: int | None) -> None:
         self.wall_ns = wall_ns
         self._profile = profile
-        self._replay = Replay(profile) if has_timeline(profile) else None
+        self._replay = Replay(profile) if can_replay(profile) else None
         self._unchanged_ns: dict[Guess, int] = {}
 
     def price(self, savings: Sequence[Saving]) -> Price:
@@ -81,12 +85,13 @@ class _Model:
         longest, shortest = self._elapsed(savings), self._elapsed(savings, least=True)
         walls = [self._wall_saved(saved, guess) for saved in (longest, shortest) for guess in Guess]
         known = [wall for wall in walls if wall is not None]
+        at_most = sum(longest) if self.wall_ns is None else min(sum(longest), self.wall_ns)
         return Price(
             work_saved_ns=sum(most),
             work_saved_range_ns=(sum(least), sum(most)),
             wall_saved_ns=walls[0],
             wall_saved_range_ns=(min(known), max(known)) if known else None,
-            wall_saved_at_most_ns=sum(longest) if self.wall_ns is None else min(sum(longest), self.wall_ns),
+            wall_saved_at_most_ns=at_most if self._profile.measure() is TIME else None,
         )
 
     def ranking(self, hide_wrappers: bool) -> list[RankedPass]:

@@ -1,15 +1,15 @@
-"""Folded stacks in nanoseconds, for flamegraph.pl and its kin."""
+"""Folded stacks in the unit of the profile's measure, for flamegraph.pl and its kin."""
 
 from collections.abc import Iterator
 
-from passtime.analysis.stacks import frames_of, stacks
+from passtime.analysis.stacks import all_frames, stacks
 from passtime.model.profile import Profile
 from passtime.model.stack_text import TOOL, escaped
 
 
 def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
     texts: list[str] = []
-    for stack in stacks(frames_of(profile.names, profile.processes)):
+    for stack in stacks(all_frames(profile)):
         frame = stack[-1]
         text = escaped(frame.name) if frame.is_pass else frame.name
         if len(stack) == 1 or stack[-2].tool != frame.tool:

@@ -9,10 +9,14 @@ from itertools import count
 
 import msgspec
 
+from passtime.analysis.budget.processes import ProcessRow, every_process
 from passtime.analysis.cxx import demangled
 from passtime.analysis.kinds import FUNCTION, HEADER
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
 from passtime.analysis.stacks import Frame, frames_of
 from passtime.model import trace_file
+from passtime.model.measures import TIME, Measure
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -25,6 +29,7 @@ MOST_LAID_OUT = 250_000
 """Past this many rows of call trees, one summed tree stands for them, to keep the file within reach."""
 
 _LAID_OUT = "totals, not a timeline"
+_FACTS = ("pid", "parent", "file", "status", "work_ns", "cpu_ns", "peak_bytes")
 _LARGEST_ID = (1 << 31) - 1
 
 _Event = dict[str, object]
@@ -44,28 +49,29 @@ def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
 def _events(profile: Profile, warnings: list[str]) -> Iterator[_Event]:
     untimed = [process for process in profile.processes if not _spans(process)]
     is_summed = sum(len(process.calls.node) for process in untimed) > MOST_LAID_OUT
-    warnings += _doubts(profile, untimed, is_summed)
-    starts, ids, spans = _starts(profile.processes), _Ids(profile.processes), _SpanEvents(profile.names)
+    warnings += _timeline_warnings(profile, untimed, is_summed)
+    selection = Selection(profile, Query())
+    ids, spans = _Ids(profile.processes), _SpanEvents(profile.names)
     if is_summed:
         track = _Track(ids, None)
         yield from track.heading(f"{counted(len(untimed), 'process')}, summed", 0)
-        yield from _laid_out(frames_of(profile.names, untimed), track, 0)
-    ordered = sorted(zip(starts, profile.processes, strict=True), key=lambda pair: pair[0])
-    for place, (start_ns, process) in enumerate(ordered, 1):
+        yield from _laid_out(frames_of(selection, untimed), track, 0)
+    pairs = zip(every_process(selection), profile.processes, strict=True)
+    for place, (row, process) in enumerate(sorted(pairs, key=lambda pair: pair[0].start_ns or 0), 1):
         track = _Track(ids, process.pid)
         yield from track.heading(" ".join(filter(None, [process.program, process.file])), place)
-        yield from _lifetime(process, track.pid, start_ns)
+        yield from _lifetime(row, track.pid, selection.measure)
         if table := _spans(process):
-            yield from spans.of(table, track, start_ns)
+            yield from spans.of(table, track, row.start_ns or 0)
         elif not is_summed:
-            yield from _laid_out(frames_of(profile.names, [process]), track, start_ns)
+            yield from _laid_out(frames_of(selection, [process]), track, row.start_ns or 0)
 
 
 def _spans(process: Process) -> Spans | None:
     return process.spans if process.spans and process.spans.node else None
 
 
-def _doubts(profile: Profile, untimed: Sequence[Process], is_summed: bool) -> Iterator[str]:
+def _timeline_warnings(profile: Profile, untimed: Sequence[Process], is_summed: bool) -> Iterator[str]:
     if tools := sorted({process.program for process in untimed if process.source and process.calls.node}):
         tree = "the call tree of all their processes together" if is_summed else "the call tree"
         remedy = " `passtime run --timeline` records spans." if len(untimed) == len(profile.processes) else ""
@@ -75,15 +81,8 @@ def _doubts(profile: Profile, untimed: Sequence[Process], is_summed: bool) -> It
         )
     if len(profile.processes) > 1 and profile.wall_ns is None:
         yield "The processes are not all on one clock, so each run, or process of unknown start, begins at 0."
-
-
-def _starts(processes: Sequence[Process]) -> list[int]:
-    """Each counts from the earliest of its run."""
-    origins: dict[int | None, int] = {}
-    for p in processes:
-        if p.start_ns is not None:
-            origins[p.run] = min(p.start_ns, origins.get(p.run, p.start_ns))
-    return [0 if p.start_ns is None else p.start_ns - origins[p.run] for p in processes]
+    if (measure := profile.measure()) is not TIME:
+        yield f"Perfetto has only an axis of time, so it draws the {measure.unit} of passes as nanoseconds."
 
 
 class _Ids:
@@ -117,14 +116,14 @@ class _Track:
         return {"ph": "M", **place, "name": "thread_name", "args": {"name": name}}, place
 
 
-def _lifetime(process: Process, pid: int, start_ns: int) -> Iterator[_Event]:
+def _lifetime(process: ProcessRow, pid: int, measure: Measure) -> Iterator[_Event]:
     """It is asynchronous, so that it is on no lane and adds to no thread's time."""
     if process.start_ns is None or process.end_ns is None:
         return
     event = {"pid": pid, "tid": pid, "cat": "process", "id2": {"local": hex(pid)}, "name": process.program}
-    facts = _known(process, "pid", "parent", "file", "status", "work_ns", "cpu_ns", "peak_bytes")
-    yield {"ph": "b", **event, "ts": start_ns / 1000, "args": facts}
-    yield {"ph": "e", **event, "ts": (start_ns + process.end_ns - process.start_ns) / 1000}
+    facts = {measure.key(key): value for key in _FACTS if (value := getattr(process, key)) is not None}
+    yield {"ph": "b", **event, "ts": process.start_ns / 1000, "args": facts}
+    yield {"ph": "e", **event, "ts": process.end_ns / 1000}
 
 
 def _laid_out(frames: Sequence[Frame], track: _Track, now_ns: int) -> Iterator[_Event]:
@@ -140,19 +139,8 @@ def _laid_out(frames: Sequence[Frame], track: _Track, now_ns: int) -> Iterator[_
             yield {"ph": "E", **place, "ts": now_ns / 1000, "cat": opened[-1].tool, "name": opened.pop().name}
         if frame:
             opened.append(frame)
-            facts = _known(frame, "flat_ns", "count", "allocated_bytes")
-            yield {
-                "ph": "B",
-                **place,
-                "ts": now_ns / 1000,
-                "cat": frame.tool,
-                "name": frame.name,
-                "args": facts,
-            }
-
-
-def _known(owner: object, *fields: str) -> dict[str, object]:
-    return {field: value for field in fields if (value := getattr(owner, field)) is not None}
+            named = {"cat": frame.tool, "name": frame.name, "args": frame.figures}
+            yield {"ph": "B", **place, "ts": now_ns / 1000, **named}
 
 
 class _SpanEvents:

@@ -5,19 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from passtime.analysis.stacks import Frame, frames_of, stacks
+from passtime.analysis.stacks import Frame, all_frames, stacks
 from passtime.errors import PasstimeError
+from passtime.model.measures import EXTRAS, Measure
 from passtime.model.profile import Profile
 from passtime.reports.exports import listed
 from passtime.reports.exports.pprof_schema import new_profile
 from passtime.reports.humanize import harmless
-
-_MEASURES = {
-    "flat_ns": ("time", "nanoseconds"),
-    "count": ("entries", "count"),
-    "allocated_bytes": ("alloc_space", "bytes"),
-}
-"""From a field of a frame to pprof's type and unit."""
 
 _MAPPING = 1
 
@@ -30,12 +24,12 @@ class _Strings(dict[str, int]):
 
 
 def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
-    frames = frames_of(profile.names, profile.processes)
+    frames, measure = all_frames(profile), profile.measure()
     message, strings = new_profile(), _Strings({"": 0})
-    fields = _known_fields(frames, warnings)
-    for kind, unit in map(_MEASURES.__getitem__, fields):
+    fields = _sample_types(frames, measure, warnings)
+    for kind, unit in fields.values():
         message.sample_type.add(type=strings[kind], unit=strings[unit])
-    message.default_sample_type = strings["time"]
+    message.default_sample_type = strings[measure.pprof_type or measure.name]
     # Without `has_functions`, pprof looks for a binary in which to find the names.
     message.mapping.add(id=_MAPPING, filename=strings["passtime"], has_functions=True)
     ids = _add_functions(message, strings, frames)
@@ -44,7 +38,7 @@ def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
         for stack in stacks(frames):
             sample = message.sample.add(
                 location_id=[ids[frame.tool, frame.name] for frame in reversed(stack)],
-                value=[getattr(stack[-1], field) or 0 for field in fields],
+                value=[stack[-1].figures.get(field, 0) for field in fields],
             )
             sample.label.add(key=strings["tool"], str=strings[stack[0].tool])
     except ValueError as error:
@@ -54,17 +48,18 @@ def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
     yield gzip.compress(message.SerializeToString(), mtime=0)
 
 
-def _known_fields(frames: Sequence[Frame], warnings: list[str]) -> list[str]:
-    """pprof has no null, so a measure that nothing knows is left out."""
-    fields = [field for field in _MEASURES if any(getattr(frame, field) is not None for frame in frames)]
-    for field in fields:
-        unknown = {frame.tool for frame in frames if frame.is_pass and getattr(frame, field) is None}
-        if unknown:
-            warnings.append(
-                f"pprof shows 0 for {_MEASURES[field][0]} where that is unknown, in passes of "
-                f"{listed(sorted(unknown))}."
-            )
-    return fields
+def _sample_types(frames: Sequence[Frame], cost: Measure, warnings: list[str]) -> dict[str, tuple[str, str]]:
+    """By a figure's key, pprof's type and unit. pprof has no null, so what nothing knows is left out."""
+    types = {
+        cost.key("flat_ns"): (cost.pprof_type or cost.name, cost.unit),
+        "count": ("entries", "count"),
+        **{extra.field: (extra.pprof_type or extra.name, extra.unit) for extra in EXTRAS},
+    }
+    types = {key: kind for key, kind in types.items() if any(key in frame.figures for frame in frames)}
+    for key, (name, _) in types.items():
+        if tools := sorted({frame.tool for frame in frames if frame.is_pass and key not in frame.figures}):
+            warnings.append(f"pprof shows 0 for {name} where that is unknown, in passes of {listed(tools)}.")
+    return types
 
 
 def _add_functions(message: Any, strings: _Strings, frames: Sequence[Frame]) -> dict[tuple[str, str], int]:

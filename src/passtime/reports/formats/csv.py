@@ -3,6 +3,7 @@
 import csv
 import io
 
+from passtime.model.measures import Measure
 from passtime.reports.page import Cell, Table
 
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -13,7 +14,7 @@ def render(table: Table) -> str:
     columns = [column for column in table.columns if column.in_csv]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(column.key for column in columns)
+    writer.writerow(c.unit.key(c.key) if isinstance(c.unit, Measure) else c.key for c in columns)
     writer.writerows([_guarded(column.cell(row)) for column in columns] for row in table.rows)
     return text.getvalue()
 

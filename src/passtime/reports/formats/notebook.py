@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterator
 
+from passtime.model.measures import Measure
 from passtime.reports.humanize import harmless, shortened, spelled
 from passtime.reports.page import Cell, Page, Table, Unit
 from passtime.reports.short_names import short_name
@@ -47,7 +48,7 @@ def _table(table: Table) -> Iterator[str]:
     yield "</tbody></table>"
 
 
-def _cell(cell: Cell, unit: Unit) -> str:
+def _cell(cell: Cell, unit: Unit | Measure) -> str:
     return _text(short_name(spelled(cell, unit), _LONGEST_NAME), _LONGEST_NAME)
 
 

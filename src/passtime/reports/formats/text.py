@@ -19,7 +19,7 @@ _USUAL_WIDTH = 84
 _WIDEST_TEXT = 16
 _LONGEST_PARAGRAPH = 1000
 _DEEPEST_INDENT = 6
-_STYLES: dict[Unit, dict[str, Any]] = {Unit.BAR: {"fg": "cyan"}, Unit.TEXT: {"fg": "magenta"}}
+_STYLES: dict[object, dict[str, Any]] = {Unit.BAR: {"fg": "cyan"}, Unit.TEXT: {"fg": "magenta"}}
 
 
 @dataclass

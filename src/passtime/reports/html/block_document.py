@@ -6,12 +6,12 @@ from itertools import groupby
 from passtime.analysis.blocks.functions import FunctionRow, Line, own_lines
 from passtime.analysis.blocks.lines import line_rows
 from passtime.analysis.blocks.rankings import BlockReport
-from passtime.reports.html.document import Card, Document, Finding, Section, omission
+from passtime.reports.html.document import Card, CardRow, Document, Section, omission
 from passtime.reports.humanize import percent
 from passtime.reports.pages import block_labels as words
 from passtime.reports.pages.blocks import page
 
-_FINDINGS = 5
+_CARD_ROWS = 5
 _INSTRUCTIONS_PER_ROW = 100
 """The code of the hottest functions is kept up to this many instructions for each row of a table."""
 _LONGEST_GAP = 12
@@ -29,7 +29,7 @@ def document(report: BlockReport, view: str, most: int | None) -> Document:
     data = {
         "rows": rows,
         "total": len(report.functions),
-        "whole": {"name": words.measure(report), "ns": report.whole},
+        "whole": {"name": words.measure(report), "amount": report.whole},
         "shows_source": view == "source",
     }
     for_people = page(report, "loops" if any(f.loops for f in functions) else "functions", 1)
@@ -49,21 +49,21 @@ def document(report: BlockReport, view: str, most: int | None) -> Document:
 
 
 def _cards(report: BlockReport, places: dict[int, int]) -> Iterator[Card]:
-    def finding(function: FunctionRow, index: int, at: Line | None, amount: str, heat: int) -> Finding:
+    def card_row(function: FunctionRow, index: int, at: Line | None, amount: str, heat: int) -> CardRow:
         label = f"{words.brief_name(function)}: {function.blocks[index].label}"
         link = f"functions/{places[id(function)]}-{index}" if id(function) in places else None
         share = words.share(report, heat) or 0
-        return Finding(label, f"{function.name} {words.where(at)}", amount, percent(share), share, link=link)
+        return CardRow(label, f"{function.name} {words.where(at)}", amount, percent(share), share, link=link)
 
     blocks = []
-    for hot in report.blocks()[:_FINDINGS]:
+    for hot in report.blocks()[:_CARD_ROWS]:
         index = next(at for at, block in enumerate(hot.function.blocks) if block is hot.block)
         count = words.number(hot.block.count)
-        blocks.append(finding(hot.function, index, hot.at, count, report.heat(hot.block)))
+        blocks.append(card_row(hot.function, index, hot.at, count, report.heat(hot.block)))
     yield Card("Hottest blocks", f"count, % {words.measure(report)}", blocks)
     loops = [
-        finding(r.function, r.loop.header, r.loop.at, words.trips(r.loop) or "", report.loop_heat(r))
-        for r in report.loops()[:_FINDINGS]
+        card_row(r.function, r.loop.header, r.loop.at, words.trips(r.loop) or "", report.loop_heat(r))
+        for r in report.loops()[:_CARD_ROWS]
     ]
     yield Card("Hottest loops", f"mean trips, % {words.measure(report)}", loops)
 

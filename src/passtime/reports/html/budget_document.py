@@ -1,38 +1,38 @@
 """The page of `passtime report`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from passtime.analysis.budget.call_tree import caller_rows
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.tasks import task_rows
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.calls import sum_calls
+from passtime.analysis.calls import renumbered, sum_calls
 from passtime.analysis.kinds import shown_names
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.measures import EXTRAS
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
+from passtime.reports.formats.json import record
 from passtime.reports.html.budget_cards import pass_card, section_key, subject_cards
-from passtime.reports.html.document import Document, Section, omission
+from passtime.reports.html.document import Document, Section, described, omission
 from passtime.reports.html.process_data import Processes
 from passtime.reports.html.ranking import leaders
 from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
+from passtime.reports.page import Column
+from passtime.reports.pages import columns
 from passtime.reports.pages.budget import page
-from passtime.reports.pages.table_parts import Whole, accounted
 
 _SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
 """How many more of these a page keeps than rows of another table."""
-_SORTED_BY = {
-    "flat": "flat_ns",
-    "cumulative": "cumulative_ns",
-    "count": "count",
-    "allocation": "allocated_bytes",
-}
+_SORTED_BY = {"flat": "flat_ns", "cumulative": "cumulative_ns", "count": "count"}
 
 
 class BudgetDocument:
@@ -50,20 +50,22 @@ class BudgetDocument:
         self._budget = budget(profile, plain)
         self._selection = selection = Selection(profile, plain)
         self._unwrapped = Selection(profile, replace(query, hide_wrappers=True))
-        self._calls = sum_calls(selection)
-        self._unwrapped_calls = sum_calls(self._unwrapped) if self._unwrapped.hidden_wrappers else None
+        self._calls = renumbered(selection, sum_calls(selection))
+        self._unwrapped_calls = None
+        if self._unwrapped.hidden_wrappers:
+            self._unwrapped_calls = renumbered(self._unwrapped, sum_calls(self._unwrapped))
         every_pass = Selection(profile, plain)
         every_pass.called = set(every_pass.labels)
         self._edges = caller_rows(every_pass, self._calls)
         self._tasks = task_rows(selection, self._calls)
         self._kinds = list(kinds_of(selection))
         self._processes = Processes(selection)
-        whole = Whole.of(self._budget)
-        self._whole = {"name": whole.name, "ns": whole.ns}
+        self._whole = columns.Whole.of(self._budget)
 
     def __call__(self, most: int | None) -> Document:
         result = self._budget
-        passes = leaders(result.passes, most, "cumulative_ns", "allocated_bytes")
+        extras: list[Callable[[PassRow], Any]] = [columns.extra_column(m, m.field, 0).cell for m in EXTRAS]
+        passes = leaders(result.passes, most, attrgetter("cumulative_ns"), *extras)
         rows = {Pass(row.tool, row.name): place for place, row in enumerate(passes)}
         parts = [
             self._overview(rows, most),
@@ -83,6 +85,7 @@ class BudgetDocument:
             warnings=result.warnings,
             left_out=[item for _, items in parts for item in items],
             start=self._start(rows),
+            measure=result.measure,
         )
 
     def _start(self, rows: Mapping[Pass, int]) -> str:
@@ -92,15 +95,19 @@ class BudgetDocument:
         views = {"flat": "passes", "tasks": "tasks", "processes": "processes"}
         return links[0] if links else views.get(query.view or "", "")
 
+    def _table(self, rows: Sequence[object], total: int, figures: Sequence[Column]) -> dict[str, object]:
+        return {"rows": rows, "total": total, "whole": self._whole._asdict(), "figures": described(figures)}
+
     def _overview(self, rows: Mapping[Pass, int], most: int | None) -> tuple[Section, list[str]]:
-        nodes, total_ns = most and most * _NODES_PER_ROW, accounted(self._budget)
+        nodes, total_ns = most and most * _NODES_PER_ROW, columns.accounted(self._budget)
         calls, unwrapped = self._calls, self._unwrapped_calls
         data = {
             "tree": tree_data(self._selection, calls, total_ns, rows, nodes),
             "unwrapped": unwrapped and tree_data(self._unwrapped, unwrapped, total_ns, rows, nodes),
             "hide_wrappers": self._query.hide_wrappers,
-            "by_allocation": self._query.order == "allocation",
-            "whole": self._whole,
+            "measures": [self._budget.measure, *EXTRAS],
+            "order": self._query.order,
+            "whole": self._whole._asdict(),
             "unnested": sorted({source.name for source in self._budget.sources if not source.nested}),
         }
         left_out = omission(nodes or len(calls.tree), len(calls.tree), "call-tree node")
@@ -119,15 +126,16 @@ class BudgetDocument:
             label = self._selection.names.pass_label(*key)
             fields.append(
                 {
-                    **asdict(row),
+                    **record(row),
                     "is_wrapper": label in self._unwrapped.hidden_wrappers,
                     "callers": callers[key],
                     "callees": callees[key],
                     "subjects": list(self._subjects_of(label)),
                 }
             )
-        total = len(self._budget.passes)
-        data = {"rows": fields, "total": total, "whole": self._whole, "sort": _SORTED_BY[self._query.order]}
+        total, extra = len(self._budget.passes), self._query.sorting_extra
+        data = self._table(fields, total, columns.pass_columns(self._whole, passes, "flat"))
+        data["sort"] = extra.field if extra else _SORTED_BY[self._query.order]
         return Section("passes", "Passes", "passes", data), omission(len(passes), total, "pass")
 
     def _subjects_of(self, label: int) -> Iterator[object]:
@@ -138,33 +146,27 @@ class BudgetDocument:
 
     def _task_section(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
         if tasks := self._tasks[:most]:
-            data = {"rows": tasks, "total": len(self._tasks), "whole": self._whole}
+            data = self._table(tasks, len(self._tasks), columns.task_columns(self._whole))
             yield Section("tasks", "Tasks", "tasks", data), omission(len(tasks), len(self._tasks), "task")
 
     def _subjects(self, rows: Mapping[Pass, int], most: int | None) -> Iterator[tuple[Section, list[str]]]:
         order = self._query.order
         for at, kind in enumerate(self._kinds):
-            kept = leaders(kind.rows, most, "flat_ns", "cumulative_ns", "count")
-            data = {
-                "rows": [kind.fields(row, rows) for row in kept],
-                "total": len(kind.rows),
-                "whole": self._whole,
-                "noun": kind.noun,
-                "is_path": kind.is_path,
-                "sort": _SORTED_BY[order] if order in ("cumulative", "count") else kind.measure,
-            }
+            kept = leaders(kind.rows, most, *map(attrgetter, _SORTED_BY.values()))
+            sort = _SORTED_BY[order] if order in ("cumulative", "count") else kind.ranked_by
+            figures = columns.subject_columns(self._whole, kept, kind.name, sort == "cumulative_ns")
+            data = self._table([kind.fields(row, rows) for row in kept], len(kind.rows), figures)
+            data |= {"noun": kind.noun, "is_path": kind.is_path, "sort": sort}
             title = kind.plural
             section = Section(section_key(at), title[:1].upper() + title[1:], "subjects", data)
             yield section, omission(len(kept), len(kind.rows), kind.noun)
 
     def _process_section(self, most: int | None) -> tuple[Section, list[str]]:
         processes = self._processes
-        kept = leaders(processes.rows, most and most * _PROCESSES_PER_ROW, "critical_ns")
-        data = {
-            "rows": list(map(processes.fields, kept)),
-            "total": len(processes.rows),
-            "has_timeline": processes.has_timeline,
-        }
+        kept = leaders(processes.rows, most and most * _PROCESSES_PER_ROW, attrgetter("critical_ns"))
+        figures = columns.process_columns(self._budget.measure)
+        data = self._table(list(map(processes.fields, kept)), len(processes.rows), figures)
+        data["has_timeline"] = processes.has_timeline
         left_out = omission(len(kept), len(processes.rows), "process")
         return Section("processes", "Processes", "processes", data), left_out
 

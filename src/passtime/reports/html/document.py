@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from passtime.model.measures import TIME, Measure
 from passtime.reports.humanize import counted
+from passtime.reports.page import Column, Page
 
 
-class Finding(NamedTuple):
+class CardRow(NamedTuple):
     label: str
     name: str
     """In full, where the label is short."""
@@ -24,8 +26,8 @@ class Card(NamedTuple):
     """A few lines of the answer, at the top of the first section."""
 
     title: str
-    measure: str
-    findings: Sequence[Finding]
+    legend: str
+    rows: Sequence[CardRow]
 
 
 class Section(NamedTuple):
@@ -48,6 +50,28 @@ class Document:
     start: str = ""
     """The link to open at, if not the first section."""
     has_charts: bool = True
+    measure: Measure = TIME
+
+
+def of_passes(title: str, page: Page, view: str, data: Mapping[str, object], left_out: list[str]) -> Document:
+    """A document of one section, with the headline, the notes and the warnings of `page`."""
+    sections = [Section("passes", "Passes", view, data)]
+    return Document(
+        title, page.figures, sections, (), page.notes, page.warnings, left_out, measure=page.measure
+    )
+
+
+def described(columns: Sequence[Column]) -> list[dict[str, object]]:
+    """Columns of figures, as `givenColumns` in the scripts takes them."""
+    return [
+        {
+            "key": column.key,
+            "title": column.title,
+            "unit": column.unit if isinstance(column.unit, Measure) else column.unit.name,
+            "rank": "minor" if column.is_minor else "lesser" if column.spare else None,
+        }
+        for column in columns
+    ]
 
 
 def omission(kept: int, total: int, noun: str) -> list[str]:

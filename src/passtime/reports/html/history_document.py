@@ -37,6 +37,7 @@ def document(histories: Sequence[History], most: int | None) -> Document:
         sections=sections,
         warnings=for_people.warnings,
         left_out=left_out,
+        measure=for_people.measure,
     )
 
 

@@ -3,9 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from passtime.analysis.calls import plus
-from passtime.analysis.decisions.replay import Replay, has_timeline
+from msgspec.structs import asdict
+
+from passtime.analysis.budget.processes import ProcessRow, every_process
+from passtime.analysis.decisions.replay import Replay, can_replay
 from passtime.analysis.selection import Selection
+from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.tree import ROOT
 
@@ -16,7 +19,7 @@ _BUSY = 0.25
 class ProcessData(NamedTuple):
     process: int
     """An index into the profile's processes."""
-    work_ns: int | None
+    row: ProcessRow
     critical_ns: int | None
     """Its own time on the critical path, or None if it is not on it."""
 
@@ -25,34 +28,23 @@ class Processes:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         profile = selection.profile
-        self.has_timeline = has_timeline(profile)
-        critical = dict(Replay(profile).run().path) if self.has_timeline else {}
+        self.has_timeline = profile.wall_ns is not None
+        critical = dict(Replay(profile).run().path) if can_replay(profile) else {}
         self.rows = [
-            ProcessData(at, plus(selection.passes_ns(p), selection.unattributed_ns(p)), critical.get(at))
-            for at, p in enumerate(profile.processes)
+            ProcessData(at, row, critical.get(at)) for at, row in enumerate(every_process(selection))
         ]
         """The costliest first."""
-        self.rows.sort(key=lambda row: -(row.work_ns or 0))
+        self.rows.sort(key=lambda data: -(data.row.work_ns or 0))
         self._children_ns = Counter[str | None]()
         for p in profile.processes:
             self._children_ns[p.parent_id] += _life_ns(p) if p.parent_id else 0
-        self._origins: dict[int | None, int] = {}
-        for p in profile.processes:
-            for moment in (p.start_ns, p.end_ns):
-                if moment is not None:
-                    self._origins[p.run] = min(moment, self._origins.get(p.run, moment))
         self._owners = self._shown_labels()
 
-    def fields(self, row: ProcessData) -> dict[str, object]:
-        p = self._selection.profile.processes[row.process]
-        start, end = (plus(moment, -self._origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
+    def fields(self, data: ProcessData) -> dict[str, object]:
+        p = self._selection.profile.processes[data.process]
         return {
-            **{key: getattr(p, key) for key in ("pid", "parent", "program", "file", "cpu_ns", "peak_bytes")},
-            "status": p.status,
-            "start_ns": start,
-            "end_ns": end,
-            "work_ns": row.work_ns,
-            "critical_ns": row.critical_ns,
+            **asdict(data.row),
+            "critical_ns": data.critical_ns,
             "is_driver": self._is_driver(p),
             "passes": self._costliest(p),
         }
@@ -60,7 +52,8 @@ class Processes:
     def _is_driver(self, process: Process) -> bool:
         """Whether it mostly waits for its children, and has few passes of its own or none."""
         life_ns = _life_ns(process)
-        is_idle = process.source is None or process.passes_ns < _BUSY * life_ns
+        busy_ns = process.passes_ns if self._selection.measure is TIME else process.cpu_ns or 0
+        is_idle = process.source is None or busy_ns < _BUSY * life_ns
         return is_idle and 2 * self._children_ns[process.id] > life_ns
 
     def _shown_labels(self) -> list[int | None]:

@@ -17,6 +17,7 @@ from passtime import __version__
 from passtime.errors import PasstimeError
 from passtime.reports.html.document import Document, omission
 from passtime.reports.humanize import counted, harmless, shortened
+from passtime.reports.top import limit
 
 Maker = Callable[[int | None], Document]
 """Takes the most rows that a table may have, or None for all."""
@@ -33,13 +34,13 @@ _LAST_SCRIPT = "start.js"
 
 
 def render(make: Maker, top: int | None) -> str:
-    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
-    rows = ROWS if top is None else top
+    rows = limit(top, ROWS)
     while True:
-        document = make(rows or None)
+        document = make(rows)
         cleaner = _TextCleaner(None if top == 0 else _LONGEST_NAME)
-        data = _packed(msgspec.json.encode(cleaner.cleaned(msgspec.to_builtins(document.sections))))
-        if top is not None or len(data) <= _MOST_DATA or rows == 1:
+        content = msgspec.to_builtins({"measure": document.measure, "sections": document.sections})
+        data = _packed(msgspec.json.encode(cleaner.cleaned(content)))
+        if top is not None or rows is None or len(data) <= _MOST_DATA or rows == 1:
             break
         rows //= 2
     warnings = document.warnings[: None if top == 0 else _MOST_WARNINGS]

@@ -7,14 +7,14 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
-from passtime.analysis.budget.front_and_back import process_ends
+from passtime.analysis.budget.front_and_back import front_and_back_by_process
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.cxx import collapsed
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, compiled_files
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
 from passtime.analysis.selection import Selection
 from passtime.model.names import Pass
-from passtime.reports.humanize import counted
+from passtime.reports.humanize import plural
 from passtime.reports.short_names import short_name
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
@@ -26,8 +26,8 @@ _LABEL = 110
 class Kind:
     name: str
     rows: list[SubjectRow]
-    """The costliest first, by `measure`."""
-    measure: str
+    """The costliest first, by `ranked_by`."""
+    ranked_by: str
     crossing: KindCrossing | None
     """Headers cross passes, and a set has the passes of its members."""
     instances: Mapping[str, Sequence[SubjectRow]]
@@ -39,7 +39,7 @@ class Kind:
 
     @property
     def plural(self) -> str:
-        return counted(2, self.noun).removeprefix("2 ")
+        return plural(self.noun)
 
     @property
     def is_path(self) -> bool:
@@ -64,20 +64,19 @@ class Kind:
 
 def kinds_of(selection: Selection) -> Iterator[Kind]:
     """Those that have any of the selected time."""
-    profile = selection.profile
-    present = {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
+    present = kinds_in(selection.profile)
     # Without templates, angle brackets are not template arguments: Python has `f.<locals>.g`.
     present.update(name for name, base in SETS.items() if {base, "template"} <= present)
-    ends, crossing = process_ends(selection), Crossing(selection)
+    ends, crossing = front_and_back_by_process(selection), Crossing(selection)
     ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
         if rows := subject_rows(selection, name, ends):
-            measure = "cumulative_ns" if name == HEADER else "flat_ns"
-            rows.sort(key=lambda row: -getattr(row, measure))
+            key = "cumulative_ns" if name == HEADER else "flat_ns"
+            rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS
             ranked[name] = rows
             instances = _instances(ranked.get(SETS[name], ())) if name in SETS else {}
-            yield Kind(name, rows, measure, KindCrossing(crossing, name) if is_crossed else None, instances)
+            yield Kind(name, rows, key, KindCrossing(crossing, name) if is_crossed else None, instances)
 
 
 def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:

@@ -1,66 +1,39 @@
 """The call tree, for the treemap and the icicle."""
 
-import heapq
 from collections.abc import Mapping
 
+from passtime.analysis.budget.call_tree import costliest
 from passtime.analysis.calls import Calls
 from passtime.analysis.selection import Selection
 from passtime.model.names import Pass
-from passtime.model.tree import ROOT
 
 
 def tree_data(
     selection: Selection, calls: Calls, total_ns: int, rows: Mapping[Pass, int], most: int | None
 ) -> dict[str, object]:
-    """The `most` largest nodes, by time or by allocation, each after its parent.
+    """The `most` nodes of a renumbered tree that have the largest share of any measure.
 
-    `rows` has the place of each pass in the page's table. What `total_ns` has beyond the tree is
-    unattributed, and what a node has beyond its flat figure and its children was left out.
+    `rows` has the place of each pass in the page's table. Figures are by the name of their measure. What
+    `total_ns` has beyond the tree is unattributed, and what a node has beyond its flat figure and its
+    children was left out.
     """
-    tree = calls.tree
-    times = tree.inclusive(calls.flat_ns)
-    flat_bytes = [size or 0 for size in calls.allocated_bytes]
-    sizes = tree.inclusive(flat_bytes)
-    all_ns, all_bytes = sum(calls.flat_ns), sum(flat_bytes)
-
-    def share(node: int) -> float:
-        return max(times[node] / (all_ns or 1), sizes[node] / (all_bytes or 1))
-
-    children = tree.children()
-    # No node has a larger share than its parent. Ties go by name, since the nodes' numbers depend on which
-    # thread read its file first.
-    waiting: list[tuple[float, int, Pass, int]] = []
-
-    def offer_children(parent: int, place: int) -> None:
-        for node in children.get(parent, ()):
-            heapq.heappush(waiting, (-share(node), place, selection.names.passes[tree.labels[node]], node))
-
-    offer_children(ROOT, -1)
-    kept: list[int] = []
-    while waiting and len(kept) < (most or len(tree)):
-        kept.append(heapq.heappop(waiting)[-1])
-        offer_children(kept[-1], len(kept) - 1)
-    places = {ROOT: None} | {node: place for place, node in enumerate(kept)}
-    nodes = []
-    for node in kept:
-        key = selection.names.passes[tree.labels[node]]
-        nodes.append(
-            {
-                "parent": places[tree.parents[node]],
-                "tool": key.tool,
-                "name": key.name,
-                "row": rows.get(key),
-                "count": calls.count[node],
-                "flat_ns": calls.flat_ns[node],
-                "cumulative_ns": times[node],
-                "flat_bytes": calls.allocated_bytes[node],
-                "cumulative_bytes": sizes[node],
-            }
-        )
-    unattributed_ns = max(total_ns - all_ns, 0)
-    return {
-        "nodes": nodes,
-        "flat_ns": unattributed_ns,
-        "cumulative_ns": all_ns + unattributed_ns,
-        "cumulative_bytes": all_bytes,
-    }
+    tree, cost = calls.tree, selection.measure.name
+    flat = {cost: calls.flat_ns, **{extra.name: calls.known(extra) for extra in calls.extras}}
+    cumulative = {name: tree.inclusive(column) for name, column in flat.items()}
+    totals = {name: sum(column) for name, column in flat.items()}
+    shares = ([amount / (totals[name] or 1) for amount in column] for name, column in cumulative.items())
+    kept = costliest(list(map(max, zip(*shares, strict=True))), most or len(tree))
+    places = {node: place for place, node in enumerate(kept)}
+    nodes = [
+        {
+            "parent": places.get(tree.parents[node]),
+            **(key := selection.names.passes[tree.labels[node]])._asdict(),
+            "row": rows.get(key),
+            "count": calls.count[node],
+            "flat": {name: column[node] for name, column in flat.items()},
+            "cumulative": {name: column[node] for name, column in cumulative.items()},
+        }
+        for node in kept
+    ]
+    rest = max(total_ns - totals[cost], 0)
+    return {"nodes": nodes, "flat": {cost: rest}, "cumulative": totals | {cost: totals[cost] + rest}}

@@ -17,8 +17,9 @@ from passtime.analysis.cxx import collapsed
 from passtime.compilers import compiler_of
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.formats.text import warning_lines
-from passtime.reports.humanize import counted, few_warnings, percent
+from passtime.reports.humanize import counted, percent
 from passtime.reports.pages import block_labels as words
+from passtime.reports.top import few_warnings
 
 _HOT = 0.05
 """The share of its function from which a block or a line is coloured."""

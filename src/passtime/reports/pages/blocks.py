@@ -9,7 +9,7 @@ from typing import Any
 from passtime.analysis.blocks.functions import FunctionRow
 from passtime.analysis.blocks.rankings import BlockReport
 from passtime.compilers import compiler_of
-from passtime.reports.humanize import counted, few_warnings
+from passtime.reports.humanize import counted
 from passtime.reports.page import Cell, Column, Page, Table, Unit
 from passtime.reports.pages.block_labels import (
     INLINED,
@@ -23,6 +23,7 @@ from passtime.reports.pages.block_labels import (
     trips,
     where,
 )
+from passtime.reports.top import few_warnings, limit
 
 _SUMMARY_ROWS, _VIEW_ROWS = 5, 30
 _FAIR_WIDTH = 24
@@ -31,8 +32,7 @@ _NO_GRAPH = "The input has no control-flow graph; V8 prints one with --turbo-pro
 
 
 def page(report: BlockReport, view: str, top: int | None) -> Page:
-    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
-    rows = (_SUMMARY_ROWS if view == "summary" else _VIEW_ROWS) if top is None else top or None
+    rows = limit(top, _SUMMARY_ROWS if view == "summary" else _VIEW_ROWS)
     if view == "summary":
         functions, *others = (make(report, rows) for make in (_functions, _blocks, _loops))
         tables = [functions, *(table for table in others if table.rows)]

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import FILE, HEADER
-from passtime.reports.humanize import counted, duration, few_warnings, percent, shortened
+from passtime.model.measures import TIME
+from passtime.reports.humanize import counted, headline, percent, shortened
 from passtime.reports.page import Page
 from passtime.reports.pages.budget_tables import STATED_MARK, tables
-from passtime.reports.pages.table_parts import Whole, flat_sum
+from passtime.reports.pages.columns import Whole, flat_sum
+from passtime.reports.top import few_warnings, limit
 
 SCREEN_ROWS = 12
 """With the headline, the rest and every note, this many passes fill 24 lines."""
@@ -20,19 +22,15 @@ _CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
 
 
 def page(budget: Budget, top: int | None) -> Page:
-    """`top` is the user's: None leaves the choice to the page, and 0 asks for everything."""
     query = budget.query
     plain = query.view in (None, "flat") and query.by is None and query.callers is None
-    rows = (SCREEN_ROWS if plain else VIEW_ROWS) if top is None else top or None
-    shown = list(tables(budget, rows))
+    shown = list(tables(budget, limit(top, SCREEN_ROWS if plain else VIEW_ROWS)))
     notes = list(_notes(budget, everything=top == 0))
     if any(getattr(row, "flat_ns", 0) is None for table in shown for row in table.rows):
-        notes.insert(
-            0, f"{STATED_MARK} A stated total, ranked by its cumulative time. It may overlap other rows."
-        )
-    return Page(
-        _title(budget.commands), list(_figures(budget)), shown, notes, few_warnings(budget.warnings, top)
-    )
+        ranked = f"ranked by its cumulative {budget.measure.name}"
+        notes.insert(0, f"{STATED_MARK} A stated total, {ranked}. It may overlap other rows.")
+    warnings = few_warnings(budget.warnings, top)
+    return Page(_title(budget.commands), list(_figures(budget)), shown, notes, warnings, budget.measure)
 
 
 def _title(commands: Sequence[Sequence[str]]) -> str | None:
@@ -43,29 +41,31 @@ def _title(commands: Sequence[Sequence[str]]) -> str | None:
 
 
 def _figures(budget: Budget) -> Iterator[tuple[str, str]]:
-    for label, ns in (("wall", budget.wall_ns), ("work", budget.work_ns), ("CPU", budget.cpu_ns)):
-        yield label, "unknown" if ns is None else duration(ns)
+    yield "wall", headline(budget.wall_ns, TIME)
+    yield "work", headline(budget.work_ns, budget.measure)
+    yield "CPU", headline(budget.cpu_ns, TIME)
     if budget.waiting_ns:
-        yield "waiting", duration(budget.waiting_ns)
-    if (budget.queued_ns or 0) > _NOTABLE_SHARE * (budget.work_ns or 0):
-        yield "queued", duration(budget.queued_ns or 0)
+        yield "waiting", TIME.show(budget.waiting_ns)
+    busy_ns = budget.work_ns if budget.measure is TIME else budget.cpu_ns
+    if (budget.queued_ns or 0) > _NOTABLE_SHARE * (busy_ns or 0):
+        yield "queued", TIME.show(budget.queued_ns or 0)
     yield "processes", f"{budget.process_count:,}"
 
 
 def _notes(budget: Budget, everything: bool) -> Iterator[str]:
-    query, whole = budget.query, Whole.of(budget)
+    query, whole, show = budget.query, Whole.of(budget), budget.measure.show
     if budget.selected_ns is not None:
         parts = [f"inside {' or '.join(query.focus)}"] if query.focus else []
         parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
         # Headers select no pass's time, but have their own.
         selected_ns = budget.selected_ns or flat_sum(budget.subjects or [])
         # A stated total selects no flat time, nor does a header in a table of passes. Neither took 0 ns.
-        amount = _with_share(selected_ns, budget) if selected_ns else "the time"
+        amount = _with_share(selected_ns, budget) if selected_ns else f"the {whole.measure.name}"
         yield f"Selected: {amount} {', '.join(parts)}."
     elif whole.name == "passes":
-        yield f"Work is unknown, so percentages are of the {duration(whole.ns)} in passes."
-    if budget.ends and query.by in (None, FILE) and not query.focus:
-        front, back = (_with_share(ns, budget) for ns in budget.ends)
+        yield f"Work is unknown, so percentages are of the {show(whole.amount)} in passes."
+    if budget.front_and_back and query.by in (None, FILE) and not query.focus:
+        front, back = (_with_share(ns, budget) for ns in budget.front_and_back)
         yield f"Front end {front}, back end {back}."
     if budget.subjects and query.by != HEADER and not query.selects:
         yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
@@ -80,7 +80,7 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield from (f"Counter: {item}" for item in items) if everything else [_listed("Counters", items)]
     names = _CLOCKS if budget.queued_ns is None else _CLOCKS | {"wall": "elapsed less queued"}
     clocks = [
-        f"{names.get(source.clock, source.clock)} to {duration(source.resolution_ns)} ({source.name})"
+        f"{names.get(source.clock, source.clock)} to {show(source.resolution_ns)} ({source.name})"
         for source in budget.sources
     ]
     if clocks:
@@ -97,7 +97,7 @@ def project_note(budget: Budget) -> str | None:
 
 
 def _with_share(ns: int, budget: Budget) -> str:
-    return duration(ns) + (f" ({percent(ns / budget.work_ns)} of work)" if budget.work_ns else "")
+    return budget.measure.show(ns) + (f" ({percent(ns / budget.work_ns)} of work)" if budget.work_ns else "")
 
 
 def _listed(label: str, items: Sequence[str]) -> str:

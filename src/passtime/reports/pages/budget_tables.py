@@ -2,8 +2,6 @@
 
 import signal
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from operator import attrgetter
 from typing import NamedTuple
 
 from passtime.analysis.budget.call_tree import CallerRow, TreeRow, prune
@@ -11,19 +9,13 @@ from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.processes import ProcessRow
 from passtime.analysis.budget.tasks import TaskRow
 from passtime.analysis.budget.totals import Budget
+from passtime.model.measures import EXTRAS
+from passtime.model.tree import ROOT, Tree
 from passtime.reports.page import Cell, Column, Table, Unit
+from passtime.reports.pages import columns as shared
+from passtime.reports.pages.columns import COUNT, Whole, accounted, flat_sum
 from passtime.reports.pages.subject_tables import subject_tables
-from passtime.reports.pages.table_parts import (
-    COUNT,
-    CUMULATIVE,
-    FLAT,
-    SPARE_CUMULATIVE,
-    SPARE_FLAT,
-    Whole,
-    accounted,
-    flat_sum,
-    more_rows,
-)
+from passtime.reports.top import more_rows
 
 STATED_MARK = "*"
 
@@ -38,7 +30,7 @@ def tables(budget: Budget, top: int | None) -> Iterator[Table]:
     if budget.tasks is not None:
         yield _tasks(budget, budget.tasks, whole, top)
     if budget.processes is not None:
-        yield _processes(budget.processes, top)
+        yield _processes(budget.processes, whole, top)
     if budget.subjects is not None:
         yield from subject_tables(budget, budget.subjects, whole, top)
     if budget.callers is not None:
@@ -48,44 +40,36 @@ def tables(budget: Budget, top: int | None) -> Iterator[Table]:
 def _flat(budget: Budget, whole: Whole, top: int | None) -> Table:
     shown = budget.passes[:top]
     left_out = budget.passes[len(shown) :]
-    by_cumulative = budget.query.order == "cumulative"
-    amount = attrgetter("cumulative_ns" if by_cumulative else "own_ns")
-    first, second = (CUMULATIVE, SPARE_FLAT) if by_cumulative else (FLAT, SPARE_CUMULATIVE)
-    if all(row.flat_ns is None for row in shown):
-        first, second = CUMULATIVE, SPARE_FLAT
-    rest = [*more_rows(whole, len(left_out), "pass", flat_sum(left_out)), *_unattributed(budget, whole)]
-    if first is CUMULATIVE:
-        rest = [{**row, "share": "", "bar": ""} for row in rest]
-    if all(row.flat_ns == row.cumulative_ns for row in shown) and any(row.allocated_bytes for row in shown):
-        # It only repeats the first, and the room is better spent on the count.
-        second = replace(second, spare=COUNT.spare + 1)
-    shares, sizes = whole.columns(amount), [Column("allocated_bytes", "allocated", Unit.BYTES, spare=1)]
-    if allocated := _sorted_allocation(budget):
-        shares, sizes = [], _allocation_columns("allocated_bytes", allocated)
-        rest = [{**row, "share": "", "bar": ""} for row in rest]
-        if size := sum(row.allocated_bytes or 0 for row in left_out):
-            rest[0] |= allocated.rest("allocated_bytes", str(rest[0]["name"]), size)[0]
-    columns = [
+    figures = shared.pass_columns(whole, shown, budget.query.order)
+    has_shares, cells = figures[0].key == "flat_ns", {}
+    if extra := _sorted_extra(budget):
+        key = extra.measure.field
+        figures, has_shares = _with_shares_of(extra, key, figures), False
+        cells = extra.cells(key, sum(row.extras[key] or 0 for row in left_out))
+    rest = [
+        *more_rows(len(left_out), "pass", **whole.cells("flat_ns", flat_sum(left_out), has_shares), **cells),
+        *_unattributed(budget, whole, "flat_ns", has_shares),
+    ]
+    names = [
         _tool(shown),
         Column("name", None, Unit.NAME),
         Column("label", _pass_title("pass", shown), Unit.NAME, _marked, in_csv=False),
-        first,
-        *shares,
-        second,
-        replace(COUNT, spare=0) if budget.query.order == "count" else COUNT,
-        *sizes,
     ]
-    return Table(columns, shown, [{**row, "label": row["name"]} for row in rest], empty="No pass was timed.")
+    rest = [{**row, "label": row["name"]} for row in rest]
+    return Table([*names, *figures], shown, rest, empty="No pass was timed.")
 
 
-def _sorted_allocation(budget: Budget) -> Whole | None:
-    """What the percentages are of in a table that is sorted by allocation, if any is known."""
-    size = sum(row.allocated_bytes or 0 for row in budget.passes)
-    return Whole("bytes", size) if size and budget.query.order == "allocation" else None
+def _sorted_extra(budget: Budget) -> Whole | None:
+    """What the percentages are of in a table that is sorted by an extra measure, if any of it is known."""
+    extra = budget.query.sorting_extra
+    amount = extra and sum(row.extras[extra.field] or 0 for row in budget.passes)
+    return Whole(extra.unit, amount, extra) if extra and amount else None
 
 
-def _allocation_columns(key: str, allocated: Whole) -> list[Column]:
-    return [Column(key, "allocated", Unit.BYTES), *allocated.columns(attrgetter(key))]
+def _with_shares_of(whole: Whole, key: str, figures: Sequence[Column]) -> list[Column]:
+    """The percentage and the bar move to an extra measure, which comes last."""
+    others = [column for column in figures if column.key not in (key, "share", "bar")]
+    return [*others, *whole.columns(shared.extra_column(whole.measure, key, spare=0))]
 
 
 def _marked(row: PassRow) -> str:
@@ -93,29 +77,26 @@ def _marked(row: PassRow) -> str:
 
 
 def _tree(budget: Budget, rows: Sequence[TreeRow], whole: Whole, top: int | None) -> Table:
-    shown = prune(rows, top, budget.query.order)
-    depths: list[int] = []
-    for row in shown:
-        depths.append(0 if row.parent is None else depths[row.parent] + 1)
-    shares = whole.columns(attrgetter("cumulative_ns"))
-    sizes = [Column("cumulative_bytes", "allocated", Unit.BYTES, spare=COUNT.spare + 1)]
-    unattributed = _unattributed(budget, whole, "cumulative_ns")
-    if allocated := _sorted_allocation(budget):
-        shares, sizes = [], _allocation_columns("cumulative_bytes", allocated)
-        unattributed = [{**row, "share": "", "bar": ""} for row in unattributed]
-    columns = [
+    shown = prune(rows, top, budget.query.sorting_extra)
+    depths = Tree(ROOT if row.parent is None else row.parent for row in shown).depths()
+    figures = [
+        *shared.cost_columns(whole, by_cumulative=True),
+        COUNT,
+        *(shared.extra_column(each, each.key("cumulative_ns"), COUNT.spare + 1) for each in EXTRAS),
+    ]
+    if extra := _sorted_extra(budget):
+        figures = _with_shares_of(extra, extra.measure.key("cumulative_ns"), figures)
+    names = [
         Column("parent", None, Unit.NUMBER),
         _tool(shown),
         Column("name", _pass_title("pass", shown), Unit.NAME),
-        CUMULATIVE,
-        *shares,
-        SPARE_FLAT,
-        COUNT,
-        *sizes,
     ]
-    more = more_rows(whole, len(rows) - len(shown), "node", flat_sum(rows) - flat_sum(shown))
-    rest = [*({**row, "share": "", "bar": ""} for row in more), *unattributed]
-    return Table(columns, shown, rest, depths, "No pass has a place in the call tree.")
+    left_out = whole.cells("flat_ns", flat_sum(rows) - flat_sum(shown), has_share=False)
+    rest = [
+        *more_rows(len(rows) - len(shown), "node", **left_out),
+        *_unattributed(budget, whole, "cumulative_ns", has_share=not extra),
+    ]
+    return Table([*names, *figures], shown, rest, depths, "No pass has a place in the call tree.")
 
 
 class _TaskLine(NamedTuple):
@@ -136,23 +117,20 @@ def _tasks(budget: Budget, rows: Sequence[TaskRow], whole: Whole, top: int | Non
         Column("task", None, Unit.NAME),
         Column("subtask", None, Unit.NAME),
         Column("name", _pass_title("task", shown), Unit.NAME, lambda r: r.subtask or r.task, in_csv=False),
-        Column("task_ns", "task time", Unit.TIME),
-        *whole.columns(attrgetter("task_ns")),
+        *shared.task_columns(whole),
     ]
-    in_tasks = sum(row.task_ns for row in rows)
+    in_tasks, left_out = (sum(row.task_ns for row in each) for each in (rows, rows[len(shown) :]))
     cut_subtasks = sum(len(task.subtasks) + 1 for task in shown) - len(lines)
     rest = [
-        *more_rows(whole, cut_subtasks, "subtask"),
-        *more_rows(
-            whole, len(rows) - len(shown), "task", in_tasks - sum(t.task_ns for t in shown), "task_ns"
-        ),
+        *more_rows(cut_subtasks, "subtask"),
+        *more_rows(len(rows) - len(shown), "task", **whole.cells("task_ns", left_out)),
         *whole.rest("task_ns", "(in no task)", accounted(budget) - in_tasks),
     ]
     depths = [int(line.subtask is not None) for line in lines]
     return Table(columns, lines, rest, depths, "The profile has no tasks. `passtime.Task` makes one.")
 
 
-def _processes(rows: Sequence[ProcessRow], top: int | None) -> Table:
+def _processes(rows: Sequence[ProcessRow], whole: Whole, top: int | None) -> Table:
     shown = rows[:top]
     columns = [
         Column("pid", "pid", Unit.NUMBER, spare=1),
@@ -160,17 +138,13 @@ def _processes(rows: Sequence[ProcessRow], top: int | None) -> Table:
         Column("program", None, Unit.NAME),
         Column("file", None, Unit.NAME),
         Column("name", "process", Unit.NAME, lambda r: f"{r.program} {r.file or ''}".strip(), in_csv=False),
-        Column("start_ns", "start", Unit.TIME, spare=3),
-        Column("end_ns", "end", Unit.TIME, spare=4),
-        Column("work_ns", "work", Unit.TIME),
-        Column("cpu_ns", "CPU", Unit.TIME, spare=2),
-        Column("peak_bytes", "memory", Unit.BYTES, spare=3),
+        *shared.process_columns(whole.measure),
         Column("status", None, Unit.NUMBER),
         Column("exit", "exit", Unit.NUMBER, _exit, in_csv=False),
     ]
     left_out = rows[len(shown) :]
     work = sum(row.work_ns or 0 for row in left_out)
-    rest = more_rows(Whole("work", 0), len(left_out), "process", work, "work_ns")
+    rest = more_rows(len(left_out), "process", **whole.cells("work_ns", work))
     return Table(columns, shown, rest, empty="No process did any of this work.")
 
 
@@ -191,11 +165,10 @@ def _callers(rows: Sequence[CallerRow], whole: Whole, top: int | None) -> Table:
         Column("caller_tool", None, Unit.TEXT),
         Column("caller_name", None, Unit.NAME),
         Column("caller", "called from", Unit.NAME, _caller, in_csv=False),
-        CUMULATIVE,
-        *whole.columns(attrgetter("cumulative_ns")),
+        *whole.columns(shared.cumulative_column(whole.measure)),
         COUNT,
     ]
-    rest = more_rows(whole, len(rows) - len(shown), "caller")
+    rest = more_rows(len(rows) - len(shown), "caller")
     return Table(columns, shown, rest, empty="The pass has no place in the call tree.")
 
 
@@ -218,5 +191,5 @@ def _pass_title(noun: str, rows: _OfTool) -> str:
     return f"{noun} ({tools.pop()})" if len(tools) == 1 else noun
 
 
-def _unattributed(budget: Budget, whole: Whole, key: str = "flat_ns") -> list[dict[str, Cell]]:
-    return whole.rest(key, "(unattributed)", accounted(budget) - flat_sum(budget.passes))
+def _unattributed(budget: Budget, whole: Whole, key: str, has_share: bool) -> list[dict[str, Cell]]:
+    return whole.rest(key, "(unattributed)", accounted(budget) - flat_sum(budget.passes), has_share)

@@ -1,10 +1,12 @@
 """A comparison for people. In Markdown it is short enough for a comment on a pull request."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from passtime.analysis.decisions.comparison import Comparison, Difference
-from passtime.reports.humanize import counted, duration, few_warnings
+from passtime.model.measures import Measure
 from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _MOST_ROWS = 12, 40
 _NEGLIGIBLE_SHARE = 0.001
@@ -14,37 +16,41 @@ _NEGLIGIBLE_SHARE = 0.001
 def page(result: Comparison, top: int | None, notes: Sequence[str] = ()) -> Page:
     if not result.new_runs:
         return _one_side(result, top, notes)
+    measure = result.measure
     figures = [("runs", f"{result.base_runs} and {result.new_runs}")]
     if work := result.work:
-        figures.append(("work", f"{duration(work.base_ns)} to {duration(work.new_ns or 0)}, {work.verdict}"))
+        base, new = measure.show(work.base_ns), measure.show(work.new_ns or 0)
+        figures.append(("work", f"{base} to {new}, {work.verdict}"))
     figures += [
         (word, str(sum(row.verdict == word for row in result.passes))) for word in ("slower", "faster")
     ]
     least_ns = _NEGLIGIBLE_SHARE * max((row.base_ns for row in result.passes), default=0)
     ranked = sorted(result.passes, key=lambda row: (not row.has_changed, not _is_notable(row, least_ns)))
     notable = sum(_is_notable(row, least_ns) for row in ranked)
-    rows = ranked[: min(max(notable, _ROWS), _MOST_ROWS) if top is None else top or None]
+    rows = ranked[: limit(top, min(max(notable, _ROWS), _MOST_ROWS))]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=3),
         Column("name", "pass", Unit.NAME, _marked_name, fair_width=20),
-        Column("base_ns", "base", Unit.TIME),
-        Column("new_ns", "new", Unit.TIME, spare=1),
-        Column("change", "change", Unit.NUMBER, _change),
-        Column("margin", "+/-", Unit.NUMBER, _margin),
+        Column("base_ns", "base", result.measure),
+        Column("new_ns", "new", result.measure, spare=1),
+        Column("change", "change", Unit.NUMBER, partial(_change, measure)),
+        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result.measure)),
         Column("verdict", "verdict", Unit.TEXT),
         Column("count", "count", Unit.NUMBER, _counts, spare=2),
     ]
-    method = "Flat times, as means. The margins hold together 95% of the time."
-    table = Table(columns, rows, _rest(len(ranked) - len(rows)), empty="Neither side has any pass.")
-    return Page(None, figures, [table], [method, *notes], few_warnings(result.warnings, top))
+    method = f"Flat {measure.plural}, as means. The margins hold together 95% of the time."
+    table = Table(
+        columns, rows, more_rows(len(ranked) - len(rows), "pass"), empty="Neither side has any pass."
+    )
+    return Page(None, figures, [table], [method, *notes], few_warnings(result.warnings, top), result.measure)
 
 
 def csv_table(result: Comparison) -> Table:
     columns = [Column(key, None, Unit.NAME) for key in ("tool", "name")]
-    columns += [Column(key, None, Unit.TIME) for key in ("base_ns", "new_ns")]
+    columns += [Column(key, None, result.measure) for key in ("base_ns", "new_ns")]
     columns += [
-        Column("low_ns", None, Unit.TIME, lambda row: row.interval_ns and row.interval_ns[0]),
-        Column("high_ns", None, Unit.TIME, lambda row: row.interval_ns and row.interval_ns[1]),
+        Column("low_ns", None, result.measure, lambda row: row.interval_ns and row.interval_ns[0]),
+        Column("high_ns", None, result.measure, lambda row: row.interval_ns and row.interval_ns[1]),
         *(Column(key, None, Unit.TEXT) for key in ("verdict", "presence")),
         *(Column(key, None, Unit.NUMBER) for key in ("base_count", "new_count")),
     ]
@@ -54,22 +60,18 @@ def csv_table(result: Comparison) -> Table:
 def _one_side(result: Comparison, top: int | None, notes: Sequence[str]) -> Page:
     figures = [
         ("runs", str(result.base_runs)),
-        *([("work", duration(result.work.base_ns))] if result.work else []),
+        *([("work", result.measure.show(result.work.base_ns))] if result.work else []),
     ]
-    rows = result.passes[: _ROWS if top is None else top or None]
+    rows = result.passes[: limit(top, _ROWS)]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "pass", Unit.NAME),
-        Column("base_ns", "mean flat", Unit.TIME),
-        Column("margin", "+/-", Unit.NUMBER, _margin),
+        Column("base_ns", "mean flat", result.measure),
+        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result.measure)),
         Column("bar", "", Unit.BAR, lambda row: row.base_ns),
     ]
-    table = Table(columns, rows, _rest(len(result.passes) - len(rows)))
-    return Page(None, figures, [table], notes, few_warnings(result.warnings, top))
-
-
-def _rest(count: int) -> list[dict[str, str]]:
-    return [{"name": f"({counted(count, 'more pass')})"}] if count else []
+    table = Table(columns, rows, more_rows(len(result.passes) - len(rows), "pass"))
+    return Page(None, figures, [table], notes, few_warnings(result.warnings, top), result.measure)
 
 
 def _is_notable(row: Difference, least_ns: float) -> bool:
@@ -81,16 +83,16 @@ def _marked_name(row: Difference) -> str:
     return row.name if row.presence == "both" else f"{row.name} ({row.presence})"
 
 
-def _change(row: Difference) -> str:
-    return f"{row.change_ns / row.base_ns:+.1%}" if row.base_ns else f"+{duration(row.change_ns)}"
+def _change(measure: Measure, row: Difference) -> str:
+    return f"{row.change_ns / row.base_ns:+.1%}" if row.base_ns else f"+{measure.show(row.change_ns)}"
 
 
-def _margin(row: Difference) -> str | None:
+def _margin(measure: Measure, row: Difference) -> str | None:
     if row.interval_ns is None:
         return None
     margin_ns = (row.interval_ns[1] - row.interval_ns[0]) // 2
     if not row.base_ns:
-        return duration(margin_ns)
+        return measure.show(margin_ns)
     return f"{margin_ns / row.base_ns:.1%}" if margin_ns < 10 * row.base_ns else ">999%"
 
 

@@ -15,13 +15,13 @@ _COLUMNS = (
 
 
 def page(
-    diagnoses: Sequence[Diagnosis], notes: Sequence[str], faults: Sequence[str], _top: int | None
+    diagnoses: Sequence[Diagnosis], notes: Sequence[str], warnings: Sequence[str], _top: int | None
 ) -> Page:
     compilers = [diagnosis for diagnosis in diagnoses if diagnosis.kind not in ("passtime", "python")]
     working = sum(diagnosis.status != "failed" for diagnosis in compilers)
     headline = [("compilers found", str(len(compilers))), ("can attach to", str(working))]
     reasons = [f"{_called(diagnosis)}: {diagnosis.reason}" for diagnosis in diagnoses if diagnosis.reason]
-    return Page(None, headline, [Table(_COLUMNS, diagnoses)], notes, [*reasons, *faults])
+    return Page(None, headline, [Table(_COLUMNS, diagnoses)], notes, [*reasons, *warnings])
 
 
 def _called(diagnosis: Diagnosis) -> str:

@@ -5,8 +5,9 @@ from statistics import median
 
 from passtime.analysis.decisions.change_points import SHORTEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
-from passtime.reports.humanize import counted, duration, few_warnings
+from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _WIDTH = 15, 24
 _LEAST_SPAN = 0.2
@@ -17,21 +18,20 @@ RAMP, ASCII_RAMP = "▁▂▃▄▅▆▇█", "_.-=+*#@"
 def trends_page(histories: Sequence[History], top: int | None, ramp: str) -> Page:
     tables = []
     for each in histories:
-        rows = each.trends[: _ROWS if top is None else top or None]
-        more = len(each.trends) - len(rows)
+        rows = each.trends[: limit(top, _ROWS)]
         columns = [
             Column("tool", "tool", Unit.TEXT, spare=2),
             Column("name", each.series, Unit.NAME, fair_width=_WIDTH),
-            Column("first", "first", Unit.TIME, lambda row: row.known_ns[0], spare=1),
+            Column("first", "first", each.measure, lambda row: row.known_ns[0], spare=1),
             Column("trend", counted(len(each.commits), "commit"), Unit.NAME, lambda row: _drawn(row, ramp)),
-            Column("latest", "latest", Unit.TIME, lambda row: row.times_ns[-1]),
+            Column("latest", "latest", each.measure, lambda row: row.times_ns[-1]),
         ]
-        tables.append(Table(columns, rows, [{"name": f"({counted(more, 'more pass')})"}] if more else []))
+        tables.append(Table(columns, rows, more_rows(len(each.trends) - len(rows), "pass")))
     changes = [change for each in histories for change in each.changes]
     note = (
         f"{counted(len(changes), 'step')}; `passtime history check` lists them." if changes else "No steps."
     )
-    return Page(None, _figures(histories), tables, [f"Flat times. {note}"], _warnings(histories, top))
+    return _page(histories, tables, f"Flat {histories[0].measure.plural}. {note}", top)
 
 
 def changes_page(histories: Sequence[History], changes: Sequence[PassChange], top: int | None) -> Page:
@@ -41,13 +41,13 @@ def changes_page(histories: Sequence[History], changes: Sequence[PassChange], to
         Column("commit", None, Unit.TEXT),
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "pass", Unit.NAME),
-        Column("before_ns", "before", Unit.TIME),
-        Column("after_ns", "after", Unit.TIME),
+        Column("before_ns", "before", histories[0].measure),
+        Column("after_ns", "after", histories[0].measure),
         Column("change", "change", Unit.NUMBER, lambda row: f"{row.ratio - 1:+.1%}", in_csv=False),
     ]
     table = Table(columns, changes[-(top or 0) :], empty="No pass has changed beyond its noise.")
     note = f"A step is reported once it has held for {SHORTEST} commits."
-    return Page(None, _figures(histories), [table], [note], _warnings(histories, top))
+    return _page(histories, [table], note, top)
 
 
 def _short(commit: str) -> str:
@@ -64,11 +64,13 @@ def _figures(histories: Sequence[History]) -> list[tuple[str, str]]:
         ("latest", _short(only.commits[-1])),
     ]
     work = next((trend.times_ns[-1] for trend in only.trends if not trend.tool), None)
-    return figures if work is None else [*figures, ("work", duration(work))]
+    return figures if work is None else [*figures, ("work", only.measure.show(work))]
 
 
-def _warnings(histories: Sequence[History], top: int | None) -> Sequence[str]:
-    return few_warnings([warning for each in histories for warning in each.warnings], top)
+def _page(histories: Sequence[History], tables: list[Table], note: str, top: int | None) -> Page:
+    """The series must all have one measure."""
+    warnings = few_warnings([warning for each in histories for warning in each.warnings], top)
+    return Page(None, _figures(histories), tables, [note], warnings, histories[0].measure)
 
 
 def _drawn(trend: Trend, ramp: str) -> str:

@@ -1,29 +1,29 @@
 """Growth exponents, for people."""
 
 from passtime.analysis.decisions.growth import Growth, Scaling
-from passtime.reports.humanize import counted, few_warnings
 from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS = 15
 
 
 def page(result: Scaling, top: int | None) -> Page:
     superlinear = sum(row.is_superlinear for row in result.passes)
-    rows = result.passes[: max(_ROWS, superlinear) if top is None else top or None]
-    more = len(result.passes) - len(rows)
+    rows = result.passes[: limit(top, max(_ROWS, superlinear))]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "pass", Unit.NAME),
-        Column("largest_ns", f"at {result.sizes[-1]:,}", Unit.TIME),
+        Column("largest_ns", f"at {result.sizes[-1]:,}", result.measure),
         Column("exponent", None, Unit.NUMBER),
         Column("rounded", "exponent", Unit.NUMBER, _exponent, in_csv=False),
         Column("interval", "95% interval", Unit.NUMBER, _interval),
         Column("growth", "growth", Unit.TEXT, lambda row: "superlinear" if row.is_superlinear else ""),
     ]
-    table = Table(columns, rows, [{"name": f"({counted(more, 'more pass')})"}] if more else [])
+    table = Table(columns, rows, more_rows(len(result.passes) - len(rows), "pass"))
     figures = [("sizes", f"{result.sizes[0]:,} to {result.sizes[-1]:,}"), ("superlinear", str(superlinear))]
-    note = "Flat time grows as the size to this power: 1 is linear and 2 quadratic. Fixed costs lower it."
-    return Page(None, figures, [table], [note], few_warnings(result.warnings, top))
+    power = "1 is linear and 2 quadratic. Fixed costs lower it."
+    note = f"Flat {result.measure.name} grows as the size to this power: {power}"
+    return Page(None, figures, [table], [note], few_warnings(result.warnings, top), result.measure)
 
 
 def _exponent(row: Growth) -> str | None:

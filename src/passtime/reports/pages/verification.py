@@ -3,8 +3,9 @@
 from operator import itemgetter
 
 from passtime.model.verification import Verification
-from passtime.reports.humanize import counted, few_warnings
+from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.top import few_warnings, limit
 
 _ROWS = 20
 
@@ -13,7 +14,7 @@ def page(result: Verification, top: int | None) -> Page:
     odd = [(path, "changed by profiling") for path in result.different]
     odd += [(path, "differs between plain builds") for path in result.unstable]
     total = len(result.identical) + len(odd)
-    rows = odd[: _ROWS if top is None else top or None]
+    rows = odd[: limit(top, _ROWS)]
     columns = [
         Column("file", "file", Unit.NAME, itemgetter(0)),
         Column("why", "why", Unit.NAME, itemgetter(1)),

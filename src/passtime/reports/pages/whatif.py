@@ -1,19 +1,28 @@
 """A price or a ranking, for people."""
 
-from collections.abc import Iterator
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from passtime.analysis.decisions.whatif import Price, WhatIf
-from passtime.reports.humanize import counted, duration, percent
+from passtime.model.measures import TIME
+from passtime.reports.humanize import headline, percent
 from passtime.reports.page import Cell, Column, Page, Table, Unit
+from passtime.reports.top import limit, more_rows
 
-_RANKED, _STEPS = 12, 6
+_RANKED, _PATH_ROWS = 12, 6
 _MODEL = "Wall time is from a model: a replay of the processes in their order and parallelism."
 _NO_TIMELINE = "The profile has no timeline of one run, so the wall time saved is unknown."
 
 
+class _Saved(NamedTuple):
+    saved: str
+    amount: int
+    share: str
+    range: str
+
+
 def page(result: WhatIf, top: int | None) -> Page:
-    figures = [("wall", result.wall_ns), ("work", result.work_ns)]
+    figures = [("wall", headline(result.wall_ns, TIME)), ("work", headline(result.work_ns, result.measure))]
     tables = [_price(result.price, result) if result.price else _ranking(result, top)]
     notes = [] if result.price else ["Each row is the most that removing the pass could win. Rows overlap."]
     if result.price and len(set(result.price.work_saved_range_ns)) > 1:
@@ -21,40 +30,27 @@ def page(result: WhatIf, top: int | None) -> Page:
     if result.critical_path:
         tables.append(_path(result, top))
     is_replayed = result.critical_path or (result.price and result.price.wall_saved_ns is not None)
-    notes.append(_MODEL if is_replayed else _NO_TIMELINE)
-    known = [(label, "unknown" if ns is None else duration(ns)) for label, ns in figures]
-    return Page(None, known, tables, notes, result.warnings)
+    if result.measure is TIME:
+        notes.append(_MODEL if is_replayed else _NO_TIMELINE)
+    return Page(None, figures, tables, notes, result.warnings, result.measure)
 
 
 def _price(price: Price, result: WhatIf) -> Table:
-    def rows() -> Iterator[tuple[str, int, str, str]]:
-        label = "work" if len(set(price.work_saved_range_ns)) == 1 else "work, at most"
-        yield (
-            label,
-            price.work_saved_ns,
-            _share(price.work_saved_ns, result.work_ns, "work"),
-            _span(price.work_saved_range_ns),
-        )
-        if price.wall_saved_ns is None:
-            most = price.wall_saved_at_most_ns
-            yield "wall time, at most", most, _share(most, result.wall_ns, "wall"), ""
-        else:
-            share = _share(price.wall_saved_ns, result.wall_ns, "wall")
-            yield "wall time, about", price.wall_saved_ns, share, _span(price.wall_saved_range_ns)
+    def row(label: str, amount: int, bounds: tuple[int, int] | None, whole: str) -> _Saved:
+        measure, total = (TIME, result.wall_ns) if whole == "wall" else (result.measure, result.work_ns)
+        share = f"{percent(amount / total)} of {whole}" if total else ""
+        texts = [measure.show(bound) for bound in bounds or ()]
+        return _Saved(label, amount, share, " to ".join(texts) if len(set(texts)) > 1 else "")
 
-    kinds = [("saved", Unit.NAME), ("time", Unit.TIME), ("share", Unit.NAME), ("range", Unit.NAME)]
-    return Table(
-        [Column(key, key, unit, itemgetter(at)) for at, (key, unit) in enumerate(kinds)], list(rows())
-    )
-
-
-def _share(ns: int, whole_ns: int | None, whole: str) -> str:
-    return f"{percent(ns / whole_ns)} of {whole}" if whole_ns else ""
-
-
-def _span(bounds: tuple[int, int] | None) -> str:
-    texts = [duration(ns) for ns in bounds or ()]
-    return " to ".join(texts) if len(set(texts)) > 1 else ""
+    label = "work" if len(set(price.work_saved_range_ns)) == 1 else "work, at most"
+    rows = [row(label, price.work_saved_ns, price.work_saved_range_ns, "work")]
+    if price.wall_saved_ns is not None:
+        rows.append(row("wall time, about", price.wall_saved_ns, price.wall_saved_range_ns, "wall"))
+    elif price.wall_saved_at_most_ns is not None:
+        rows.append(row("wall time, at most", price.wall_saved_at_most_ns, None, "wall"))
+    saved, share, span = (Column(key, key, Unit.NAME) for key in ("saved", "share", "range"))
+    name = result.measure.name
+    return Table([saved, Column(name, name, result.measure, attrgetter("amount")), share, span], rows)
 
 
 def _ranking(result: WhatIf, top: int | None) -> Table:
@@ -62,14 +58,13 @@ def _ranking(result: WhatIf, top: int | None) -> Table:
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "if removed", Unit.NAME),
-        Column("work_saved_ns", "work saved", Unit.TIME),
-        Column("work", "% work", Unit.SHARE, lambda row: row.work_saved_ns / work if work else None, False),
-        Column("wall_saved_ns", "wall saved", Unit.TIME),
+        Column("work_saved_ns", "work saved", result.measure),
+        Column("work", "% work", Unit.SHARE, lambda row: _ratio(row.work_saved_ns, work), False),
+        Column("wall_saved_ns", "wall saved", TIME),
         Column("wall", "% wall", Unit.SHARE, lambda row: _ratio(row.wall_saved_ns, wall), False),
     ]
-    rows = result.ranking[: _RANKED if top is None else top or None]
-    more = len(result.ranking) - len(rows)
-    return Table(columns, rows, [{"name": f"({counted(more, 'more pass')})"}] if more else [])
+    rows = result.ranking[: limit(top, _RANKED)]
+    return Table(columns, rows, more_rows(len(result.ranking) - len(rows), "pass"))
 
 
 def _ratio(ns: int | None, whole_ns: int | None) -> float | None:
@@ -77,14 +72,14 @@ def _ratio(ns: int | None, whole_ns: int | None) -> float | None:
 
 
 def _path(result: WhatIf, top: int | None) -> Table:
-    """The longest steps, in their order."""
+    """The longest parts, in their order."""
     path = result.critical_path
-    longest = sorted(range(len(path)), key=lambda at: -path[at].ns)[: _STEPS if top is None else top or None]
+    longest = sorted(range(len(path)), key=lambda at: -path[at].ns)[: limit(top, _PATH_ROWS)]
     rows = [path[at] for at in sorted(longest)]
     title = "critical path afterwards" if result.price else "critical path"
     columns = [
         Column("process", title, Unit.NAME, lambda row: f"{row.program} {row.file or ''}".rstrip()),
-        Column("ns", "time", Unit.TIME),
+        Column("ns", "time", TIME),
         Column("bar", "", Unit.BAR, lambda row: row.ns, False),
     ]
     rest: dict[str, Cell] = {

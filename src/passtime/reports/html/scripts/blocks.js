@@ -76,7 +76,7 @@ class FunctionPanel {
 
   describe(index) {
     const { label, count, heat, loop, at, listing } = this.blocks[index];
-    const share = heat > 0 && `${percent(heat / this.whole.ns)} of ${this.whole.name}`;
+    const share = heat > 0 && `${percent(heat / this.whole.amount)} of ${this.whole.name}`;
     return [label, `count ${number(count)}`, share, count !== 0 && loop, !listing.length && at];
   }
 

@@ -35,9 +35,9 @@ function axis(settings = {}) {
 }
 
 /** The unit in which times up to `ns` read best: its size, and the settings of an axis in it. */
-function timeUnit(ns) {
-  const power = Math.min(Math.max(Math.floor(Math.log10(ns || 1) / 3), 0), 3);
-  return [1000 ** power, { ticksuffix: ` ${["ns", "us", "ms", "s"][power]}`, exponentformat: "none" }];
+function axisUnit(most, { step, symbols } = costMeasure) {
+  const power = Math.max(symbols.findLastIndex((_, at) => step ** at <= most), 0);
+  return [step ** power, { ticksuffix: ` ${symbols[power]}`, exponentformat: "none" }];
 }
 
 /** The root has `data-ready` while the view is shown and no chart is being drawn. */

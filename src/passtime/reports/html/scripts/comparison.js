@@ -6,12 +6,12 @@ function comparisonView({ work, rows, total, has_new }) {
   const change = (row) => (has_new ? row.new_ns - row.base_ns : row.base_ns);
   const relative = (row) => (row.base_ns ? change(row) / row.base_ns : null);
   const margin = (row) => row.interval_ns && Math.floor((row.interval_ns[1] - row.interval_ns[0]) / 2);
-  const spell = has_new ? signedDuration : duration;
+  const spell = has_new ? signedCost : cost;
   let isRelative = false;
 
   const plot = (drawn) => () => {
     const shown = drawn.filter((row) => !isRelative || row.base_ns);
-    const [unit, ticks] = timeUnit(largest(shown, (row) => Math.abs(change(row)) + margin(row)));
+    const [unit, ticks] = axisUnit(largest(shown, (row) => Math.abs(change(row)) + margin(row)));
     const items = shown.map((row) => {
       const scale = isRelative ? row.base_ns / 100 : unit;
       return {
@@ -20,7 +20,7 @@ function comparisonView({ work, rows, total, has_new }) {
         interval: row.interval_ns?.map((ns) => ns / scale),
         tone: has_new ? VERDICT_TONES[row.verdict] : "same",
         lines: [
-          has_new && `${duration(row.base_ns)} to ${duration(row.new_ns)}: ${row.verdict}`,
+          has_new && `${cost(row.base_ns)} to ${cost(row.new_ns)}: ${row.verdict}`,
           spell(change(row)) + (has_new && row.base_ns ? ` (${signedPercent(relative(row))})` : ""),
           row.interval_ns && `interval ${row.interval_ns.map(spell).join(" to ")}`,
         ],
@@ -32,7 +32,8 @@ function comparisonView({ work, rows, total, has_new }) {
   const chart = intervalChart(label, plot(rows.slice(0, INTERVAL_LINES)));
   // On one axis, the interval of the whole would dwarf those of the passes.
   const whole = has_new && work ? intervalChart("The change in work", plot([work])) : null;
-  const scales = choice("Scale", ["Time", "Percent"], "Time", (name) => {
+  const absolute = capitalised(costMeasure.name);
+  const scales = choice("Scale", [absolute, "Percent"], absolute, (name) => {
     isRelative = name === "Percent";
     chart.draw();
     whole?.draw();
@@ -54,15 +55,15 @@ function comparisonView({ work, rows, total, has_new }) {
   const columns = [
     nameColumn("pass", name),
     toolColumn(rows),
-    column("base_ns", has_new ? "base" : "mean flat", duration, { rank: has_new && "lesser" }),
-    column("new_ns", "new", duration, { rank: "lesser" }),
-    has_new && column("change_ns", "change", signedDuration, { value: change }),
-    column("margin_ns", "±", duration, { value: margin, rank: has_new && "lesser" }),
+    column("base_ns", has_new ? "base" : "mean flat", cost, { rank: has_new && "lesser" }),
+    column("new_ns", "new", cost, { rank: "lesser" }),
+    has_new && column("change_ns", "change", signedCost, { value: change }),
+    column("margin_ns", "±", cost, { value: margin, rank: has_new && "lesser" }),
     has_new && column("change", "% base", signedPercent, { value: relative, rank: "lesser" }),
     has_new && textColumn("verdict", "verdict", { show: verdict }),
     has_new && column("counts", "count", (text) => text, { value: counts, rank: "minor" }),
   ];
   const table = new Table({ rows, total, columns, noun: "pass" });
-  const title = has_new ? "Change in flat time" : "Mean flat time";
+  const title = has_new ? `Change in flat ${costMeasure.name}` : `Mean flat ${costMeasure.name}`;
   return { nodes: [panel(title, has_new && scales, chart.node, whole?.node, help), table.node] };
 }

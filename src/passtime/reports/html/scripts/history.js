@@ -16,9 +16,9 @@ function historyView({ commits, rows, total }) {
   const columns = [
     nameColumn("pass"),
     toolColumn(rows.filter((row) => row.tool)),
-    column("first_ns", "first", duration, { value: first, rank: "lesser" }),
+    column("first_ns", "first", cost, { value: first, rank: "lesser" }),
     column("trend", "", (_, row) => sparkline(row.times_ns), { value: first, rank: "lesser" }),
-    column("latest_ns", "latest", duration, { value: (row) => row.times_ns.at(-1) }),
+    column("latest_ns", "latest", cost, { value: (row) => row.times_ns.at(-1) }),
     column("noise", "noise", percent, { rank: "minor" }),
     column("step", "last step", step, { value: (row) => lastStep(row) && lastStep(row).ratio - 1 }),
   ];
@@ -38,7 +38,7 @@ function historyView({ commits, rows, total }) {
     "give or take twice the noise from commit to commit. Dotted lines are steps. Open a row for any other pass.",
   );
   return {
-    nodes: [panel("Flat time by commit", null, html("div", { class: "plots" }, plots), help), table.node],
+    nodes: [panel(`Flat ${costMeasure.name} by commit`, null, html("div", { class: "plots" }, plots), help), table.node],
   };
 }
 
@@ -64,7 +64,7 @@ function sparkline(times) {
 
 function trendChart(row, commits) {
   const { times_ns: times, ranges_ns: ranges } = row;
-  const [unit, ticks] = timeUnit(largest(times, (ns) => ns));
+  const [unit, ticks] = axisUnit(largest(times, (ns) => ns));
   const spread = Math.exp(2 * (row.noise ?? 0));
   const figure = (width) => {
     const reach = (end) => times.map((ns, at) => (ns == null ? 0 : Math.abs(ranges[at][end] - ns) / unit));
@@ -122,9 +122,9 @@ function trendChart(row, commits) {
     const step = row.steps.find((each) => each.at === at);
     return [
       commits[at],
-      `${row.name}: ${duration(times[at])}`,
-      ranges[at] && ranges[at][0] < ranges[at][1] && `runs from ${ranges[at].map(duration).join(" to ")}`,
-      step && `step from ${duration(step.before_ns)} to ${duration(step.after_ns)}`,
+      `${row.name}: ${cost(times[at])}`,
+      ranges[at] && ranges[at][0] < ranges[at][1] && `runs from ${ranges[at].map(cost).join(" to ")}`,
+      step && `step from ${cost(step.before_ns)} to ${cost(step.after_ns)}`,
     ];
   };
   return new Chart({ label: `${row.name} over the commits`, height: PLOT_HEIGHT, figure, describe });

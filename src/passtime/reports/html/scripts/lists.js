@@ -6,7 +6,7 @@ const LIST_ROWS = 10;
  * An item has a `name` and `ns`, and may have a `label`, a `count` and the `row` of its pass.
  * A full bar is `wholeNs`, or else the largest item.
  */
-function timeList(title, items, wholeNs = largest(items, (item) => item.ns), isWide = false) {
+function costList(title, items, wholeNs = largest(items, (item) => item.ns), isWide = false) {
   if (!items.length) return null;
   const hasCounts = items.some((item) => item.count != null);
   const line = (item) => {
@@ -16,12 +16,12 @@ function timeList(title, items, wholeNs = largest(items, (item) => item.ns), isW
       {},
       html("th", { scope: "row", title: item.name }, item.row == null ? label : passLink(item.row, label)),
       hasCounts && html("td", { class: "number muted" }, item.count == null ? "" : `${number(item.count)} ×`),
-      html("td", { class: "number", "data-value": item.ns }, duration(item.ns)),
+      html("td", { class: "number", "data-value": item.ns }, cost(item.ns)),
       html("td", { class: "bar" }, bar(item.ns / wholeNs)),
     );
   };
   const shown = items.length > LIST_ROWS + 2 ? items.slice(0, LIST_ROWS) : items;
-  const table = html("table", { class: "findings" }, shown.map(line));
+  const table = html("table", { class: "short-list" }, shown.map(line));
   const onclick = () => {
     fill(table, items.map(line));
     more.remove();

@@ -1,23 +1,13 @@
 // The tables of passes, tasks and counters.
 
-function passesView({ rows, total, whole, sort }) {
+function passesView({ rows, total, sort, ...given }) {
   const own = (row) => row.flat_ns ?? row.cumulative_ns;
   const name = (text, row) => [
     text,
     row.flat_ns == null && " *",
     row.is_wrapper && html("span", { class: "tag" }, "wrapper"),
   ];
-  const columns = [
-    nameColumn("pass", name),
-    toolColumn(rows),
-    column("flat_ns", "flat", duration, { order: own }),
-    shareColumns(whole, own),
-    column("cumulative_ns", "cumulative", duration, {
-      rank: rows.some((row) => row.flat_ns != null) && "lesser",
-    }),
-    column("count", "count", number, { rank: "lesser" }),
-    column("allocated_bytes", "allocated", size, { rank: "lesser" }),
-  ];
+  const columns = [nameColumn("pass", name), toolColumn(rows), givenColumns(given, own)];
   const detail = (row) => passDetail(row, rows.indexOf(row));
   return tableView({ rows, total, columns, noun: "pass", sort, detail });
 }
@@ -25,35 +15,30 @@ function passesView({ rows, total, whole, sort }) {
 function passDetail(row, index) {
   const ns = row.cumulative_ns;
   if (row.flat_ns == null) {
-    return hint(`${row.tool} states a total of ${duration(ns)} for this pass, but not where it nests.`);
+    return hint(`${row.tool} states a total of ${cost(ns)} for this pass, but not where it nests.`);
   }
   const callers = row.callers.map((each) => ({ ...each, name: each.name ?? "(no pass)" }));
   const unplaced = ns - sum(callers, (each) => each.ns);
   return [
     wholeName(`${row.tool}:${row.name}`),
     lists(
-      timeList("Callers", callers, ns),
-      timeList("Callees", row.callees, ns),
-      row.subjects.map((kind) => timeList(`Costliest ${kind.title}`, kind.rows)),
+      costList("Callers", callers, ns),
+      costList("Callees", row.callees, ns),
+      row.subjects.map((kind) => costList(`Costliest ${kind.title}`, kind.rows)),
     ),
     hint(
       unplaced > 0.01 * ns &&
-        `${duration(unplaced)} of its cumulative time is known only from a stated total, and has no caller. `,
+        `${cost(unplaced)} of its cumulative ${costMeasure.name} is known only from a stated total, and has no caller. `,
       html("a", { href: `#overview/${index}` }, "Show in the call tree"),
     ),
   ];
 }
 
-function tasksView({ rows, total, whole }) {
-  const columns = [
-    nameColumn("task"),
-    toolColumn(rows),
-    column("task_ns", "task time", duration),
-    shareColumns(whole, (row) => row.task_ns),
-  ];
+function tasksView({ rows, total, ...given }) {
+  const columns = [nameColumn("task"), toolColumn(rows), givenColumns(given)];
   const detail = (row) => {
     const subtasks = row.subtasks.map((each) => ({ name: each.name, ns: each.task_ns }));
-    return subtasks.length ? lists(timeList("Subtasks", subtasks, row.task_ns)) : hint("It has no subtasks.");
+    return subtasks.length ? lists(costList("Subtasks", subtasks, row.task_ns)) : hint("It has no subtasks.");
   };
   return tableView({ rows, total, columns, noun: "task", sort: "task_ns", detail });
 }

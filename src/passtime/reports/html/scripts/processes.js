@@ -3,30 +3,29 @@
 const LEAST_LANE = 5;
 const TIMELINE_HEIGHT = 440;
 
-function processesView({ rows, total, has_timeline }) {
+function processesView({ rows, total, has_timeline, ...given }) {
   for (const row of rows) row.name = `${row.program} ${row.file ?? ""}`.trim();
   const name = (_, row) => [
     processLabel(row),
     html("span", { class: "folder" }, splitPath(row.file ?? "")[0]),
   ];
-  const exit = (status) => (status < 0 ? `signal ${-status}` : String(status ?? UNKNOWN));
+  const exit = (status) => (status < 0 ? `signal ${-status}` : String(status ?? UNKNOWN_MARK));
+  const figures = givenColumns(given);
+  const memory = figures.pop();
   const columns = [
     nameColumn("process", name),
-    column("pid", "pid", (pid) => String(pid ?? UNKNOWN), { rank: "minor" }),
-    column("start_ns", "start", duration, { rank: "lesser" }),
-    column("end_ns", "end", duration, { rank: "minor" }),
-    column("work_ns", "work", duration),
-    column("cpu_ns", "CPU", duration, { rank: "minor" }),
+    column("pid", "pid", (pid) => String(pid ?? UNKNOWN_MARK), { rank: "minor" }),
+    figures,
     column("critical_ns", "critical path", (ns) => (ns == null ? "" : duration(ns))),
-    column("peak_bytes", "memory", size, { rank: "lesser" }),
+    memory,
     column("status", "exit", (status) => html("span", { class: status ? "worse" : null }, exit(status)), {
       rank: "lesser",
     }),
   ];
-  const timeline = has_timeline && new Timeline(rows, (index) => table.reveal(index));
+  const timeline = has_timeline && new Timeline(rows, memory.show, (index) => table.reveal(index));
   const detail = (row) => [
     wholeName(row.name),
-    lists(timeList("Costliest passes, by flat time", row.passes)),
+    lists(costList(`Costliest passes, by flat ${costMeasure.name}`, row.passes)),
     timeline &&
       html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
   ];
@@ -64,10 +63,10 @@ function packedLanes(rows) {
 }
 
 class Timeline {
-  constructor(rows, onPick) {
-    this.rows = rows;
+  constructor(rows, showMemory, onPick) {
+    Object.assign(this, { rows, showMemory });
     this.endNs = largest(rows, (row) => row.end_ns) || 1;
-    [this.unit, this.ticks] = timeUnit(this.endNs);
+    [this.unit, this.ticks] = axisUnit(this.endNs, TIME);
     this.range = [0, this.endNs];
     this.showsDrivers = rows.every((row) => row.is_driver);
     this.chart = new Chart({
@@ -173,7 +172,7 @@ class Timeline {
     return [
       row.name,
       `${duration(row.end_ns - row.start_ns)}, from ${duration(row.start_ns)} to ${duration(row.end_ns)}`,
-      `work ${duration(row.work_ns)}, CPU ${duration(row.cpu_ns)}, memory ${size(row.peak_bytes)}`,
+      `work ${cost(row.work_ns)}, CPU ${duration(row.cpu_ns)}, memory ${this.showMemory(row.peak_bytes)}`,
       row.critical_ns != null && `${duration(row.critical_ns)} on the critical path`,
     ];
   }

@@ -1,7 +1,7 @@
 // How each pass's time grows with the size of the input.
 
 function scalingView({ rows, total, sizes }) {
-  const power = (exponent) => (exponent == null ? UNKNOWN : fixed(exponent, 2));
+  const power = (exponent) => (exponent == null ? UNKNOWN_MARK : fixed(exponent, 2));
   const interval = (row) => row.interval?.map(power).join(" to ");
   const fitted = rows.filter((row) => row.exponent != null);
   const items = fitted.slice(0, INTERVAL_LINES).map((row, _, shown) => ({
@@ -34,9 +34,9 @@ function scalingView({ rows, total, sizes }) {
   const columns = [
     nameColumn("pass"),
     toolColumn(rows),
-    column("largest_ns", `at ${number(sizes.at(-1))}`, duration),
+    column("largest_ns", `at ${number(sizes.at(-1))}`, cost),
     column("exponent", "exponent", power),
-    column("interval", "95% interval", (_, row) => interval(row) ?? UNKNOWN, {
+    column("interval", "95% interval", (_, row) => interval(row) ?? UNKNOWN_MARK, {
       value: (row) => row.interval?.[0],
       rank: "lesser",
     }),
@@ -54,7 +54,7 @@ function scalingView({ rows, total, sizes }) {
   const legend =
     "▶ superlinear. Whiskers are 95% intervals. The dashed lines are linear and quadratic growth.";
   const charts = [
-    panel("Flat time by size", null, html("div", { class: "plots" }, plots), hint(help)),
+    panel(`Flat ${costMeasure.name} by size`, null, html("div", { class: "plots" }, plots), hint(help)),
     panel("Exponents", null, exponents.node, hint(legend)),
   ];
   return { nodes: [fitted.length > 0 && charts, table.node] };
@@ -68,7 +68,7 @@ function median(values) {
 function logTicks(times) {
   const steps = Math.max(...times) > 300 * Math.min(...times) ? [1] : [1, 2, 5];
   const tickvals = Array.from({ length: 14 }, (_, power) => steps.map((step) => step * 10 ** power)).flat();
-  return { tickvals, ticktext: tickvals.map((ns) => duration(ns).replace(/\.0+ /, " ")) };
+  return { tickvals, ticktext: tickvals.map((ns) => cost(ns).replace(/\.0+ /, " ")) };
 }
 
 function growthChart(row, sizes) {
@@ -103,7 +103,7 @@ function growthChart(row, sizes) {
     };
     return { traces, layout };
   };
-  const describe = (at) => [row.name, `${duration(points[at][1])} at ${number(points[at][0])}`];
+  const describe = (at) => [row.name, `${cost(points[at][1])} at ${number(points[at][0])}`];
   return new Chart({
     label: `${row.name} by size, on logarithmic axes`,
     height: PLOT_HEIGHT,

@@ -59,7 +59,9 @@ function listen(sections) {
 
 whileBusy(async () => {
   startTheme(redrawCharts);
-  const sections = JSON.parse(await unpacked("data")).map(([key, , view, data]) => {
+  const content = JSON.parse(await unpacked("data"));
+  costMeasure = content.measure;
+  const sections = content.sections.map(([key, , view, data]) => {
     const [tab, node] = ["tab", "view"].map((part) => document.getElementById(`${part}-${key}`));
     return { key, view, data, tab, node };
   });

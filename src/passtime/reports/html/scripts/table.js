@@ -22,12 +22,22 @@ function toolColumn(rows) {
   return new Set(rows.map((row) => row.tool)).size > 1 && textColumn("tool", "tool", { rank: "lesser" });
 }
 
-/** The percentage and the bar of a time. */
+/** The percentage and the bar of an amount. */
 function shareColumns(whole, value) {
   return [
-    column("share", `% ${whole.name}`, (ns) => percent(ns / whole.ns), { value }),
+    column("share", `% ${whole.name}`, (amount) => percent(amount / whole.amount), { value }),
     column("bar", "", null, { kind: "bar", value, rank: "minor" }),
   ];
+}
+
+/** The columns of reports/pages/columns.py. The first leads: it has the share, and `value` may stand for it. */
+function givenColumns({ figures, whole }, value = (row) => row[figures[0].key]) {
+  const shares = shareColumns(whole, value);
+  return figures.map(({ key, title, unit, rank }, at) => {
+    const show = unit.symbols ? (amount) => scaled(amount, unit) : number;
+    const share = shares.find((each) => each.key === key);
+    return share ?? column(key, title, show, { rank, order: at === 0 ? value : null });
+  });
 }
 
 class Table {

@@ -4,7 +4,7 @@ const TREE_HEIGHT = 500;
 const ICICLE_ROW = 46;
 
 function treeView(data) {
-  if (!data.tree.cumulative_ns && !data.tree.cumulative_bytes) {
+  if (!Object.values(data.tree.cumulative).some(Boolean)) {
     return { nodes: [panel("Call tree", null, hint("No pass has a place in the call tree."))] };
   }
   const explorer = new TreeExplorer(data);
@@ -12,14 +12,17 @@ function treeView(data) {
 }
 
 class TreeExplorer {
-  constructor({ tree, unwrapped, hide_wrappers, by_allocation, whole, unnested }) {
+  constructor({ tree, unwrapped, hide_wrappers, measures, order, whole, unnested }) {
     this.full = linkedTree(tree);
     this.unwrapped = unwrapped && linkedTree(unwrapped);
     this.root = this.top = (hide_wrappers && this.unwrapped) || this.full;
     this.whole = whole;
     this.shape = "Treemap";
-    const measure = tree.cumulative_bytes && (by_allocation || !tree.cumulative_ns) ? "Allocation" : "Time";
-    this.measure = MEASURES[measure];
+    const offered = measures.filter((each, at) => at === 0 || tree.cumulative[each.name]);
+    const known = offered.filter((each) => tree.cumulative[each.name]);
+    this.measure = known.find((each) => each.name === order) ?? known[0];
+    const names = offered.map((each) => capitalised(each.name));
+    const onMeasure = (name) => this.change({ measure: offered[names.indexOf(name)] });
     this.trail = html("div", { class: "trail", role: "navigation", "aria-label": "Zoom" });
     this.inside = html("div", { class: "inside" });
     this.chart = new Chart({
@@ -33,8 +36,7 @@ class TreeExplorer {
     this.wrappers = unwrapped && checkbox("Hide wrappers", hide_wrappers, (hide) => this.hideWrappers(hide));
     const controls = [
       this.wrappers,
-      tree.cumulative_bytes > 0 &&
-        choice("Measure", Object.keys(MEASURES), measure, (name) => this.change({ measure: MEASURES[name] })),
+      names.length > 1 && choice("Measure", names, capitalised(this.measure.name), onMeasure),
       choice("Chart", ["Treemap", "Icicle"], this.shape, (shape) => this.change({ shape })),
     ];
     const help = hint(
@@ -51,7 +53,7 @@ class TreeExplorer {
 
   change(settings) {
     Object.assign(this, settings);
-    this.zoom(trailTo(this.top).findLast((node) => node[this.measure.cumulative]) ?? this.root);
+    this.zoom(trailTo(this.top).findLast((node) => node.cumulative[this.measure.name]) ?? this.root);
   }
 
   /** Stays as near to the same place as the other tree allows. */
@@ -67,7 +69,8 @@ class TreeExplorer {
   revealPass(row) {
     const places = () => this.root.all.filter((node) => node.row === row);
     if (!places().length && this.root !== this.full) this.wrappers.querySelector("input").click();
-    const [costliest] = places().sort((a, b) => b.cumulative_ns - a.cumulative_ns);
+    const amount = (node) => node.cumulative[costMeasure.name];
+    const [costliest] = places().sort((a, b) => amount(b) - amount(a));
     if (costliest) this.change({ top: costliest });
     this.trail.querySelector("button:last-of-type").focus({ preventScroll: true });
     this.node.scrollIntoView({ block: "nearest" });
@@ -105,21 +108,21 @@ class TreeExplorer {
         "tr",
         {},
         html("th", { scope: "row", style: `padding-left: ${10 * level}px` }, name),
-        html("td", { class: "number", "data-value": amount }, measure.show(amount)),
-        html("td", { class: "number muted" }, percent(amount / top[measure.cumulative])),
+        html("td", { class: "number", "data-value": amount }, scaled(amount, measure)),
+        html("td", { class: "number muted" }, percent(amount / top.cumulative[measure.name])),
       );
-    const flat = top[measure.flat] ?? 0;
-    const rest = top[measure.cumulative] - flat - sum(top.children, (child) => child[measure.cumulative]);
+    const flat = top.flat[measure.name] ?? 0;
+    const rest = top.cumulative[measure.name] - flat - sum(top.children, (child) => child.cumulative[measure.name]);
     this.outline = outlineUnder(top, measure);
     const lines = [
       this.outline.map(({ node, level }) =>
-        line(this.zoomButton(node, swatch(this.hue(node))), node[measure.cumulative], level),
+        line(this.zoomButton(node, swatch(this.hue(node))), node.cumulative[measure.name], level),
       ),
       flat > 0 && line([swatch("none"), top.above ? "(flat)" : "(unattributed)"], flat),
       rest > 0 && line([swatch("none"), "(left out)"], rest),
     ];
     const title = html("h3", {}, `Cumulative, and % of ${clipped(top.name, 60)}`);
-    fill(this.inside, title, html("table", { class: "findings" }, lines));
+    fill(this.inside, title, html("table", { class: "short-list" }, lines));
   }
 
   press(event) {
@@ -177,25 +180,23 @@ class TreeExplorer {
       const box = this.boxes[at];
       const isHeading = this.shape === "Treemap" && !box?.isLeaf;
       const room = slice.querySelector("path").getBBox();
-      if (box) labels[at] = boxLabel(box, this.measure.show(box.amount), room, isHeading) || " ";
+      if (box) labels[at] = boxLabel(box, scaled(box.amount, this.measure), room, isHeading) || " ";
     }
     return { labels: [labels] };
   }
 
   describe(box) {
     const { node } = box;
-    const { show, flat, cumulative } = this.measure;
-    const [ofName, ofAll] =
-      this.measure === MEASURES.Time
-        ? [this.whole.name, this.whole.ns]
-        : ["allocation", this.root[cumulative]];
-    const figure = (amount) => `${show(amount)} (${percent(amount / ofAll)} of ${ofName})`;
+    const { name } = this.measure;
+    const whole = name === costMeasure.name ? this.whole : { name, amount: this.root.cumulative[name] };
+    const figure = (amount) =>
+      `${scaled(amount, this.measure)} (${percent(amount / whole.amount)} of ${whole.name})`;
     if (box.role !== "pass" || !node.above) return [boxName(box), figure(box.amount)];
     const count = node.count != null && `entered ${counted(node.count, "time")}`;
     return [
       node.name,
-      `cumulative ${figure(node[cumulative])}`,
-      `flat ${figure(node[flat])}`,
+      `cumulative ${figure(node.cumulative[name])}`,
+      `flat ${figure(node.flat[name])}`,
       count,
       node.tool,
     ];

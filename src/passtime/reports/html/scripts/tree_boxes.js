@@ -1,9 +1,5 @@
 // Turns a call tree into the boxes of a treemap or an icicle.
 
-const MEASURES = {
-  Time: { flat: "flat_ns", cumulative: "cumulative_ns", show: duration },
-  Allocation: { flat: "flat_bytes", cumulative: "cumulative_bytes", show: size },
-};
 const MOST_LEVELS = 12;
 const LEAST_SHARE = 0.0012;
 const OUTLINE_SHARE = 0.08;
@@ -15,7 +11,7 @@ const SPLIT_SHARE = 0.3;
 
 /** The root of the linked nodes. A node's `above` is its parent. */
 function linkedTree({ nodes, ...totals }) {
-  const root = { name: "all", ...totals, flat_bytes: 0, above: null, children: [] };
+  const root = { name: "all", ...totals, above: null, children: [] };
   const linked = nodes.map((node) => ({ ...node, children: [] }));
   for (const node of linked) {
     node.above = node.parent == null ? root : linked[node.parent];
@@ -32,19 +28,19 @@ function trailTo(node) {
 }
 
 function childrenBy(node, measure) {
-  const amount = (each) => each[measure.cumulative];
+  const amount = (each) => each.cumulative[measure.name];
   return node.children.filter(amount).sort((a, b) => amount(b) - amount(a));
 }
 
 /** Gives the largest branches a `hue` each, which all below them share. The others have none. */
 function paint(root, measure, hueCount) {
-  const amount = (node) => node[measure.cumulative];
+  const amount = (node) => node.cumulative[measure.name];
   const branches = [];
   for (const pending = childrenBy(root, measure); pending.length;) {
     const node = pending.pop();
     const isLarge = amount(node) > SPLIT_SHARE * amount(root) && node.children.length;
     if (isLarge) for (const child of childrenBy(node, measure)) pending.push(child);
-    branches.push({ node, weight: isLarge ? node[measure.flat] : amount(node) });
+    branches.push({ node, weight: isLarge ? node.flat[measure.name] : amount(node) });
   }
   branches.sort((a, b) => b.weight - a.weight);
   const hues = new Map(branches.slice(0, hueCount).map(({ node }, hue) => [node, hue]));
@@ -57,15 +53,15 @@ function paint(root, measure, hueCount) {
  * Its `solidity` is the share of it that is flat, and has no box of its own.
  */
 function boxesUnder(top, measure) {
-  const least = LEAST_SHARE * top[measure.cumulative];
-  const boxes = [{ node: top, role: "pass", amount: top[measure.cumulative], parent: null, level: 0 }];
+  const least = LEAST_SHARE * top.cumulative[measure.name];
+  const boxes = [{ node: top, role: "pass", amount: top.cumulative[measure.name], parent: null, level: 0 }];
   for (let parent = 0; parent < boxes.length; parent++) {
     const box = boxes[parent];
     const { node } = box;
-    const flat = node[measure.flat] ?? 0;
+    const flat = node.flat[measure.name] ?? 0;
     const drawn =
       box.role === "pass"
-        ? childrenBy(node, measure).filter((each) => each[measure.cumulative] >= least)
+        ? childrenBy(node, measure).filter((each) => each.cumulative[measure.name] >= least)
         : [];
     box.isLeaf =
       parent > 0 ? !drawn.length || box.level >= MOST_LEVELS : flat === box.amount && node.above != null;
@@ -74,16 +70,16 @@ function boxesUnder(top, measure) {
     const add = (each, role, amount) => {
       if (amount > 0) boxes.push({ node: each, role, amount, parent, level: box.level + 1 });
     };
-    for (const child of drawn) add(child, "pass", child[measure.cumulative]);
+    for (const child of drawn) add(child, "pass", child.cumulative[measure.name]);
     add(node, "flat", flat);
-    add(node, "rest", box.amount - flat - sum(drawn, (child) => child[measure.cumulative]));
+    add(node, "rest", box.amount - flat - sum(drawn, (child) => child.cumulative[measure.name]));
   }
   return boxes;
 }
 
 /** The lines of the list beside the chart, depth first: all the children of `top`, and what is large below. */
 function outlineUnder(top, measure) {
-  const isLarge = (node) => node[measure.cumulative] >= OUTLINE_SHARE * top[measure.cumulative];
+  const isLarge = (node) => node.cumulative[measure.name] >= OUTLINE_SHARE * top.cumulative[measure.name];
   const lines = [];
   for (const pending = [{ node: top, level: -1 }]; pending.length;) {
     const { node, level } = pending.pop();

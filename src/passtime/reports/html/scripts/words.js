@@ -1,6 +1,9 @@
-// Figures as people read them. They are spelled as in reports/humanize.py.
+// Figures as people read them. They are spelled as in model/measures.py and reports/humanize.py.
 
-const UNKNOWN = "-";
+const UNKNOWN_MARK = "-";
+const TIME = { step: 1000, symbols: ["ns", "us", "ms", "s"] };
+/** The measure of the page's costs, from its data. Fields such as `flat_ns` are in it, whatever it is. */
+let costMeasure;
 
 /** Like Python, it rounds the exact value, and a tie to the even digit. */
 function fixed(value, decimals) {
@@ -9,38 +12,38 @@ function fixed(value, decimals) {
   return rounded.toFixed(decimals).replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
-function scaled(amount, step, units) {
-  if (amount == null) return UNKNOWN;
+function scaled(amount, { step, symbols }) {
+  if (amount == null) return UNKNOWN_MARK;
   let [value, power] = [amount, 0];
-  while (Math.abs(value) >= step - 0.5 && power < units.length - 1)
+  while (Math.abs(value) >= step - 0.5 && power < symbols.length - 1)
     [value, power] = [value / step, power + 1];
   const decimals = power === 0 || Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2;
-  return `${fixed(value, decimals)} ${units[power]}`;
+  return `${fixed(value, decimals)} ${symbols[power]}`;
 }
 
 function duration(ns) {
-  return scaled(ns, 1000, ["ns", "us", "ms", "s"]);
+  return scaled(ns, TIME);
 }
 
-function size(bytes) {
-  return scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+function cost(amount) {
+  return scaled(amount, costMeasure);
 }
 
 function number(count) {
-  return count == null ? UNKNOWN : fixed(count, 0);
+  return count == null ? UNKNOWN_MARK : fixed(count, 0);
 }
 
 function percent(share) {
-  if (!Number.isFinite(share)) return UNKNOWN;
+  if (!Number.isFinite(share)) return UNKNOWN_MARK;
   return share > 0 && share < 0.0005 ? "<0.1%" : `${fixed(100 * share, 1)}%`;
 }
 
 function signedPercent(share) {
-  return Number.isFinite(share) ? `${share > 0 ? "+" : ""}${fixed(100 * share, 1)}%` : UNKNOWN;
+  return Number.isFinite(share) ? `${share > 0 ? "+" : ""}${fixed(100 * share, 1)}%` : UNKNOWN_MARK;
 }
 
-function signedDuration(ns) {
-  return (ns > 0 ? "+" : "") + duration(ns);
+function signedCost(amount) {
+  return (amount > 0 ? "+" : "") + cost(amount);
 }
 
 function counted(count, noun) {
@@ -49,6 +52,10 @@ function counted(count, noun) {
 
 function plural(noun) {
   return noun + (noun.endsWith("s") ? "es" : "s");
+}
+
+function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
 }
 
 function clipped(text, length) {

@@ -13,7 +13,7 @@ traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to th
 busy_machine_flags = --googletest "$(GOOGLETEST)"
 large_builds_flags = --googletest "$(GOOGLETEST)"
 
-.PHONY: demo picture test test-large test-installs lint lint-native bench
+.PHONY: demo picture test test-slow test-large test-installs lint lint-native lint-js bench
 
 # A debug build, since GCC's optimiser would push Cython's passes off the first screen.
 demo: .venv/has-demo
@@ -29,6 +29,9 @@ picture: .venv/has-bench
 test: .venv/has-test
 	"$(BIN)/pytest" -n auto
 
+test-slow: .venv/has-test
+	"$(BIN)/pytest" -n auto -m slow
+
 test-large: .venv/has-test-large
 	"$(BIN)/pytest" -m large
 
@@ -41,9 +44,11 @@ lint: .venv/has-lint
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
+linted = $(filter-out $(shell grep -v '^\#' .ci/unlinted),$(shell git ls-files $(1)))
+
 # Each header is checked on its own. Those beside C++ files are C++.
 CLANG_TIDY ?= clang-tidy-19
-LINTED = $(filter-out $(shell grep -v '^\#' .ci/unlinted),$(shell git ls-files '*.c' '*.cpp' '*.h'))
+LINTED = $(call linted,'*.c' '*.cpp' '*.h')
 LINTED_CXX = $(filter %.cpp src/passtime/readers/%,$(LINTED))
 TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma-once-outside-header \
 	-Isrc/passtime/include -isystem "$(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"
@@ -51,6 +56,11 @@ TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma
 lint-native:
 	$(CLANG_TIDY) --quiet $(filter-out $(LINTED_CXX),$(LINTED)) -- -xc $(TIDY_FLAGS)
 	$(CLANG_TIDY) --quiet $(LINTED_CXX) -- -xc++ -std=c++17 $(TIDY_FLAGS)
+
+# ESLint's configuration is one of the files, so the list is never empty.
+ESLINT ?= build/tools/node_modules/.bin/eslint
+lint-js:
+	NODE_PATH=build/tools/node_modules $(ESLINT) --max-warnings 0 $(call linted,'*.js' '*.mjs' '*.cjs')
 
 bench: $(BENCHMARKS:%=bench-%)
 

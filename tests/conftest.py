@@ -1,10 +1,29 @@
+import compileall
 import os
 
+import hypothesis
 import pytest
+
+import passtime
 
 pytest.register_assert_rewrite("support")
 
 from support.tools import remedies  # noqa: E402
+
+hypothesis.settings.register_profile(
+    "the same on every machine",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("the same on every machine")
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each start of passtime would compile all of its modules again."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(os.path.dirname(passtime.__file__), quiet=2)
 
 
 @pytest.fixture

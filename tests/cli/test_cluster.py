@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.running import PASSTIME, passtime, report, write
+from support.running import PASSTIME, in_new_process, report, write
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.usefixtures("folder")
@@ -67,11 +67,11 @@ def test_the_result_equals_the_local_one_even_if_a_worker_is_killed_midway(addre
     shutil.copytree(SAMPLES / "ninja-log", "only ninja")
     write("build/2/stall.txt", "STALL")
     write("build/3/broken.passtime", "PASSTIME")
-    passtime("run", "-o", "build/0/run.passtime", "--", "true")
+    in_new_process("run", "-o", "build/0/run.passtime", "--", "true")
     shutil.copy("build/0/run.passtime", "build/3/again.passtime")
     inputs = ["build", "only ninja", "--max-subjects", "40"]
 
-    local = passtime("merge", *inputs, "-o", "local")
+    local = in_new_process("merge", *inputs, "-o", "local")
     words = [*PASSTIME, "merge", *inputs, "--scheduler", address, "-o", "remote"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as merging:
         while not os.path.exists("trap") and merging.poll() is None:
@@ -87,11 +87,13 @@ def test_the_result_equals_the_local_one_even_if_a_worker_is_killed_midway(addre
 def test_bad_input_gives_the_local_error(address):
     os.mkdir("empty")
     for name in ("missing", "empty"):
-        local, remote = (passtime("merge", name, "-o", "p", *more) for more in ([], ["--scheduler", address]))
+        local, remote = (
+            in_new_process("merge", name, "-o", "p", *more) for more in ([], ["--scheduler", address])
+        )
         assert (remote.returncode, remote.stderr) == (2, local.stderr)
-    assert "standard input" in passtime("merge", "-", "-o", "p", "--scheduler", address).stderr
+    assert "standard input" in in_new_process("merge", "-", "-o", "p", "--scheduler", address).stderr
 
 
 def test_an_address_that_makes_no_sense_is_a_clear_error():
-    result = passtime("merge", ".", "-o", "p", "--scheduler", "pigeon://127.0.0.1:1")
+    result = in_new_process("merge", ".", "-o", "p", "--scheduler", "pigeon://127.0.0.1:1")
     assert (result.returncode, result.stderr.count("\n"), "Dask cluster" in result.stderr) == (2, 1, True)

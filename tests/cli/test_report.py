@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -109,13 +110,20 @@ def test_a_bad_file_in_a_folder_is_a_warning_or_under_strict_an_error(tmp_path):
     assert report(".", "--strict").exit_code == 2
 
 
-def test_an_interrupt_exits_with_130_and_no_traceback(monkeypatch):
-    def interrupted(*_arguments, **_options):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("passtime.cli.report.load", interrupted)
-    result = report("build.passtime")
-    assert (result.exit_code, result.output) == (130, "")
+def test_an_interrupt_exits_with_130_and_no_traceback():
+    os.mkfifo("pipe")
+    with (
+        subprocess.Popen(
+            [*REPORT, "pipe"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process,
+        open("pipe", "wb") as writer,  # which waits for the command to open the other end
+    ):
+        process.send_signal(signal.SIGINT)
+        writer.close()  # Python sees a signal that comes just before a read only once that returns
+        assert (process.stdout.read(), process.wait()) == (b"", 130)
 
 
 def test_a_closed_pipe_is_quiet():

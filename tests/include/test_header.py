@@ -72,7 +72,7 @@ def test_unbalanced_regions_are_mended_and_warned_of():
     ran = run(app, "jump")
     assert [text[:20] for text in ran.warnings] == ["The pass 'statement'"]
     tree = passtime("report", ran.path, "--callers", "even", "--format", "csv").stdout
-    assert "parse" not in tree
+    assert ("even" in tree, "parse" in tree) == (True, False)
     assert any("more often than passtime_begin()" in text for text in run(app, "extra").warnings)
 
 

@@ -213,7 +213,7 @@ def test_output_through_a_link_to_stdout_arrives_and_the_link_stays(cc):
 def test_a_compile_that_is_killed_keeps_its_cpu_time_and_is_named():
     write("slow.cpp", "constexpr int f(int n) { while (n--) {} return n; }\nconstexpr int x = f(1e9);")
     compile = f"{need(CLANG)} -std=c++20 -Wno-everything -fconstexpr-steps=2000000000 -c slow.cpp"
-    ran = run("sh", "-c", f"timeout -s KILL 2 {compile}")
+    ran = run("sh", "-c", f"(ulimit -t 1; exec {compile}); exit")  # at the hard limit the signal is SIGKILL
     assert ran.json["cpu_ns"] > 200_000_000
     assert any("The compile of slow.cpp was killed" in text for text in ran.warnings)
     assert not any("up to date" in text for text in ran.warnings)

@@ -28,28 +28,35 @@ calls = st.recursive(
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(calls)
 def test_times_lie_between_clock_readings_taken_around_each_event(tree):
-    """The oracle knows only intervals. Each event happened between the two readings that enclose it."""
+    """The oracle knows only intervals. Each event happened between the two readings that enclose it.
+
+    A pass has at least the CPU time of its interval and at most the elapsed time, whatever the load.
+    """
     events = []
 
+    def clocks():
+        return time.thread_time_ns(), time.monotonic_ns()
+
     def visit(name, children, stack):
-        timer, before = passtime.timer(name), time.monotonic_ns()
+        timer, before = passtime.timer(name), clocks()
         with timer:
-            events.append((before, time.monotonic_ns(), [*stack, name]))
+            events.append((before, clocks(), [*stack, name]))
             spin(0.2)
             for child in children:
                 visit(*child, [*stack, name])
-            before = time.monotonic_ns()
-        events.append((before, time.monotonic_ns(), stack))
+            before = clocks()
+        events.append((before, clocks(), stack))
 
     with passtime.record() as recording:
         visit(*tree, [])
+
     measured = figures(recording)
     for kind, owners in (("flat", lambda stack: stack[-1:]), ("cumulative", set)):
         least, most = Counter(), Counter()
         for (early, late, stack), (next_early, next_late, _) in zip(events, events[1:], strict=False):  # noqa: RUF007
             for name in owners(stack):
-                least[name] += next_early - late - 1000
-                most[name] += next_late - early + 1000
+                least[name] += next_early[0] - late[0] - 1000
+                most[name] += next_late[1] - early[1] + 1000
         for name in most:
             assert least[name] <= getattr(measured, kind)[name] <= most[name]
     entered = [

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.readers.building.tally import Tally
 
-from support.profiles import MS, TIMERS
+from support.profiles import MS, Row, add_rows
 from support.running import passtime
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -30,21 +28,16 @@ def export(profile, form):
 
 def nested(names, tool="cc"):
     """Each pass is inside the one before it, and takes a millisecond more."""
-    profile = Profile()
-    tally = Tally(profile.names)
-    for depth in range(1, len(names) + 1):
-        tally.add(tally.call_node(tool, names[:depth]), depth * MS, 1)
-    profile.processes.append(tally.fill(Process(program=tool, source=TIMERS, unattributed_ns=0)))
-    return profile
+    rows = (Row(names[:depth], depth * MS) for depth in range(1, len(names) + 1))
+    return add_rows(Profile(), rows, tool=tool)
 
 
 def allocating():
-    profile = Profile()
-    tally = Tally(profile.names)
-    tally.add(tally.call_node("ghc", ["Parser"]), 2 * MS, 3, allocated_bytes=500)
-    tally.add(tally.call_node("ghc", ["Parser", "Lexer"]), 1 * MS, 4, allocated_bytes=7000)
-    profile.processes.append(tally.fill(Process(program="ghc", source=TIMERS, unattributed_ns=5 * MS)))
-    return profile
+    rows = [
+        Row(["Parser"], 2 * MS, 3, allocated_bytes=500),
+        Row(["Parser", "Lexer"], MS, 4, allocated_bytes=7000),
+    ]
+    return add_rows(Profile(), rows, tool="ghc", unattributed_ns=5 * MS)
 
 
 def flat_times(data):

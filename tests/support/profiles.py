@@ -1,6 +1,8 @@
 """Profiles for tests: written by hand, or drawn by hypothesis."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
+from typing import NamedTuple
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -18,45 +20,78 @@ MS = 1_000_000
 TIMERS = Source("passtime", "wall", 1, nested=True)
 
 
-def add_process(
+class Row(NamedTuple):
+    """The flat figures of the innermost pass of a path."""
+
+    path: Sequence[str]
+    flat_ns: int
+    count: int | None = 1
+    subjects: Sequence[Sequence[str]] = ()
+    """A kind and a name for each, outermost first. Each entry of the row is an entry of the innermost."""
+    allocated_bytes: int | None = None
+
+
+def add_rows(
     profile: Profile,
-    rows: Mapping[str, int | tuple[int, int | None]],
+    rows: Iterable[Row],
     *,
     tool: str = "cc",
     stated: Mapping[str, tuple[int, int | None]] | None = None,
     headers: Mapping[str, int] | None = None,
     **fields,
 ) -> Profile:
-    """Add a process whose rows map `outer/inner @kind:name/kind:name` to a flat time, or that and a count.
-
-    The part from `@` is the stack of subjects. `Task > name` is made a subtask of `Task`, and each entry
-    of a row counts as an entry of its innermost subject.
-    """
-    names, tally = profile.names, Tally(profile.names)
-    for key, figures in rows.items():
-        flat_ns, count = figures if isinstance(figures, tuple) else (figures, 1)
-        path, _, subjects = key.partition(" @")
-        for name in path.split("/"):
-            if " > " in name:
-                names.set_task(names.pass_label(tool, name), names.pass_label(tool, name.split(" > ")[0]))
-        subject = _subject_node(tally, subjects)
-        tally.add(tally.call_node(tool, path.split("/")), flat_ns, count, subject_node=subject)
+    """Add a process with the readers' builder, which tests use only through this file."""
+    tally = Tally(profile.names)
+    for row in rows:
+        node, subject = tally.call_node(tool, row.path), _subject_node(tally, row.subjects)
+        tally.add(node, row.flat_ns, row.count, subject_node=subject, allocated_bytes=row.allocated_bytes)
         if subject != ROOT:
-            tally.add_subject(subject, 0, count)
+            tally.add_subject(subject, 0, row.count)
     for name, (total_ns, count) in (stated or {}).items():
         tally.state(tool, name, total_ns, count)
     for path, flat_ns in (headers or {}).items():
-        tally.add_subject(_subject_node(tally, "/".join(f"header:{h}" for h in path.split("/"))), flat_ns, 1)
+        tally.add_subject(_subject_node(tally, [("header", name) for name in path.split("/")]), flat_ns, 1)
     defaults = {"program": tool, "source": TIMERS, "unattributed_ns": 0}
     profile.processes.append(tally.fill(Process(**defaults | fields)))
     return profile
 
 
-def _subject_node(tally: Tally, path: str) -> int:
+def _subject_node(tally: Tally, subjects: Iterable[Sequence[str]]) -> int:
     node = ROOT
-    for subject in filter(None, path.split("/")):
-        node = tally.subject_node(*subject.split(":", 1), inside=node)
+    for kind, name in subjects:
+        node = tally.subject_node(kind, name, inside=node)
     return node
+
+
+def add_process(
+    profile: Profile, rows: Mapping[str, int | tuple[int, int | None]], *, tool: str = "cc", **details
+) -> Profile:
+    """Add a process whose rows map `outer/inner @kind:name/kind:name` to a flat time, or that and a count.
+
+    The part from `@` is the stack of subjects. `Task > name` is made a subtask of `Task`.
+    """
+    names = profile.names
+
+    def parsed(key: str, figures: int | tuple[int, int | None]) -> Row:
+        flat_ns, count = figures if isinstance(figures, tuple) else (figures, 1)
+        path, _, subjects = key.partition(" @")
+        for name in path.split("/"):
+            if " > " in name:
+                names.set_task(names.pass_label(tool, name), names.pass_label(tool, name.split(" > ")[0]))
+        return Row(path.split("/"), flat_ns, count, [s.split(":", 1) for s in subjects.split("/") if s])
+
+    return add_rows(profile, starmap(parsed, rows.items()), tool=tool, **details)
+
+
+def profile_of_chain(depth: int) -> Profile:
+    """Passes `level 0`, `level 1` and so on, each inside the one before it, with a flat time of 1."""
+    profile, node = Profile(), ROOT
+    tally = Tally(profile.names)
+    for level in range(depth):
+        node = profile.names.calls.child(node, profile.names.pass_label("cc", f"level {level}"))
+        tally.add(node, 1, 1)
+    profile.processes.append(tally.fill(Process(program="cc")))
+    return profile
 
 
 def profile_of(rows: Mapping[str, int | tuple[int, int | None]], **details) -> Profile:
@@ -66,12 +101,7 @@ def profile_of(rows: Mapping[str, int | tuple[int, int | None]], **details) -> P
 
 def profile_named(*names: str) -> Profile:
     """A profile whose passes have exactly these names, the first the costliest."""
-    profile = Profile()
-    tally = Tally(profile.names)
-    for rank, name in enumerate(names):
-        tally.add(tally.call_node("cc", [name]), (len(names) - rank) * MS, 1)
-    profile.processes.append(tally.fill(Process(program="cc", source=TIMERS, unattributed_ns=0)))
-    return profile
+    return add_rows(Profile(), (Row([name], (len(names) - rank) * MS) for rank, name in enumerate(names)))
 
 
 def example_build() -> Profile:

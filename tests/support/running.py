@@ -1,5 +1,6 @@
 """Runs passtime as its users do, and reads what it reports."""
 
+import gc
 import json
 import os
 import subprocess
@@ -9,12 +10,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from passtime.cli.main import main
+
 from support.tools import need as need
 from support.tools import need_flags as need_flags
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PASSTIME = [sys.executable, "-m", "passtime"]
 MS = 1_000_000
+_WITHOUT_A_BUILD = ("blocks", "compare", "export", "history", "merge", "report", "whatif")
+"""The commands that start no build, and so leave signals, limits and the environment alone."""
 
 SPIN = """
 import time
@@ -32,7 +39,19 @@ def write(path, text):
     return path
 
 
-def passtime(*arguments, env=None, **options):
+def passtime(*arguments, **options):
+    """In this process if it can be, since starting Python costs more than most commands do."""
+    if options or arguments[0] not in _WITHOUT_A_BUILD:
+        return in_new_process(*arguments, **options)
+    words, thresholds = list(map(str, arguments)), gc.get_threshold()
+    try:
+        result = CliRunner().invoke(main, words, catch_exceptions=False)
+    finally:
+        gc.set_threshold(*thresholds)
+    return subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
+
+
+def in_new_process(*arguments, env=None, **options):
     command = [*PASSTIME, *map(str, arguments)]
     environment = os.environ | (env or {})
     return subprocess.run(command, capture_output=True, text=True, timeout=600, env=environment, **options)

@@ -6,12 +6,20 @@ from passtime.analysis.budget.call_tree import prune
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
-from passtime.model.process import Process, Source
+from passtime.model.process import Source
 from passtime.model.profile import Profile
-from passtime.model.tree import ROOT
-from passtime.readers.building.tally import Tally
 
-from support.profiles import PASS_NAMES, add_process, profile_named, profile_of, profiles, quick
+from support.profiles import (
+    PASS_NAMES,
+    Row,
+    add_process,
+    add_rows,
+    profile_named,
+    profile_of,
+    profile_of_chain,
+    profiles,
+    quick,
+)
 
 #  A  ====================      flat 1
 #  W    ================        flat 2
@@ -128,11 +136,8 @@ def test_unknown_counts_stay_unknown():
     ("order", "first"), [("flat", "B"), ("cumulative", "A"), ("count", "C"), ("allocation", "D")]
 )
 def test_passes_can_be_sorted(order, first):
-    profile = Profile()
-    tally = Tally(profile.names)
-    for path, ns, count, allocated in [("A", 1, 1, 1), ("AB", 9, 1, 1), ("C", 1, 9, 1), ("D", 1, 1, 9)]:
-        tally.add(tally.call_node("cc", path), ns, count, allocated_bytes=allocated)
-    profile.processes.append(tally.fill(Process(program="cc")))
+    figures = [("A", 1, 1, 1), ("AB", 9, 1, 1), ("C", 1, 9, 1), ("D", 1, 1, 9)]
+    profile = add_rows(Profile(), [Row(*row, allocated_bytes=allocated) for *row, allocated in figures])
     assert budget(profile, Query(order=order)).passes[0].name == first
 
 
@@ -177,12 +182,7 @@ def test_the_top_of_a_tree_is_a_tree():
 
 
 def test_a_tree_deeper_than_python_s_stack_is_reported():
-    profile, node = Profile(), ROOT
-    tally = Tally(profile.names)
-    for depth in range(5000):
-        node = profile.names.calls.child(node, profile.names.pass_label("cc", f"level {depth}"))
-        tally.add(node, 1, 1)
-    profile.processes.append(tally.fill(Process(program="cc")))
+    profile = profile_of_chain(5000)
     rows = budget(profile, Query(view="tree", callers="level 9")).tree
     assert [row.cumulative_ns for row in rows] == list(range(5000, 0, -1))
 

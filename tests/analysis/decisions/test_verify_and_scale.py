@@ -1,6 +1,11 @@
 import json
+import random
 import shutil
 import sys
+from itertools import combinations
+from math import log
+from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -9,7 +14,7 @@ from passtime.analysis.decisions.samples import Sample
 from passtime.model.names import Pass
 
 from support.native import CLANG, PROGRAM
-from support.running import EXAMPLES, by_name, need, passtime, write
+from support.running import EXAMPLES, MS, by_name, need, passtime, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -43,7 +48,7 @@ def test_a_compiler_with_timers_can_be_checked_against_one_without():
 
 
 def test_a_change_by_profiling_fails_and_is_told_from_an_unstable_output():
-    script = 'echo same >a.out; echo "$LD_PRELOAD" >b.out; date +%N >c.out;'
+    script = 'echo same >a.out; echo "$LD_PRELOAD" >b.out; echo $$ >c.out;'
     script += '[ -z "$PASSTIME_SPOOL" ] || touch d.out'
     result = passtime(
         "verify", "--outputs", "*.out", "--prepare", "rm -f *.out", "--format", "json", "sh", "-c", script
@@ -65,22 +70,46 @@ def test_nothing_to_compare_is_an_error_and_not_a_pass(pattern, message):
     assert (result.returncode, message in result.stderr) == (2, True)
 
 
-def test_scale_tells_a_quadratic_pass_from_a_linear_one():
+def sample_of(**times):
+    times = {Pass("cc", name): round(ns) for name, ns in times.items()}
+    return Sample(times=times, counts={}, resolutions={"cc": 1000}, clocks=frozenset())
+
+
+def test_scale_tells_a_quadratic_pass_from_a_linear_one_despite_noise_and_a_disturbed_run():
+    chance, runs = random.Random(0), []
+    for index, size in enumerate((4, 8, 16, 24) * 3):
+        noise = chance.uniform(0.95, 1.05) * (5 if index == 3 else 1)
+        runs.append((size, sample_of(linear=5 * MS * size * noise, quadratic=MS * size**2 * noise)))
+    rows = scaling(runs).passes
+    assert [(row.name, row.is_superlinear) for row in rows] == [("quadratic", True), ("linear", False)]
+    for row, exponent in zip(rows, (2, 1), strict=True):
+        assert row.exponent == pytest.approx(exponent, abs=0.05)
+        assert row.interval[0] <= exponent <= row.interval[1]
+
+
+def test_scale_builds_each_size_in_turn_after_a_warm_up_and_fits_the_times_of_those_builds():
     write(
         "cc.py",
         """
-        import sys, time
-        def linear(n): time.sleep(n / 200)
-        def quadratic(n): time.sleep(n * n / 1000)
-        linear(int(sys.argv[1])), quadratic(int(sys.argv[1]))
+        import sys
+        def always(): print(sys.argv[1], file=open("sizes", "a"))
+        def if_large(): sum(range(100))
+        always(), int(sys.argv[1]) > 8 and if_large()
         """,
     )
-    options = ["--sizes", "4,8,16,24", "--timer", "cc:*", "--format", "json"]
-    passes = by_name(
-        json.loads(passtime("scale", *options, "--", sys.executable, "cc.py", "{n}").stdout)["passes"]
+    options = ["--sizes", "16,4,8", "--runs", "2", "--timer", "cc:*", "--format", "json"]
+    result = passtime("scale", *options, "--", sys.executable, "cc.py", "{n}")
+    passes = by_name(json.loads(result.stdout)["passes"])
+    assert Path("sizes").read_text().split() == ["4", *["4", "8", "16"] * 2]
+    assert ([size for size, _ in passes["if_large"]["points"]], passes["if_large"]["exponent"]) == (
+        [16, 16],
+        None,
     )
-    assert [passes[name]["exponent"] for name in ("linear", "quadratic")] == pytest.approx([1, 2], abs=0.25)
-    assert [passes[name]["is_superlinear"] for name in ("linear", "quadratic")] == [False, True]
+
+    points = passes["always"]["points"]
+    assert [size for size, _ in points] == [4, 8, 16] * 2
+    slopes = [log(t / u) / log(m / n) for (m, t), (n, u) in combinations(points, 2) if m != n]
+    assert passes["always"]["exponent"] == pytest.approx(median(slopes))
 
 
 @pytest.mark.parametrize("arguments", ["--sizes 1,2 true", "--sizes 5 echo {n}", "--sizes 0,x echo {n}"])
@@ -90,6 +119,6 @@ def test_scale_refuses_what_cannot_show_growth(arguments):
 
 @pytest.mark.filterwarnings("error")
 def test_a_pass_whose_time_never_moves_has_exponent_0():
-    run = Sample(times={Pass("cc", "p"): 5000}, counts={}, resolutions={"cc": 1000}, clocks=frozenset())
+    run = sample_of(p=5000)
     (row,) = scaling([(size, run) for size in (1, 2, 4, 8) * 2]).passes
     assert (row.exponent, row.is_superlinear) == (0, False)

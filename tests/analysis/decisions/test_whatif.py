@@ -1,18 +1,17 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
 
 import passtime as library
-from passtime.model.process import Process, Source
 from passtime.model.profile import Profile
-from passtime.readers.building.tally import Tally
 
+from support.profiles import add_process
 from support.running import MS, by_name, need, passtime, report, run, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 SAMPLES = Path(__file__).parents[2] / "samples"
+BUILDS = Path(__file__).parent / "fixtures" / "builds"
 
 
 def whatif(*arguments):
@@ -28,19 +27,14 @@ def saved(*processes):
     """
     profile = Profile()
     for start, end, passes, *more in processes:
-        tally, extras = Tally(profile.names), more[0] if more else {}
-        for path, ms in passes.items():
-            names, _, subject = path.partition("@")
-            tag = tally.subject_node("function", subject) if subject else -1
-            tally.add(tally.call_node("cc", names.split()), ms * MS, 1, subject_node=tag)
-        for name, ms in extras.get("stated", {}).items():
-            tally.state("cc", name, ms * MS)
-        process = Process(program="cc", source=Source("test", "wall", 1, True), unattributed_ns=0)
-        process.start_ns, process.end_ns = (None, None) if start is None else (start * MS, end * MS)
-        process.queued_ns = extras["queued"] * MS if "queued" in extras else None
+        extras = more[0] if more else {}
+        rows = {path.replace(" ", "/").replace("@", " @function:"): ms * MS for path, ms in passes.items()}
+        times = {"start_ns": start, "end_ns": end, "queued_ns": extras.get("queued")}
+        fields = {name: ms * MS for name, ms in times.items() if ms is not None}
         if "program" in extras:
-            process.program, process.source = extras["program"], None
-        profile.processes.append(tally.fill(process))
+            fields |= {"program": extras["program"], "source": None}
+        stated = {name: (ms * MS, None) for name, ms in extras.get("stated", {}).items()}
+        add_process(profile, rows, stated=stated, **fields)
     profile.save("p")
     return "p"
 
@@ -155,54 +149,39 @@ def test_a_change_that_makes_no_sense_is_an_error(option):
     assert passtime("whatif", saved((None, None, {"opt": 1})), option).returncode == 2
 
 
-COMPILER = """
-    import os, sys, time, passtime
-    for name, ms in zip(sys.argv[1::2], sys.argv[2::2]):
-        with passtime.timer(name):
-            time.sleep(0 if name == os.environ.get("WITHOUT") else int(ms) / 1000)
-"""
-UNITS = {f"u{n}": ("", f"parse 150 opt {100 + 60 * (n % 4)}") for n in range(8)}
-LINK = {"all": (" ".join(UNITS), "link 200")}
-BUILDS = {
-    "serial": (1, {"all": ("u0 u1 u2", "link 200")} | UNITS),
-    "parallel": (8, LINK | UNITS),
-    "queued": (3, LINK | UNITS),
-    "critical path": (
-        3,
-        {
-            "all": ("c short long", "link 100"),
-            "c": ("b", "parse 100 opt 500"),
-            "b": ("a", "parse 100 opt 500"),
-            "a": ("", "parse 100 opt 500"),
-            "short": ("", "parse 100 opt 100"),
-            "long": ("", "parse 900"),
-        },
-    ),
+def test_the_range_spans_a_job_that_waited_for_one_job_and_one_that_waited_for_all():
+    """The last job began when `opt` ended. Without `opt` it starts at once, or at 60 if it needs `parse`."""
+    path = saved((0, 100, {"opt": 100}), (0, 60, {"parse": 60}), (100, 200, {"link": 100}))
+    result = whatif(path, "--remove", "opt")
+    assert (result["wall_saved_ns"], result["wall_saved_range_ns"]) == (40 * MS, [40 * MS, 100 * MS])
+
+
+# By hand, in ms, from the rules in fixtures/builds/record.py: the sum of `opt`, and the range of wall time.
+RECORDED = {
+    "serial": (960, [960, 960]),
+    "parallel": (3040, [560, 560]),
+    "queued": (3040, [1320, 1320]),
+    # The top is for a link that does not need `long`. The bottom is for a `c` that does.
+    "chain": (3200, [1600, 2000]),
 }
 
 
-@pytest.mark.parametrize("shape", BUILDS)
+@pytest.mark.parametrize("shape", RECORDED)
 def test_the_predicted_wall_time_is_that_of_really_making_the_change(shape):
-    """The passes sleep, so that a busy machine hardly moves them."""
-    jobs, rules = BUILDS[shape]
-    write("cc.py", COMPILER)
-    recipes = (
-        f"{name}: {needs}\n\t@{sys.executable} cc.py {work}\n" for name, (needs, work) in rules.items()
+    """Each build was recorded as it is, and again without the pass."""
+    before, after = BUILDS / f"{shape}.passtime", BUILDS / f"{shape}-without-opt.passtime"
+    result, (work_ms, range_ms) = whatif(before, "--remove", "opt"), RECORDED[shape]
+    measured_ns = library.load(before).wall_ns - library.load(after).wall_ns
+    noise_ns = 25 * MS  # the starts of a few processes
+    assert result["wall_saved_ns"] == pytest.approx(measured_ns, abs=noise_ns)
+
+    least, most = result["wall_saved_range_ns"]
+    assert [least, most] == pytest.approx([ms * MS for ms in range_ms], abs=noise_ns)
+    assert least <= result["wall_saved_ns"] <= most <= result["wall_saved_at_most_ns"]
+    assert least - noise_ns <= measured_ns <= most + noise_ns
+
+    assert result["work_saved_ns"] == by_name(report(before)["passes"])["opt"]["cumulative_ns"]
+    assert result["work_saved_ns"] == pytest.approx(work_ms * MS, abs=MS)
+    assert sum(step["ns"] for step in result["critical_path"]) == pytest.approx(
+        result["wall_ns"] - result["wall_saved_ns"], abs=noise_ns
     )
-    Path("Makefile").write_text("".join(recipes))
-
-    def error():
-        run(need("make"), f"-j{jobs}")
-        result = whatif("profile.passtime", "--remove", "opt")
-        assert (
-            result["work_saved_ns"] == by_name(report("profile.passtime")["passes"])["opt"]["cumulative_ns"]
-        )
-        assert sum(step["ns"] for step in result["critical_path"]) == pytest.approx(
-            result["wall_ns"] - result["wall_saved_ns"], rel=0.05
-        )
-        run("make", f"-j{jobs}", env={"WITHOUT": "opt"})
-        measured = library.load("profile.passtime").wall_ns
-        print(shape, (result["wall_ns"] - result["wall_saved_ns"]) / measured)
-        return abs((result["wall_ns"] - result["wall_saved_ns"]) / measured - 1)
-
-    assert any(error() <= 0.1 for _ in range(5))

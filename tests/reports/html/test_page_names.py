@@ -1,21 +1,18 @@
 """Names that look like markup stay text."""
 
-from passtime.model.process import Process, Run
+from passtime.model.process import Run
 from passtime.model.profile import Profile
-from passtime.readers.building.tally import Tally
 
 from support.browser import MARKUP, html_of, saved
-from support.profiles import MS, TIMERS, profile_named
+from support.profiles import MS, Row, add_rows, profile_named
 
 
 def marked_up_build():
     """Each name is a tool, a pass, a function, a program, a counter, a warning and a word of the command."""
     profile = Profile(runs=[Run("run", tuple(MARKUP))])
     for name in MARKUP:
-        tally = Tally(profile.names)
-        tally.add(tally.call_node(name, [name]), MS, 1, subject_node=tally.subject_node("function", name))
         facts = {"run": 0, "start_ns": 0, "end_ns": MS, "counters": {name: 1}, "warnings": [name]}
-        profile.processes.append(tally.fill(Process(program=name, source=TIMERS, unattributed_ns=0, **facts)))
+        add_rows(profile, [Row([name], MS, subjects=[("function", name)])], tool=name, **facts)
     return profile
 
 

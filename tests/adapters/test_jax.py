@@ -36,8 +36,8 @@ def test_passes_cover_the_compile_agree_with_a_users_listener_and_change_nothing
     own = last_json(ran)
     assert counts(ran, "jax") == dict.fromkeys(own, 1)
     # XLA compiles on several threads, whose times are summed.
-    assert seconds(ran, "backend_compile") >= 0.9 * own.pop("backend_compile")
-    assert_agree({name: seconds(ran, name) for name in own}, own)
+    assert seconds(ran, "backend_compile") + ran.json["queued_ns"] / 1e9 >= 0.9 * own.pop("backend_compile")
+    assert_agree(ran, {name: seconds(ran, name) for name in own}, own)
     assert callers(ran, "xla") == {"backend_compile"}
     assert coverage(ran.path, "jax", "whole", also=["xla"]) >= 0.9
     assert set(ran.subjects("function")) == {"loss"}

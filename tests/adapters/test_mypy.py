@@ -33,7 +33,9 @@ def test_phases_cover_the_check_and_agree_with_dump_build_stats():
             mypy_check.build("--dump-build-stats", "--cache-dir=/dev/null")
     """)
     own = stated_seconds(ran.stdout)
-    assert_agree({name: seconds(ran, name) for name in PHASES}, {name: own[name] for name in PHASES}, 0.02)
+    assert_agree(
+        ran, {name: seconds(ran, name) for name in PHASES}, {name: own[name] for name in PHASES}, 0.02
+    )
     assert coverage(ran.path, "mypy", "whole") >= 0.8
     modules = ran.subjects("module")
     assert "lists" in modules
@@ -69,7 +71,9 @@ def test_workers_are_followed():
     own = stated_seconds(ran.stdout)
     assert (ran.status, ran.warnings) == (0, [])
     assert ran.json["process_count"] >= 3
-    assert_agree({name: seconds(ran, name) for name in PHASES}, {name: own[name] for name in PHASES}, 0.05)
+    assert_agree(
+        ran, {name: seconds(ran, name) for name in PHASES}, {name: own[name] for name in PHASES}, 0.05
+    )
     assert "program" in ran.subjects("module")
 
 

@@ -56,4 +56,4 @@ def test_numbas_own_report_still_works_and_lists_each_pass_once():
     assert repeats == 0
     rows = report(ran.path, "--subject", "function=total")["passes"]
     ours = {row["name"]: row["flat_ns"] / 1e9 for row in rows if row["tool"] == "llvm"}
-    assert_agree({name: ours.get(name, 0) for name in own}, own, 0.25)
+    assert_agree(ran, {name: ours.get(name, 0) for name in own}, own, 0.25)

@@ -26,7 +26,7 @@ def test_passes_cover_the_compile_agree_with_a_users_callback_and_change_nothing
     entries, times = last_json(ran)
     assert entries["SabreLayout"] == 4
     assert counts(ran, "qiskit") == entries | {"_run_workflow": 4, "circuit_to_dag": 4, "dag_to_circuit": 4}
-    assert_agree({name: seconds(ran, name) for name in times}, times)
+    assert_agree(ran, {name: seconds(ran, name) for name in times}, times)
     assert coverage(ran.path, "qiskit", "whole", leave_out=["_run_workflow"]) >= 0.9
     assert set(ran.subjects("circuit")) == CIRCUITS
     assert ran.stdout.splitlines()[:-1] == plain(source).splitlines()[:-1]

@@ -32,7 +32,7 @@ def test_passes_cover_the_compile_agree_with_compile_times_and_change_nothing(fo
     assert {name: len(times) for name, times in own.items()}.items() <= counts(cold, "torch").items()
     # torch's figures include its waits for the C++ compiler, so only passes that never wait can agree.
     busy = ("bytecode_tracing", "Scheduler.__init__", "GraphLowering.run", "build_guards")
-    assert_agree({name: seconds(cold, name) for name in busy}, {name: sum(own[name]) for name in busy})
+    assert_agree(cold, {name: seconds(cold, name) for name in busy}, {name: sum(own[name]) for name in busy})
     assert all(seconds(cold, name) <= 1.1 * sum(times) + 0.5 for name, times in own.items())
     assert coverage(cold.path, "torch", "whole", leave_out=["dynamo"]) >= 0.9
     assert "Sequential" in cold.subjects("function")

@@ -26,7 +26,7 @@ def test_stages_cover_the_compile_agree_with_a_users_listener_and_change_nothing
     assert counts(ran, "triton") == dict.fromkeys([*own, "compile", "get_cache_key", "make_ir"], 1)
     del own["cubin"]  # a wait for ptxas, which has its own row
     # Triton's figures include writing each stage's result to the cache.
-    assert_agree({name: seconds(ran, name) for name in own}, own, 0.25)
+    assert_agree(ran, {name: seconds(ran, name) for name in own}, own, 0.25)
     assert any(process["program"].startswith("ptxas") for process in ran.json["processes"])
     assert coverage(ran.path, "triton", "whole", leave_out=["compile"]) >= 0.9
     assert set(ran.subjects("function")) == {"matmul"}

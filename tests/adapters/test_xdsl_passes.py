@@ -28,7 +28,7 @@ def test_passes_cover_the_compile_agree_with_time_passes_and_change_nothing():
         entries[name] += 1
     assert entries["canonicalize"] == 2
     assert entries.items() <= counts(ran, "xdsl").items()
-    assert_agree({name: seconds(ran, name) for name in own}, own)
+    assert_agree(ran, {name: seconds(ran, name) for name in own}, own)
     assert coverage(ran.path, "xdsl", "whole", leave_out=["apply_passes"]) >= 0.9
     assert [name.rpartition("/")[2] for name in ran.subjects("file")] == ["loops.mlir"]
     assert report.sub("", ran.stdout) == plain(source)

@@ -55,7 +55,7 @@ def test_every_block_has_the_oracles_count_and_the_output_is_unchanged(
 @pytest.mark.parametrize("how", ["kill", "deep", "segv"])
 def test_counts_are_within_one_after_a_sudden_death(monkeypatch, how):
     oracle = Oracle(monkeypatch, CLANG, ["-O2", FLOW])
-    ran = run("sh", "-c", f"timeout --foreground -s KILL 0.5 ./program {how}", flags=["--blocks"])
+    ran = run("sh", "-c", f"(ulimit -t 1; exec ./program {how}); exit", flags=["--blocks"])
     assert ran.status > 128
     theirs = oracle.counts()
     for block, error in errors(oracle).items():

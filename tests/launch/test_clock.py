@@ -189,7 +189,7 @@ def test_times_that_a_compiler_reports_itself_are_scaled_and_the_report_says_so(
     )
     ran = at_once(*[f"{sys.executable} mycc.py"] * 3)
     assert ran.passes["reported"]["flat_ns"] == pytest.approx(900 * MS, rel=0.15)
-    assert any("mycc reported include waits for a core" in text for text in ran.warnings)
+    assert any("mycc reported include waits for a core" in text for text in ran.json["warnings"])
 
 
 def test_saving_temporary_files_does_not_make_work_exceed_cpu_time():

@@ -68,7 +68,8 @@ def test_spans_have_their_subjects_threads_and_the_times_of_the_totals():
     assert outer.start <= f.start < f.end <= g.start < g.end <= threaded.start < forked.start < outer.end
     assert outer.thread == f.thread != threaded.thread
     assert forked.thread[0] != outer.thread[0] == threaded.thread[0]
-    assert f.end - f.start + g.end - g.start == ran.passes["inner"]["cumulative_ns"]
+    queued_ns = f.end - f.start + g.end - g.start - ran.passes["inner"]["cumulative_ns"]
+    assert 0 <= queued_ns <= ran.json["queued_ns"]
 
 
 def test_without_the_flag_there_are_no_spans():

@@ -22,6 +22,7 @@ PASSTIME = [sys.executable, "-m", "passtime"]
 MS = 1_000_000
 _WITHOUT_A_BUILD = ("blocks", "compare", "export", "history", "merge", "report", "whatif")
 """The commands that start no build, and so leave signals, limits and the environment alone."""
+_OF_LOAD = ("times the CPU time", "reported include waits for a core")
 
 SPIN = """
 import time
@@ -94,8 +95,8 @@ class Ran:
 
     @property
     def warnings(self):
-        """Without the one that a busy test machine causes."""
-        return [text for text in self.json["warnings"] if "times the CPU time" not in text]
+        """Without those that a busy test machine causes."""
+        return [text for text in self.json["warnings"] if not any(words in text for words in _OF_LOAD)]
 
     def subjects(self, kind):
         return by_name(report(self.path, "--by", kind)["subjects"])

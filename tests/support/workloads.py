@@ -52,8 +52,10 @@ def callers(ran, tool):
     return {parent["name"] for parent in parents if parent["tool"] != tool}
 
 
-def assert_agree(ours, theirs, tolerance=0.1):
-    """Two clocks around the same passes, in seconds by name. On a busy machine a process can be put aside
-    between the two readings, so it is the sum of the differences that must be small."""
-    differences = {name: abs(ours[name] - theirs[name]) for name in theirs}
-    assert sum(differences.values()) <= tolerance * sum(theirs.values()), (ours, theirs)
+def assert_agree(ran, ours, theirs, tolerance=0.1):
+    """Two clocks around the same passes, in seconds by name. It is the sums of the differences that must be
+    small. The compiler's own clock runs on while it waits for a core, so it may be ahead by that much more."""
+    allowed = tolerance * sum(theirs.values())
+    over = sum(max(ours[name] - theirs[name], 0) for name in theirs)
+    under = sum(max(theirs[name] - ours[name], 0) for name in theirs)
+    assert over + max(under - ran.json["queued_ns"] / 1e9, 0) <= allowed, (ours, theirs)

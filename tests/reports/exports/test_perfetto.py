@@ -83,7 +83,7 @@ def test_a_recorded_timeline_gives_its_spans_in_order_with_their_subjects():
     events, said = events_of(ran.path)
     own = [(e["name"], e.get("args")) for e in of_phase(events, "X") if e["cat"] == "mycc"]
     assert own == [("outer", None), ("inner", {"function": "f"}), ("inner", {"function": "g"})]
-    assert flat_by_name(events)["inner"] == ran.passes["inner"]["flat_ns"]
+    assert 0 <= flat_by_name(events)["inner"] - ran.passes["inner"]["flat_ns"] <= ran.json["queued_ns"]
     assert "laid out" not in said
 
 

@@ -27,10 +27,10 @@ picture: .venv/has-bench
 	"$(BIN)/python" docs/make_picture.py build/picture/profile.passtime
 
 test: .venv/has-test
-	"$(BIN)/pytest" -n auto
+	"$(BIN)/pytest" -n auto --dist worksteal -m 'not slow and not large and not installs'
 
 test-slow: .venv/has-test
-	"$(BIN)/pytest" -n auto -m slow
+	"$(BIN)/pytest" -n auto --dist worksteal -m slow
 
 test-large: .venv/has-test-large
 	"$(BIN)/pytest" -m large

@@ -32,13 +32,14 @@ def recorded(script, region):
     return recording.profile.names, process
 
 
-def entries_in_python(script, labels, group):
-    """How often each path is entered."""
+def entries_in_python(script, labels, group, counts_repeats):
+    """How often each path is entered. `counts_repeats` is for an entry that leaves the path as it was."""
     tree, nodes, entries = Tree(), [ROOT], Counter()
     for step in script:
         if step is not LEAVE:
             nodes.append(tree.enter(nodes[-1], labels.index(step), lambda label: group(labels[label])))
-            entries[tuple(labels[label] for label in tree.path(nodes[-1]))] += 1
+            if counts_repeats or nodes[-1] != nodes[-2]:
+                entries[tuple(labels[label] for label in tree.path(nodes[-1]))] += 1
         elif nodes[1:]:
             nodes.pop()
     return entries
@@ -57,7 +58,7 @@ def test_passes_and_tasks_fold_alike(script):
     entries = entries_in(process.calls, names.calls, [name for _, name in names.passes])
     # Python's own rows, such as a garbage collection, come when they will.
     own = {path: count for path, count in entries.items() if set(path) <= {*PASSES, *TASKS}}
-    assert own == entries_in_python(script, PASSES + TASKS, TASKS.__contains__)
+    assert own == entries_in_python(script, PASSES + TASKS, TASKS.__contains__, counts_repeats=True)
 
 
 @seeded
@@ -66,5 +67,5 @@ def test_passes_and_tasks_fold_alike(script):
 def test_subjects_of_several_kinds_fold_alike(script):
     names, process = recorded(script, lambda subject: passtime.timer("pass", subject[1], kind=subject[0]))
     labels = list(zip(names.subject_kinds, names.subject_names, strict=True))
-    expected = entries_in_python(script, SUBJECTS, lambda subject: subject[0])
+    expected = entries_in_python(script, SUBJECTS, lambda subject: subject[0], counts_repeats=False)
     assert entries_in(process.subjects, names.nesting, labels) == expected

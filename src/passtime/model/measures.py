@@ -48,6 +48,9 @@ class Measure:
 
 
 TIME = Measure("time", "ns", "nanoseconds", ("ns", "us", "ms", "s"))
+INSTRUCTIONS = Measure(
+    "instructions", "instructions", "instructions", ("instr", "k instr", "M instr", "G instr", "T instr")
+)
 ALLOCATION = Measure(
     "allocation",
     "bytes",
@@ -59,7 +62,7 @@ ALLOCATION = Measure(
     pprof_type="alloc_space",
 )
 
-BY_CLOCK: dict[str, Measure] = {}
+BY_CLOCK = {"instructions": INSTRUCTIONS}
 """The clocks that count something other than time."""
 EXTRAS = [ALLOCATION]
 """What a call tree may have beside its main cost."""

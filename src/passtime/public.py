@@ -15,6 +15,11 @@ class Profile(model.Profile):
     process is None for the whole.
     """
 
+    @property
+    def notices(self) -> set[str]:
+        """The first release's name for `general_warnings`."""
+        return self.general_warnings
+
     def records(
         self, of: Literal["passes", "subjects", "processes"] = "passes", *, kind: str | None = None
     ) -> list[dict[str, Any]]:
@@ -74,4 +79,4 @@ def _typed_early(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def published(profile: model.Profile) -> Profile:
-    return Profile(profile.names, profile.processes, profile.runs, profile.versions, profile.notices)
+    return Profile(profile.names, profile.processes, profile.runs, profile.versions, profile.general_warnings)

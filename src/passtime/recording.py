@@ -5,7 +5,7 @@ import os
 
 from passtime.blocks import PLACEMENTS
 from passtime.errors import PasstimeError
-from passtime.recorder import lasting_warnings, native, warn
+from passtime.recorder import NOT_ATTACHED, missing_hooks, native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +75,8 @@ class Recording:
                 # Counters of earlier recordings have just moved here, with their values.
                 self._before = self._snapshot(own_only=True) | self._before
             self._depth = len(native.open_passes())
-            for message in tuple(lasting_warnings):
-                warn(message)
+            for text in tuple(missing_hooks):
+                native.note(NOT_ATTACHED, text)
         except OSError as error:
             self._failure = f"{error}."
         return self
@@ -112,7 +112,7 @@ class Recording:
             if self._path in self._after:
                 self._profile = published(read_interval(self._path, self._before, self._after, self._blocks))
             else:
-                self._profile = Profile(notices={f"Nothing was recorded: {self._failure}"})
+                self._profile = Profile(general_warnings={f"Nothing was recorded: {self._failure}"})
         return self._profile
 
     def _snapshot(self, own_only: bool) -> dict[str, bytes]:

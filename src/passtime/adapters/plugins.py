@@ -6,7 +6,7 @@ public timers, which are off outside a recording, so it is called once and nothi
 
 import sys
 
-from passtime.recorder import warn_from_now_on
+from passtime.recorder import warn_not_attached
 from passtime.recorder.entry_points import EntryPoint, Group
 
 TYPE_CHECKING = False
@@ -76,7 +76,7 @@ def _attach(entry: EntryPoint, module: object) -> None:
             attach: Any = entry.load()
             attach(module)
         except (Exception, SystemExit) as error:
-            warn_from_now_on(_warning(entry, error))
+            warn_not_attached(entry.name, _warning(entry, error))
 
 
 def _warning(entry: EntryPoint, error: BaseException) -> str:

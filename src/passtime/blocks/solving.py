@@ -24,7 +24,7 @@ def solve(blocks: Sequence[Block], sites: Sequence[Site], values: Sequence[int])
     flows = _complete(arcs, known | dict.fromkeys(free, 0))
     # A free arc can carry any flow round its cycle. No sum of distinct powers of 2 cancels out, so this
     # marks exactly the arcs whose flow depends on one.
-    doubts = _complete(arcs, dict.fromkeys(known, 0) | {index: 1 << bit for bit, index in enumerate(free)})
+    unknowns = _complete(arcs, dict.fromkeys(known, 0) | {index: 1 << bit for bit, index in enumerate(free)})
 
     of_blocks: list[int | None] = []
     of_edges: dict[tuple[int, int], int | None] = {}
@@ -32,8 +32,8 @@ def solve(blocks: Sequence[Block], sites: Sequence[Site], values: Sequence[int])
     for index, arc in enumerate(arcs):
         if arc.site is None and index:
             continue  # a way out. Its flow is rightly negative after longjmp, or in a forked child.
-        is_negative = flows[index] < 0 and not doubts[index]
-        count = None if doubts[index] or is_negative else flows[index]
+        is_negative = flows[index] < 0 and not unknowns[index]
+        count = None if unknowns[index] or is_negative else flows[index]
         is_consistent &= not is_negative
         if arc.site is None:
             entries = count

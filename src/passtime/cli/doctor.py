@@ -48,7 +48,7 @@ def command(pythons: tuple[str, ...], writer: Writer) -> None:
         diagnoses = _collect(chain(own_parts(), hosted, native_compilers()))
     except OSError as error:
         raise PasstimeError(f"No trial can be run ({error}). Set TMPDIR to a folder with room.") from error
-    notes, faults, file = [], [], None
+    notes, errors, file = [], [], None
     if absent := sorted(set(ADAPTERS.values()) - {diagnosis.name.lower() for diagnosis in diagnoses}):
         notes.append(f"Not found: {', '.join(absent)}. For another environment, give --python.")
     try:
@@ -57,9 +57,9 @@ def command(pythons: tuple[str, ...], writer: Writer) -> None:
             rules = len(project.timers) + len(project.rules.hide) + len(project.rules.rename)
             notes.append(f"{file} has {counted(rules, 'rule')} in [tool.passtime].")
     except PasstimeError as error:
-        faults.append(str(error))
-    writer.write(partial(page, diagnoses, notes, faults), {"checks": diagnoses, "config": file})
-    if faults or any(diagnosis.status == "failed" for diagnosis in diagnoses):
+        errors.append(str(error))
+    writer.write(partial(page, diagnoses, notes, errors), {"checks": diagnoses, "config": file})
+    if errors or any(diagnosis.status == "failed" for diagnosis in diagnoses):
         sys.exit(1)
 
 

@@ -111,9 +111,9 @@ def command(
     Saves the profile, prints the report on stderr, and exits with the command's status.
     """
     try:
-        project, faults = config.load(no_config), []
+        project, warnings = config.load(no_config), []
     except config.NotTomlError as error:  # The build may not need the file, or may be about to fix it.
-        project, faults = config.Config(), [f"{error} The run went on without its rules."]
+        project, warnings = config.Config(), [f"{error} The run went on without its rules."]
     settings = Settings(
         timers,
         granularity,
@@ -125,7 +125,7 @@ def command(
         max_subjects=max_subjects,
         clock=clock,
     )
-    saving = Saving(output, faults)
+    saving = Saving(output, warnings)
     signals.hold_until_exit()
     try:
         profile = profile_command(words, replace(settings, project_timers=project.timers), keep=saving.keep)

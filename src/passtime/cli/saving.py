@@ -26,7 +26,7 @@ class Saving:
 
     def keep(self, profile: Profile) -> None:
         """Add the warnings, and save. A failure is a message, and never an exception."""
-        profile.notices.update(self._warnings)
+        profile.general_warnings.update(self._warnings)
         place: str | None = self._output
         if fault := _try_to_save(profile, self._path):
             place = _save_elsewhere(profile)

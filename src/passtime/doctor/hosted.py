@@ -19,7 +19,6 @@ from passtime.recorder import native
 
 _T = TypeVar("_T")
 
-_REFUSAL = "passtime could not attach to"
 _SCRIPT = "import sys\nfrom passtime.doctor.probe import main\nmain(*sys.argv[1:])\n"
 """Run from a file, and not with -c, which would let the working folder hide the standard library."""
 
@@ -57,7 +56,7 @@ def hosted_compilers(python: str) -> Iterator[Diagnosis]:
         return
     trial, survey = _probe(python, _Survey)
     if survey is None:
-        refusals = [text for text in trial.warnings if text.startswith(_REFUSAL)]
+        refusals = trial.of_kind("not attached")
         reason = " ".join(refusals) or f"passtime could not attach to it ({trial.failure or 'no answer'})."
         remedy = "Use CPython 3.11 or later, without -I, -E and -S, or name another with --python."
         yield replace(host, status="failed", reason=f"{reason} {remedy}")
@@ -80,8 +79,9 @@ def _try(python: str, compiler: _Compiler) -> Diagnosis:
         return replace(diagnosis, status="failed", reason=reason)
     version = dict(trial.profile.versions).get(adapter.tool or "", compiler.version)
     diagnosis = replace(diagnosis, name=adapter.tool or diagnosis.name, version=version)
-    if faults := [text for text in trial.warnings if _is_fault_of(compiler, text)]:
-        return replace(diagnosis, status="failed", reason=" ".join(faults))
+    refusals = trial.of_kind("not attached")
+    if own := sorted(text for text, target in refusals.items() if _is_part_of(compiler, target)):
+        return replace(diagnosis, status="failed", reason=" ".join(own))
     if adapter.tried and ".".join((version or "").split(".")[:2]) not in adapter.tried:
         reason = (
             f"The adapter attached, but has only been tried with {', '.join(adapter.tried)}. "
@@ -91,12 +91,10 @@ def _try(python: str, compiler: _Compiler) -> Diagnosis:
     return diagnosis
 
 
-def _is_fault_of(compiler: _Compiler, warning: str) -> bool:
-    """One compiler may import another, whose faults have a row of their own."""
-    if compiler.kind == "plug-in":
-        return f" the times of {compiler.module} are " in warning
-    others = tuple(f"{_REFUSAL} {module}" for module in ADAPTERS if module != compiler.module)
-    return warning.startswith(_REFUSAL) and not warning.startswith(others)
+def _is_part_of(compiler: _Compiler, target: str) -> bool:
+    """One compiler may import another, which has a row of its own."""
+    others = tuple(module for module in ADAPTERS if module != compiler.module)
+    return target == compiler.module if compiler.kind == "plug-in" else not target.startswith(others)
 
 
 def _probe(python: str, answer: type[_T], *arguments: str) -> tuple[Trial, _T | None]:

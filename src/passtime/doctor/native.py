@@ -47,10 +47,10 @@ def _on_path() -> dict[str, str]:
 
 
 def _try(tool: str, job: TrialJob, program: str) -> Diagnosis:
-    version, fault = _version(program)
+    version, reason = _version(program)
     diagnosis = Diagnosis(name=tool, kind="native", version=version, path=printable(program))
-    fault = fault or _compile(tool, job, program, version)
-    return replace(diagnosis, status="failed", reason=fault) if fault else diagnosis
+    reason = reason or _compile(tool, job, program, version)
+    return replace(diagnosis, status="failed", reason=reason) if reason else diagnosis
 
 
 def _version(program: str) -> tuple[str | None, str | None]:
@@ -62,7 +62,7 @@ def _version(program: str) -> tuple[str | None, str | None]:
             timeout=_VERSION_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):
-        return None, "It does not answer to --version. Mend it, or take it off PATH."
+        return None, "It does not answer to --version. Fix it, or take it off PATH."
     # GCC's first line has its package's version in brackets, ahead of its own.
     line = re.sub(rb"\(.*?\)", b"", answer.stdout.partition(b"\n")[0])
     found = re.search(rb"(?<= )\d+(\.\d+)+", line)

@@ -13,12 +13,12 @@ _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
 def own_parts() -> Iterator[Diagnosis]:
     yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
     yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
-    yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_fault())
+    yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_failure())
 
 
-def _part(name: str, path: str | None, fault: str | None) -> Diagnosis:
-    status: Status = "failed" if fault else "ok"
-    return Diagnosis(name=name, kind="passtime", path=path, status=status, reason=fault)
+def _part(name: str, path: str | None, reason: str | None) -> Diagnosis:
+    status: Status = "failed" if reason else "ok"
+    return Diagnosis(name=name, kind="passtime", path=path, status=status, reason=reason)
 
 
 def _module(name: str, module: str, loss: str) -> Diagnosis:
@@ -28,7 +28,7 @@ def _module(name: str, module: str, loss: str) -> Diagnosis:
         return _part(name, None, f"It cannot be loaded ({error}), so {loss}. {_REMEDY}")
 
 
-def _preload_fault() -> str | None:
+def _preload_failure() -> str | None:
     loss = "so `run` follows only Python processes"
     if not LIBRARY.exists():
         return f"It is not installed, {loss}. It needs Linux with glibc. {_REMEDY}"

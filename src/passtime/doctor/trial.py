@@ -8,7 +8,6 @@ from passtime.errors import PasstimeError
 from passtime.launch.profiling import Settings, profile_command
 from passtime.model.lineage import printable
 from passtime.model.profile import Profile
-from passtime.readers.spool.timer_warnings import NO_PASSES
 
 
 @dataclass(frozen=True)
@@ -19,9 +18,13 @@ class Trial:
 
     @property
     def warnings(self) -> list[str]:
-        """Without the doubts about figures, of which a busy machine is enough to cause one."""
-        of_processes = {text for process in self.profile.processes for text in process.warnings}
-        return sorted(of_processes | self.profile.notices - {NO_PASSES})
+        """Without the derived ones, of which a busy machine is enough to cause one."""
+        texts = self.profile.general_warnings.union(*(process.warnings for process in self.profile.processes))
+        return sorted(texts - self.of_kind("no passes").keys())
+
+    def of_kind(self, name: str) -> dict[str, str]:
+        """Those warnings, and what each is about."""
+        return {text: kind.about for text, kind in self.profile.warning_kinds.items() if kind.name == name}
 
 
 def attempt(command: Sequence[str], preload: bool = True) -> Trial:

@@ -66,7 +66,7 @@ def profile_command(
             collector, environment = _prepare(spool, manifest, command[0], environment, settings, timeline)
         except OSError as error:
             collector = Collector(None, manifest, is_owner=True)
-            collector.profile.notices.add(
+            collector.profile.general_warnings.add(
                 f"Nothing was recorded: {error.strerror or error}. Set TMPDIR to a folder with room."
             )
         with _following(collector):
@@ -74,11 +74,11 @@ def profile_command(
         try:
             profile = collector.finish(outcome)
         except Exception as error:  # the command's status must reach whoever ran it, come what may
-            profile = Profile(notices={f"passtime could not collect the profile: {error!r}"})
+            profile = Profile(general_warnings={f"passtime could not collect the profile: {error!r}"})
         profile.runs = [replace(manifest.run, status=outcome.status)]
         if status := outcome.status:
             how = f"failed with status {status}" if status > 0 else f"died of signal {-status}"
-            profile.notices.add(f"The command {how}, so this may be only part of its work.")
+            profile.general_warnings.add(f"The command {how}, so this may be only part of its work.")
         if keep:
             keep(profile)
     return profile
@@ -130,7 +130,7 @@ def _prepare(
     manifest.save(spool)
     collector = Collector(spool, manifest, is_owner=True, timeline=timeline)
     if reason:
-        collector.profile.notices.add(f"Only Python processes were followed: {printable(reason)}.")
+        collector.profile.general_warnings.add(f"Only Python processes were followed: {printable(reason)}.")
     return collector, environment
 
 
@@ -143,7 +143,7 @@ def _following(collector: Collector) -> Iterator[None]:
         try:
             collector.take_events()
         except Exception as error:
-            collector.profile.notices.add(
+            collector.profile.general_warnings.add(
                 f"passtime lost track of the build ({error!r}), so processes are missing."
             )
             return False

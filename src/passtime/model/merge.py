@@ -23,12 +23,12 @@ def merge(profiles: Iterable[Profile], *, into: Profile | None = None) -> Profil
     run_ids = {run.id: index for index, run in enumerate(merged.runs) if run.id is not None}
     for profile in profiles:
         merged.versions |= profile.versions
-        merged.notices |= profile.notices
+        merged.general_warnings |= profile.general_warnings
         relabelling = Relabelling(profile.names, merged.names)
         runs = [_add_run(merged.runs, run_ids, run) for run in profile.runs]
         for process in profile.processes:
             if process.id in seen:
-                merged.notices.add(COUNTED_ONCE)
+                merged.general_warnings.add(COUNTED_ONCE)
                 continue
             if process.id is not None:
                 seen.add(process.id)

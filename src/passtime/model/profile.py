@@ -10,7 +10,7 @@ from passtime.model.measures import Measure, measure_of
 from passtime.model.names import Names
 from passtime.model.process import Process, Run, Source
 from passtime.model.sums import total
-from passtime.model.warnings import doubts
+from passtime.model.warnings import WarningKind, derived_warnings
 from passtime.output import replacing
 
 
@@ -26,8 +26,10 @@ class Profile:
     runs: list[Run] = field(default_factory=list)
     versions: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a tool and a version of it."""
-    notices: set[str] = field(default_factory=set)
+    general_warnings: set[str] = field(default_factory=set)
     """The warnings that belong to no one process."""
+    warning_kinds: dict[str, WarningKind] = field(default_factory=dict)
+    """For the warnings that code must tell apart, so that none searches their text. It is not saved."""
 
     def __repr__(self) -> str:
         return f"<Profile of {len(self.processes)} processes and {len(self.names.passes)} passes>"
@@ -74,7 +76,7 @@ class Profile:
     @property
     def warnings(self) -> list[str]:
         """Everything that makes a figure doubtful."""
-        return [*sorted(self.notices), *doubts(self.processes)]
+        return [*sorted(self.general_warnings), *derived_warnings(self.processes)]
 
     def sources(self) -> list[Source]:
         return sorted({p.source for p in self.processes if p.source})
@@ -91,5 +93,7 @@ class Profile:
             self.write(stream)
 
     def write(self, stream: BinaryIO) -> None:
-        header = file.Header.of(self.names, self.runs, self.versions, self.notices, len(self.processes))
+        header = file.Header.of(
+            self.names, self.runs, self.versions, self.general_warnings, len(self.processes)
+        )
         file.write(stream, header, self.processes)

@@ -1,7 +1,8 @@
-"""The warnings that follow from a profile's processes. No order of merging can alter them."""
+"""Kinds of warning, and those that follow from a profile's processes, which no order of merging can alter."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from passtime.model.process import Process
 
@@ -9,7 +10,13 @@ OVERLOAD = 1.25
 _NEGLIGIBLE_SHARE = 0.001
 
 
-def doubts(processes: Sequence[Process]) -> Iterator[str]:
+class WarningKind(NamedTuple):
+    name: Literal["no passes", "not attached"]
+    about: str = ""
+    """The module that could not be attached to, if it was one."""
+
+
+def derived_warnings(processes: Sequence[Process]) -> Iterator[str]:
     repeats = Counter(warning for process in processes for warning in set(process.warnings))
     for warning, count in sorted(repeats.items()):
         yield warning if count == 1 else f"{warning} ({count:,} processes)"

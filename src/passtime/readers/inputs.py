@@ -26,7 +26,7 @@ def load(
     """Read and merge all inputs. The arguments are those of `Options`."""
     options = Options(strict, unit_ns, max_subjects, timeline)
     profile = gather(search(os.fspath(name) for name in inputs), lambda items: read(items, options))
-    profile.notices.update(timeline.finish() if timeline else ())
+    profile.general_warnings.update(timeline.finish() if timeline else ())
     return profile
 
 
@@ -69,16 +69,16 @@ def gather(items: Iterable[Item], read_all: Callable[[Iterable[Item]], Reading])
     ]:
         reading = combine([reading, read_all(last)])
     profile = reading.profile
-    for origin, faults in reading.faults.items():
+    for origin, errors in reading.errors.items():
         if origin in reading.found:
-            profile.notices.update(printable(f"Skipped {fault}") for fault in faults)
-        elif faults:
-            raise InputError(faults[0])
+            profile.general_warnings.update(printable(f"Skipped {error}") for error in errors)
+        elif errors:
+            raise InputError(errors[0])
         else:
-            excuses = "".join(f" {fault}" for fault in sorted(reading.broken_plugins))
+            excuses = "".join(f" {error}" for error in sorted(reading.broken_plugins))
             raise InputError(f"{origin.name}: no timing in this folder. {HOW_TO_MAKE_TIMING}{excuses}")
-    profile.notices |= reading.broken_plugins
+    profile.general_warnings |= reading.broken_plugins
     sources = {process.source for process in profile.processes}
     if ninja_log.SOURCE in sources and len(sources) > 1:
-        profile.notices.add(_BESIDE_NINJA)
+        profile.general_warnings.add(_BESIDE_NINJA)
     return profile

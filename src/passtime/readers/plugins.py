@@ -35,14 +35,14 @@ class Plugins:
     """They are loaded when the first file comes that is no trace or profile."""
 
     def __init__(self) -> None:
-        self.faults: dict[str, str] = {}
+        self.errors: dict[str, str] = {}
         """A warning for each plug-in that is broken."""
 
     def read(self, file: File, head: bytes) -> Profile | None:
         """None if no plug-in recognises the file."""
         for tool, (plugin, source) in self._loaded.items():
             try:
-                is_its_own = tool not in self.faults and plugin.recognises(head)
+                is_its_own = tool not in self.errors and plugin.recognises(head)
             except Exception as error:
                 self._skip(tool, error)
                 continue
@@ -64,7 +64,7 @@ class Plugins:
         return loaded
 
     def _skip(self, tool: str, error: BaseException) -> None:
-        self.faults[tool] = printable(
+        self.errors[tool] = printable(
             f"The reader plug-in {tool!r} is broken and was skipped ({_told(error)})."
         )
 

@@ -55,7 +55,7 @@ class Reading:
     profile: Profile = field(default_factory=Profile)
     found: set[Origin] = field(default_factory=set)
     """The inputs that gave any timing."""
-    faults: dict[Origin, list[str]] = field(default_factory=dict)
+    errors: dict[Origin, list[str]] = field(default_factory=dict)
     """For every input, why files of it were skipped."""
     put_off: list[Item] = field(default_factory=list)
     """Files that count only if their folder has no other timing."""
@@ -80,8 +80,8 @@ def combine(readings: Iterable[Reading]) -> Reading:
             whole.found |= reading.found
             whole.put_off += reading.put_off
             whole.broken_plugins |= reading.broken_plugins
-            for origin, faults in reading.faults.items():
-                whole.faults.setdefault(origin, []).extend(faults)
+            for origin, errors in reading.errors.items():
+                whole.errors.setdefault(origin, []).extend(errors)
             yield reading.profile
 
     whole.profile = _merged(profiles())
@@ -107,7 +107,7 @@ class _Reader:
         folded = self._finish_traces()
         # The traces' names are by far the most, so they are the ones that stay in place.
         self._result.profile = merge([others], into=folded) if folded.processes else others
-        self._result.broken_plugins.update(self._plugins.faults.values())
+        self._result.broken_plugins.update(self._plugins.errors.values())
         return self._result
 
     @contextmanager
@@ -120,11 +120,11 @@ class _Reader:
                 return
             if self._options.strict or not origin.is_folder:
                 raise
-            self._result.faults[origin].append(str(error))
+            self._result.errors[origin].append(str(error))
 
     def _take(self, item: Item) -> Profile | None:
         origin = item.origin
-        self._result.faults.setdefault(origin, [])
+        self._result.errors.setdefault(origin, [])
         if item.name is None:
             return None
         file = File(item.name, item.base)
@@ -141,7 +141,10 @@ class _Reader:
             elif not origin.is_folder and traces.has_late_events(file, head):
                 self._begin_trace(file, origin)
             else:
-                excuses = [*sorted(profile.notices if profile else ()), *self._plugins.faults.values()]
+                excuses = [
+                    *sorted(profile.general_warnings if profile else ()),
+                    *self._plugins.errors.values(),
+                ]
                 raise NoTimingError(file.name, "".join(f" {excuse}" for excuse in excuses))
         return None
 
@@ -177,7 +180,7 @@ class _Reader:
             with file.open() as stream:
                 profile = logs.read(stream, file.name, registry.scanners())
         # Folded stacks have no mark of their own, so they come last.
-        is_unclaimed = not (profile and (profile.processes or profile.notices))
+        is_unclaimed = not (profile and (profile.processes or profile.general_warnings))
         if is_unclaimed and folded_stacks.recognises(head, file.name, is_named=not origin.is_folder):
             with file.open() as stream:
                 return folded_stacks.read(stream, file.name, self._options.unit_ns)

@@ -28,10 +28,12 @@ def warn(message: str) -> None:
     native.note("warning", message)
 
 
-lasting_warnings: set[str] = set()
+NOT_ATTACHED = "not attached"
+"""The scope of a note whose first line is what could not be hooked, and whose rest is a warning."""
+missing_hooks: set[str] = set()
 
 
-def warn_from_now_on(message: str) -> None:
-    """For a hook that is missing, which is as true of every later `record()` block."""
-    lasting_warnings.add(message)
-    warn(message)
+def warn_not_attached(target: str, message: str) -> None:
+    """That is as true of every later `record()` block."""
+    missing_hooks.add(text := f"{target}\n{message}")
+    native.note(NOT_ATTACHED, text)

@@ -2,7 +2,7 @@
 
 import sys
 
-from passtime.recorder import native, warn_from_now_on
+from passtime.recorder import native, warn_not_attached
 from passtime.recorder.standard_library import is_namesake
 
 TYPE_CHECKING = False
@@ -75,9 +75,10 @@ class Patches:
         try:
             action(*arguments)
         except Exception as error:
-            warn_from_now_on(
+            warn_not_attached(
+                target,
                 f"passtime could not attach to {target} ({type(error).__name__}: {error}), so its times are "
-                "missing or incomplete. This version of it may not be supported; try --timer."
+                "missing or incomplete. This version of it may not be supported; try --timer.",
             )
 
     def _imported(self, module: object, arguments: "tuple[Any, ...]") -> None:

@@ -70,7 +70,7 @@ def test_a_real_log_gives_its_known_sums(name):
     assert sum(row.cumulative_ns for row in rows.values() if row.name.startswith("phase ")) == phases * CS
     assert (sum(flat(profile).values()), profile.unattributed_ns) == (plain, (total - plain) * CS)
     assert (rows[one].tool, rows[one].flat_ns, rows[one].count) == ("gcc", its_time * CS, None)
-    assert not profile.notices
+    assert not profile.general_warnings
 
 
 def test_overlapping_rows_are_stated_totals_and_those_that_run_passes_are_hidden():
@@ -123,7 +123,7 @@ def test_a_row_torn_by_parallel_make_is_mended_and_its_line_named():
     text = sample("gcc12-make-j12-interleaved.log")
     profile = read(text)
     assert (len(profile.processes), profile.work_ns, profile.cpu_ns) == (12, 1861 * CS, 92 * CS)
-    [notice] = profile.notices
+    [notice] = profile.general_warnings
     assert notice.startswith("build.log:243: ")
     lines = text.splitlines(keepends=True)
     mended = [*lines[:242], lines[242].rstrip("\n"), *lines[272:], *lines[243:272]]
@@ -169,7 +169,7 @@ def test_a_report_that_is_cut_off_is_used_and_spoils_no_later_one():
 
 def test_a_report_whose_start_is_lost_still_counts_as_work():
     profile = read("".join(report(100, lex=60)[2:]))
-    assert (profile.work_ns, len(profile.notices)) == (100 * CS, 1)
+    assert (profile.work_ns, len(profile.general_warnings)) == (100 * CS, 1)
 
 
 def test_a_fast_clock_s_overflowing_figures_are_read_and_slowed_down():

@@ -70,7 +70,7 @@ def test_jupyter_gets_the_table_and_the_warnings():
 def test_names_stay_text_in_jupyter():
     names = ["</script>", "vector<pair<int, int>>", "<b>x</b>", "a;b", "&amp;"]
     profile = nested(names, tool="<i>")
-    profile.notices.add("<img src=x>")
+    profile.general_warnings.add("<img src=x>")
     page = shown(loaded(profile))
     assert {cell.text for cell in page.iter("td")} >= set(names)
     assert not {element.tag for element in page.iter()} & {"b", "i", "img", "script"}

@@ -43,5 +43,5 @@ class ProfileBuilder:
             if len(lines) > _MOST_LINES_NAMED:
                 others[-1] = "..."
             also = f" (also {', '.join(others)})" if others else ""
-            self.profile.notices.add(f"{self._file_name}:{first}{also}: {warning}")
+            self.profile.general_warnings.add(f"{self._file_name}:{first}{also}: {warning}")
         return self.profile

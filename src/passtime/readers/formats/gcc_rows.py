@@ -25,7 +25,7 @@ TOTAL = "TOTAL"
 NO_TOTAL = "a GCC time report has no TOTAL row. The rows that it has are used."
 DISTORTED = (
     "This GCC's timers make a system call each, which adds 60 to 90% to a compile and distorts the shares: "
-    "passes that are entered often, such as the parser's, look dearer than they are."
+    "passes that are entered often, such as the parser's, look more expensive than they are."
 )
 DIRECT_CALLERS = "GCC's detail rows name only a pass's direct caller, so cumulative times may be too low."
 SCALED = (

@@ -99,7 +99,7 @@ def _process(report: _Report, profile: Profile, name: str) -> Process:
     rows.add([(t.name, _ns(t.elapsed.wall), t.elapsed.ggc_mem) for t in report.timevars if t.name != TOTAL])
     elapsed = next((timevar.elapsed for timevar in report.timevars if timevar.name == TOTAL), None)
     if elapsed is None:
-        profile.notices.add(f"{name}: {NO_TOTAL}")
+        profile.general_warnings.add(f"{name}: {NO_TOTAL}")
         total = Total(rows.least_total_ns)
     elif elapsed.user is None or elapsed.sys is None:
         total = Total(_ns(elapsed.wall))

@@ -64,7 +64,9 @@ def read(stream: BinaryIO, name: str) -> Profile:
         process.start_ns, process.end_ns = start * SOURCE.resolution_ns, end * SOURCE.resolution_ns
         builder.add(process)
     if count > 1:
-        builder.profile.notices.add(f"{name}: ninja's log holds {count:,} builds. Only the last is used.")
+        builder.profile.general_warnings.add(
+            f"{name}: ninja's log holds {count:,} builds. Only the last is used."
+        )
     return builder.finish()
 
 

@@ -9,6 +9,7 @@ from passtime.model.lineage import Lineage, printable
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
+from passtime.model.warnings import WarningKind
 from passtime.readers.spool.clocks import put_on_clock
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
@@ -62,7 +63,9 @@ class Collector:
         if self._spool and self._spool.is_dir():
             self._add_recorded(self._spool, outcome)
         elif self._spool:
-            profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
+            profile.general_warnings.add(
+                "Nothing was recorded: the command removed passtime's temporary folder."
+            )
         if outcome and not self._native:
             self._add_unseen(outcome)
         for process in profile.processes:
@@ -70,14 +73,14 @@ class Collector:
             if outcome:
                 _keep_within(process, outcome.start_ns, time.monotonic_ns())
         if self._timeline:
-            profile.notices.update(self._timeline.finish())
+            profile.general_warnings.update(self._timeline.finish())
         lineage.finish()
         return profile
 
     def _finish_native(self, log: EventLog, timings: Timings, program: str, outcome: Outcome | None) -> None:
         family = self._family
         if log.is_torn:
-            self.profile.notices.add("Some processes are missing. Was the temporary folder full?")
+            self.profile.general_warnings.add("Some processes are missing. Was the temporary folder full?")
         log.close()
         if outcome:
             family.add_root(program, outcome)
@@ -94,8 +97,10 @@ class Collector:
         elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
         # Where a compiler ran without giving passes, `compile_warnings` has the reason.
         is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
-        profile.notices.update(
-            filter(None, (path.read_text(errors="replace") for path in spool.glob("*.warning"))),
+        refusals = {path.read_text(errors="replace") for path in spool.glob("*.warning")} - {""}
+        profile.warning_kinds |= dict.fromkeys(refusals, WarningKind("not attached"))
+        profile.general_warnings.update(
+            refusals,
             elsewhere,
             timer_warnings(profile, spools, manifest.timers, not is_explained, mostly_waited(members)),
             stale_timers(manifest.project_timers, spools),

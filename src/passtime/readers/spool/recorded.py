@@ -14,11 +14,12 @@ from passtime.model.profile import Profile
 from passtime.model.tables import Spans
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
+from passtime.model.warnings import WarningKind
 from passtime.readers.building.tally import Tally
 from passtime.readers.spool.calls_file import Spool, SpoolError, Thread, parse
 from passtime.readers.spool.reported_times import ReportedPasses
 from passtime.readers.spool.timer_cost import timer_cost_ns
-from passtime.recorder import COUNTER, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
+from passtime.recorder import COUNTER, NOT_ATTACHED, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
 from passtime.recorder.program import WORKER
 
 SOURCE = Source("passtime timers", "wall", resolution_ns=1, nested=True)
@@ -50,7 +51,7 @@ def parse_all(files: Iterable[bytes], profile: Profile) -> list[Spool]:
             warnings[str(error)] += 1
     for warning, count in warnings.items():
         more = f" ({count:,} processes)" if count > 1 else ""
-        profile.notices.add(f"The passes of a process are missing: {warning}{more}")
+        profile.general_warnings.add(f"The passes of a process are missing: {warning}{more}")
     return sorted(spools, key=lambda spool: spool.start_ns)
 
 
@@ -104,6 +105,9 @@ def add_spools(
                 spool.add_spans(spans, _without_waits(spool, moved), process.start_ns or 0, len(threads))
                 threads += spool.threads
             process.warnings += _warnings(spool, process.program, lineage.is_running(process))
+            for target, _, warning in (text.partition("\n") for text in spool.notes(NOT_ATTACHED)):
+                process.warnings.append(warning)
+                lineage.profile.warning_kinds[warning] = WarningKind("not attached", target)
         tally.fill(process)
         if _overlap(own):
             process.warnings.append(

@@ -25,5 +25,5 @@ def read(path: Path) -> Profile:
         raise InputError(f"{error.filename or path}: cannot be read ({error.strerror}).") from error
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise InputError(f"{path.parent}: what is left of this run is damaged ({error}).") from error
-    profile.notices.add(UNFINISHED)
+    profile.general_warnings.add(UNFINISHED)
     return profile

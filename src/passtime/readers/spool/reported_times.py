@@ -10,13 +10,11 @@ Outside any pass, the time comes out of the unattributed time, which is worked o
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-import msgspec
-
 from passtime.model.tree import ROOT
 from passtime.readers.building.proportion import divide
 from passtime.readers.building.tally import Tally
 from passtime.readers.spool.calls_file import Cell, Place, Report, Spool
-from passtime.recorder import RUNTIME_TOOL, WAIT
+from passtime.recorder import RUNTIME_TOOL
 from passtime.recorder.reported_times import TOP
 
 _COLLECTION = "garbage collection"
@@ -24,10 +22,6 @@ _TOLERANCE = 1.1
 """Compilers round their figures, and use other clocks."""
 _NOTABLE_NS = 10_000_000
 _LARGEST_FIGURE = 1 << 50
-_OLD_SCOPE = "finished passes"
-"""Spools without report records have each report as JSON, in the name of a wait with this scope."""
-_MOST_REPEATS = 1_000_000
-"""Of one such name."""
 
 
 class ReportedPasses:
@@ -43,7 +37,7 @@ class ReportedPasses:
         self._queued: Counter[Place] = Counter()
         self._scaled_tools: set[str] = set()
         self._is_damaged = False
-        if spool.reports or any(name.scope == _OLD_SCOPE for name in spool.names):
+        if spool.reports:
             self._read()
 
     def _read(self) -> None:
@@ -56,25 +50,11 @@ class ReportedPasses:
             self._queued[cell.node, cell.subject_node] += cell.queued_ns
             if cell.node != ROOT:
                 self._recorded[cell.node, cell.subject_node] += cell.flat_ns
-        for host, report in (*spool.reports, *self._old_reports()):
+        for host, report in spool.reports:
             if _is_sound(report):
                 self._claim(host, self._without_queued(host, report))
             else:
                 self._is_damaged = True
-
-    def _old_reports(self) -> Iterator[tuple[Place, Report]]:
-        for cell in (cell for cell in self._spool.cells if cell.node != ROOT):
-            parent, name = self._spool.nodes[cell.node]
-            role, scope, text, *_ = self._spool.names[name]
-            if (role, scope) == (WAIT, _OLD_SCOPE):
-                try:
-                    found = (parent, cell.subject_node), msgspec.json.decode(text, type=Report)
-                except msgspec.DecodeError:
-                    found = None
-                if found and cell.entries <= _MOST_REPEATS:
-                    yield from [found] * cell.entries
-                else:
-                    self._is_damaged = True
 
     def _claim(self, host: Place, report: Report) -> None:
         self._reports.append((host, report))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from passtime.adapters import UNTRIED
 from passtime.model.profile import Profile
+from passtime.model.warnings import WarningKind
 from passtime.readers.spool.calls_file import Spool
 from passtime.recorder import RUNTIME_TOOL
 from passtime.recorder.rules import IMPORTED, MATCHED, Rule, is_glob
@@ -28,7 +29,9 @@ def timer_warnings(
         and expects_passes
         and not {name for tool, name in fired if tool != RUNTIME_TOOL or name not in _RUNTIME_ROWS}
     ):
-        yield _ONLY_WAITED if was_idle else NO_PASSES
+        warning = _ONLY_WAITED if was_idle else _NO_PASSES
+        profile.warning_kinds[warning] = WarningKind("no passes")
+        yield warning
 
 
 def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str]:
@@ -44,7 +47,7 @@ def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str
 
 
 _RUNTIME_ROWS = ("imports", "garbage collection")
-NO_PASSES = (
+_NO_PASSES = (
     "No passes were recorded. If the build was up to date or hit a cache, clean it first. For a compiler "
     "that passtime does not know, name its functions with --timer MODULE:QUALNAME, or add passtime.timer() "
     "to it."

@@ -94,7 +94,7 @@ class Timings:
                 self._read_trace(self._spool / _key(event), event.texts[0])
         traces = self._batch.finish()
         profile.names = traces.names
-        profile.notices |= traces.notices
+        profile.general_warnings |= traces.general_warnings
         if self._journal is None:
             names, entries = journal.read(self._spool)
             relabelling = Relabelling(names, profile.names)

@@ -15,11 +15,11 @@ from pathlib import Path
 from statistics import median
 
 from measuring import EXAMPLES, PASSTIME, describe_machine, interleave, ratio, usage_of
-from passtime.model.tally import Tally
 from playwright.sync_api import Browser, sync_playwright
 
 from passtime.model.process import Process, Run, Source
 from passtime.model.profile import Profile
+from passtime.readers.building.tally import Tally
 
 PROCESSES, SUBJECTS_EACH, JOBS = 5_000, 100, 16
 KINDS = ("function", "template", "function", "template", "header")

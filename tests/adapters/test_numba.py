@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -34,17 +36,14 @@ def test_passes_keep_their_names_cover_the_compile_and_match_numbas_own_events()
 
 
 def test_record_attaches_to_a_numba_that_is_already_imported_and_detaches_after():
-    ran = run_script("""
-        import subprocess, sys
-        code = '''if True:
-            import numba, passtime
-            with passtime.record() as recording:
-                numba.njit(lambda: 1)()
-            print(numba.njit(lambda: 2)(), numba.core.event._registered["numba:run_pass"])
-            print(("numba", "native_lowering") in recording.profile.names.passes)
-        '''
-        subprocess.run([sys.executable, "-E", "-c", code])
-    """)
+    code = """if True:
+        import numba, passtime
+        with passtime.record() as recording:
+            numba.njit(lambda: 1)()
+        print(numba.njit(lambda: 2)(), numba.core.event._registered["numba:run_pass"])
+        print(("numba", "native_lowering") in recording.profile.names.passes)
+    """
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ran.stdout == "2 []\nTrue\n"
 
 

@@ -26,9 +26,9 @@ every_compiler = pytest.mark.parametrize("cc", COMPILERS)
 A_PASS = {"clang": "Frontend", "gcc": "preprocessing"}
 
 
-def assert_timed(ran, cc):
+def assert_timed(ran, cc, untimed=()):
     assert rows(ran, tool_of(cc))[A_PASS[tool_of(cc)]]["cumulative_ns"] > 0
-    assert not [text for text in ran.warnings if "no passes" in text.lower() or "missing" in text]
+    assert [text for text in ran.warnings if "no passes" in text.lower() or "missing" in text] == [*untimed]
 
 
 @every_compiler
@@ -86,7 +86,8 @@ def test_probes_assembly_and_failures_behave_as_ever(cc):
     """
     ran = leaves_no_mark(script, {"main.c": PROGRAM, "empty.s": ""})
     assert ran.status == 1
-    assert_timed(ran, cc)
+    # Unlike clang's driver, GCC's leaves it to the compiler to find that a file is missing.
+    assert_timed(ran, cc, ["1 run of gcc has CPU time but no passes: it failed."] * (tool_of(cc) == "gcc"))
 
 
 @every_compiler

@@ -54,7 +54,7 @@ def callers(ran, tool):
 
 def assert_agree(ran, ours, theirs, tolerance=0.1):
     """Two clocks around the same passes, in seconds by name. It is the sums of the differences that must be
-    small. The compiler's own clock runs on while it waits for a core, so it may be ahead by that much more."""
+    small. The compiler's own clock runs on while it waits for a core, so it may be further ahead by that."""
     allowed = tolerance * sum(theirs.values())
     over = sum(max(ours[name] - theirs[name], 0) for name in theirs)
     under = sum(max(theirs[name] - ours[name], 0) for name in theirs)

@@ -132,4 +132,4 @@ def test_the_default_view_reads_no_subject():
     profile = profile_of({"Frontend @function:f": 5}, tool="clang")
     profile.names.nesting = profile.names.subject_names = profile.names.subject_kinds = None
     profile.processes[0].subjects = profile.processes[0].tags = None
-    assert budget(profile, Query(hide_wrappers=True)).ends == (5, 0)
+    assert budget(profile, Query(hide_wrappers=True)).front_and_back == (5, 0)

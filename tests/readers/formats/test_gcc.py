@@ -83,7 +83,7 @@ def test_overlapping_rows_are_stated_totals_and_those_that_run_passes_are_hidden
         "|name lookup",
         "|overload resolution",
     }
-    assert shown.ends == ((131 + 43) * CS, 464 * CS)
+    assert shown.front_and_back == ((131 + 43) * CS, 464 * CS)
 
 
 def test_the_ggc_column_is_allocation():

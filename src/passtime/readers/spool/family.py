@@ -113,6 +113,8 @@ class Family:
             member.was_loaded, member.tool = event.kind == Kind.STARTED, None
         elif event.kind == Kind.FORKED:
             member.was_loaded = True
+            if member.parent and member.parent.excuse == SANITIZED:
+                member.excuse = SANITIZED
             process.program = process.program or "fork"  # the first process of a namespace has no parent
         elif event.kind == Kind.COMPILING:
             self._note_compile(member, *event.texts)

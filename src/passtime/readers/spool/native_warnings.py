@@ -10,6 +10,7 @@ _UNTIMED = {
     "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
     "disk full": "the temporary folder had no room for its trace. Set TMPDIR, or a --granularity.",
     "would show": "timing would have changed the output, given its flags.",
+    "too old": "it is too old to time its passes.",
     "failed": "it failed.",
     "silent": "it gave no timing.",
     "broken": "it failed with timing on, and was repeated without.",

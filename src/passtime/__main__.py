@@ -1,5 +1,6 @@
 """Starts the `passtime` command in a process whose settings were made for a build, and not for passtime."""
 
+import gc
 import sys
 
 from passtime.import_path import put_own_modules_first
@@ -7,6 +8,8 @@ from passtime.import_path import put_own_modules_first
 
 def main() -> None:
     """Each import waits for the step that makes it safe."""
+    # Modules and profiles are many objects with little garbage, which the default would search too often.
+    gc.set_threshold(200_000)
     put_own_modules_first()
 
     from passtime.launch import inheritance, limits, signals
@@ -26,6 +29,8 @@ def main() -> None:
     except KeyboardInterrupt:
         signals.hold_until_exit()
         sys.exit(signals.INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python would take it all apart as it exits, which is a tenth of a short run
 
 
 if __name__ == "__main__":

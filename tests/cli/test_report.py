@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import passtime
 from passtime.cli.main import main
-from passtime.cli.report import show_default
+from passtime.cli.run import show_default
 from passtime.model.profile import Profile
 
 from support.profiles import MS, add_process, example_build, profile_named

@@ -1,6 +1,5 @@
 """The `passtime` command: finds a subcommand, and turns what goes wrong in it into a message and a status."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -42,8 +41,6 @@ class _Commands(click.Group):
         return import_module(COMMANDS[cmd_name]).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Modules and profiles are many objects with little garbage, which the default would search too often.
-        gc.set_threshold(200_000)
         try:
             return super().invoke(ctx)
         except PasstimeError as error:

@@ -1,21 +1,19 @@
 """`passtime report`."""
 
 from functools import partial
-from typing import Any, TextIO, get_args
+from typing import Any, get_args
 
 import click
 
 from passtime.analysis.budget.totals import Budget, budget
 from passtime.analysis.kinds import HEADER
-from passtime.analysis.query import ORDERS, ProjectRules, Query, View
+from passtime.analysis.query import ORDERS, Query, View
 from passtime.cli import config, html, options
 from passtime.cli.emit import emit_data, warn
 from passtime.cli.result import DEFAULT_FORM, Writer, form_of
 from passtime.model.measures import EXTRAS
-from passtime.model.profile import Profile
 from passtime.readers.inputs import load
-from passtime.reports.formats import csv, json, text
-from passtime.reports.formats.terminal import Terminal
+from passtime.reports.formats import csv, json
 from passtime.reports.humanize import harmless
 from passtime.reports.pages.budget import page, project_note
 from passtime.reports.pages.budget_tables import tables
@@ -23,13 +21,6 @@ from passtime.reports.top import limit
 
 _FORMS = ("text", "json", "csv", "markdown", "html")
 _FOR_PEOPLE = ("text", "markdown", "html")
-
-
-def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
-    """Print what `passtime report` prints when it is given no options."""
-    query = Query(hide_wrappers=True, project=project or ProjectRules())
-    stream.write(text.render(page(budget(profile, query), None), Terminal.of(stream)))
-    stream.flush()
 
 
 @click.command("report")

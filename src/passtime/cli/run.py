@@ -11,16 +11,19 @@ from typing import TextIO
 import click
 
 from passtime.analysis.blocks.copies import has_blocks
-from passtime.analysis.query import ProjectRules
+from passtime.analysis.budget.totals import budget
+from passtime.analysis.query import ProjectRules, Query
 from passtime.blocks import PLACEMENTS
 from passtime.cli import builds, config, options
-from passtime.cli.report import show_default
 from passtime.cli.saving import Saving
 from passtime.launch import signals
 from passtime.launch.profiling import Settings, profile_command
 from passtime.launch.shell import LaunchError, run_unprofiled
 from passtime.model.profile import Profile
+from passtime.reports.formats import text
+from passtime.reports.formats.terminal import Terminal
 from passtime.reports.humanize import harmless
+from passtime.reports.pages.budget import page
 
 
 def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:
@@ -32,6 +35,13 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     if not os.path.exists(path) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise click.BadParameter(f"{path} cannot be written: its folder is missing or read-only.")
     return path
+
+
+def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
+    """Print what `passtime report` prints when it is given no options."""
+    query = Query(hide_wrappers=True, project=project or ProjectRules())
+    stream.write(text.render(page(budget(profile, query), None), Terminal.of(stream)))
+    stream.flush()
 
 
 def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:

@@ -1,6 +1,7 @@
 """What Linux tells about other processes. Elsewhere the answers are None."""
 
 import os
+import struct
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -53,3 +54,10 @@ def original_environment() -> dict[str, str]:
         if "LC_CTYPE" in given:
             environment["LC_CTYPE"] = given["LC_CTYPE"]
     return environment
+
+
+def numbers_at(pid: int, address: int, count: int) -> tuple[int, ...] | None:
+    """Integers of 64 bits from the memory of a descendant, if the system allows that."""
+    with suppress(OSError, struct.error), open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        return struct.unpack(f"{count}q", os.pread(memory.fileno(), 8 * count, address))
+    return None

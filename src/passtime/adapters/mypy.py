@@ -7,7 +7,9 @@ makes its dictionary of statistics. That is where the dictionary is exchanged fo
 
 import gc
 import sys
+import threading
 import time
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -34,10 +36,15 @@ _OF_A_MODULE = "type_check_time_implementation"
 _OF_THE_BUILD = {"graph_load_time", "load_fg_deps_time", "cache_commit_time"}
 """The statistics that are not named here are parts of these phases, sums of them, or waits."""
 
+_ROUNDING = 1e-6
+"""Of a time of day as a float. Under Valgrind, readings are further apart than this."""
+
 _collections: list[int] = []
 """The starts and ends of garbage collections since the latest phase."""
 _waits: list[int] = []
 """The same for pools of parsing threads. A phase counts their work, where the recorder saw only a wait."""
+_readings: list[tuple[float, int]] = []
+"""Under the instruction clock, each look at `time.time` with the count at that moment."""
 
 
 def attach(patches: Patches) -> None:
@@ -50,6 +57,8 @@ def attach(patches: Patches) -> None:
             patches.hook(build, "Lock", after=guarded(lambda *_: _follow_manager(build), "mypy's build"))
             if "ThreadPoolExecutor" in vars(build):
                 patches.replace(build, "ThreadPoolExecutor", _with_marks(build.ThreadPoolExecutor))
+            if native.instructions() is not None:
+                patches.hook(time, "time", after=lambda seconds, _: _note_reading(seconds))
             gc.callbacks.append(_on_collection)
             patches.on_undo(lambda: gc.callbacks.remove(_on_collection))
 
@@ -57,21 +66,31 @@ def attach(patches: Patches) -> None:
     patches.after_every_import(look_for_build)
 
 
+def _now() -> int:
+    return native.instructions() or time.monotonic_ns()
+
+
+def _note_reading(seconds: float) -> None:
+    """Other threads have counts of their own."""
+    if threading.current_thread() is threading.main_thread():
+        _readings.append((seconds, _now()))
+
+
 def _on_collection(phase: str, _info: object) -> None:
     if phase == "start" and len(_collections) >= 10_000:  # the program has gone on to other things
         del _collections[:5_000]
-    _collections.append(time.monotonic_ns())
+    _collections.append(_now())
 
 
 def _with_marks(pool: Callable[..., Any]) -> Callable[..., Any]:
     @contextmanager
     def marked_pool(*args: object, **kwargs: object) -> Iterator[object]:
-        start = time.monotonic_ns()
+        start = _now()
         try:
             with pool(*args, **kwargs) as executor:
                 yield executor
         finally:
-            _waits.extend((start, time.monotonic_ns()))
+            _waits.extend((start, _now()))
 
     return marked_pool
 
@@ -130,8 +149,10 @@ class _Statistics(dict[str, Any]):
 
 def _record_times(phases: list[tuple[str, int]], module: str | None) -> None:
     """The phases have run one after another, and the last has just ended."""
-    passes, end, own_ns = ReportedTimes(TOOL, module, kind="module"), time.monotonic_ns(), 0
+    passes, end, own_ns = ReportedTimes(TOOL, module, kind="module"), _now(), 0
     collections, waits = _take_spans(_collections), _take_spans(_waits)
+    if _readings:  # A thread's count has none of its pool's work.
+        phases, end, waits = _in_instructions(phases), _readings[-1][1], []
     for name, ns in reversed(phases):
         node, start = passes.node(name), end - ns
         for length in _lengths(collections, start, end):
@@ -140,7 +161,17 @@ def _record_times(phases: list[tuple[str, int]], module: str | None) -> None:
         passes.add(node, ns, 1)
         own_ns += max(ns - sum(_lengths(waits, start, end)), 0)
         end = start
-    passes.record(own_ns)
+    passes.record(own_ns, are_instructions=bool(_readings))
+
+
+def _in_instructions(phases: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Each phase is the difference of two readings, and the last reading has ended the last phase."""
+    end, counted = len(_readings) - 1, []
+    for name, ns in reversed(phases):
+        start = max(bisect(_readings, (_readings[end][0] - ns / 1e9 + _ROUNDING, 0), hi=end + 1) - 1, 0)
+        counted.append((name, _readings[end][1] - _readings[start][1]))
+        end = start
+    return counted[::-1]
 
 
 def _take_spans(edges: list[int]) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import click
@@ -25,7 +26,15 @@ clock = click.option(
     type=click.Choice(CLOCKS),
     default=CLOCKS[0],
     show_default=True,
-    help="Elapsed time less the wait for a core, or CPU time, which leaves out sleep and I/O too.",
+    help="Elapsed time less the wait for a core; CPU time, which leaves out sleep and I/O too; or "
+    "instructions, which repeat on any machine but need Valgrind and are slow to count.",
+)
+counted = click.option(
+    "--count",
+    "counted",
+    metavar="PROGRAM",
+    multiple=True,
+    help="With --clock instructions, count this program too. It may be a glob. Repeat it for more.",
 )
 prepare = click.option(
     "--prepare", metavar="COMMAND", help="A shell command to run before each build: a clean."
@@ -34,12 +43,21 @@ words = click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True
 TAKES_A_COMMAND = {"allow_interspersed_args": False}
 
 
-def settings(timers: Sequence[str], no_config: bool, clock: str = CLOCKS[0]) -> Settings:
+def settings(
+    timers: Sequence[str], no_config: bool, clock: str = CLOCKS[0], counted: Sequence[str] = ()
+) -> Settings:
     """The timers of the command line, and those of the project."""
     project = config.load(no_config)
     if note := project.timers_note():
         click.echo(harmless(note), err=True)
-    return Settings(timers, project_timers=project.timers, clock=clock)
+    return Settings(
+        timers, project_timers=project.timers, clock=clock, counted=counted, on_progress=say_progress
+    )
+
+
+def say_progress(sentence: str) -> None:
+    with suppress(OSError):
+        click.echo(f"passtime: {harmless(sentence)}", err=True)
 
 
 def with_progress(builds: Sequence[_T]) -> Iterator[_T]:

@@ -78,6 +78,7 @@ def _say(*lines: str | None) -> None:
 )
 @builds.timers
 @builds.clock
+@builds.counted
 @config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
@@ -105,6 +106,7 @@ def command(
     output: str,
     timers: tuple[str, ...],
     clock: str,
+    counted: tuple[str, ...],
     no_config: bool,
     blocks: bool,
     counters: str,
@@ -134,6 +136,8 @@ def command(
         allocations=allocations,
         max_subjects=max_subjects,
         clock=clock,
+        counted=counted,
+        on_progress=builds.say_progress,
     )
     saving = Saving(output, warnings)
     signals.hold_until_exit()

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from passtime.adapters import ADAPTERS
 from passtime.doctor.trial import Trial, attempt
+from passtime.launch.profiling import Settings
 from passtime.model.diagnosis import Diagnosis
 from passtime.model.lineage import printable
 from passtime.recorder import native
@@ -101,7 +102,7 @@ def _probe(python: str, answer: type[_T], *arguments: str) -> tuple[Trial, _T | 
     with TemporaryDirectory(prefix="passtime-") as folder:
         script, output = Path(folder, "passtime_probe.py"), Path(folder, "answer.json")
         script.write_text(_SCRIPT)
-        trial = attempt([python, str(script), str(output), *arguments], preload=False)
+        trial = attempt([python, str(script), str(output), *arguments], Settings(preload=False))
         try:
             return trial, msgspec.json.decode(output.read_bytes(), type=answer)
         except (OSError, msgspec.DecodeError):

@@ -1,10 +1,16 @@
 """passtime's own native parts, which an installation can lack."""
 
+import shutil
 from collections.abc import Iterator
 from importlib import import_module
 
+from msgspec.structs import replace
+
 from passtime.doctor.trial import attempt
+from passtime.errors import PasstimeError
 from passtime.launch.preloading import LIBRARY
+from passtime.launch.profiling import Settings
+from passtime.launch.valgrind.build import tool
 from passtime.model.diagnosis import Diagnosis, Status
 
 _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
@@ -14,6 +20,24 @@ def own_parts() -> Iterator[Diagnosis]:
     yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
     yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
     yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_failure())
+    yield _instruction_clock()
+
+
+def _instruction_clock() -> Diagnosis:
+    """Only --clock instructions needs Valgrind, so its absence is no failure."""
+    diagnosis = Diagnosis(name="instruction clock", kind="passtime")
+    try:
+        built = tool()
+    except PasstimeError as error:
+        return replace(
+            diagnosis, status="failed" if shutil.which("valgrind") else "untried", reason=str(error)
+        )
+    trial = attempt(["/bin/sh", "-c", ":"], Settings(clock="instructions", counted=["*"]))
+    diagnosis = replace(diagnosis, version=built.valgrind_version, path=str(built.path))
+    if trial.profile.work_ns:
+        return diagnosis
+    reason = " ".join([f"A trial counted nothing ({trial.failure or 'no error'}).", *trial.warnings])
+    return replace(diagnosis, status="failed", reason=reason)
 
 
 def _part(name: str, path: str | None, reason: str | None) -> Diagnosis:

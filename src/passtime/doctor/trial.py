@@ -27,10 +27,10 @@ class Trial:
         return {text: kind.about for text, kind in self.profile.warning_kinds.items() if kind.name == name}
 
 
-def attempt(command: Sequence[str], preload: bool = True) -> Trial:
+def attempt(command: Sequence[str], settings: Settings | None = None) -> Trial:
     with TemporaryFile() as log:
         try:
-            profile = profile_command(command, Settings(preload=preload), log)
+            profile = profile_command(command, settings or Settings(), log)
         except PasstimeError as error:
             return Trial(Profile(), str(error).removesuffix("."))
         log.seek(0)

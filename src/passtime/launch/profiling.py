@@ -24,8 +24,8 @@ from passtime.readers.spool.collector import Collector
 from passtime.readers.spool.manifest import SPOOL_PREFIX, Manifest
 from passtime.recorder import children, native
 
-CLOCKS = ("elapsed", "cpu")
-_POLL_SECONDS = 0.05
+CLOCKS = ("elapsed", "cpu", "instructions")
+_POLL_SECONDS, _PROGRESS_SECONDS = 0.05, 15
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,14 @@ class Settings:
     project_timers: Sequence[str] = ()
     """Timers from a file. They are meant for many commands, so one that is not reached is no fault."""
     clock: str = CLOCKS[0]
+    counted: Sequence[str] = ()
+    """On the instruction clock, globs for the programs that are to be counted besides compilers."""
+    on_progress: Callable[[str], None] | None = None
+    """On the instruction clock, it is given a sentence now and then."""
+
+    @property
+    def counts_instructions(self) -> bool:
+        return self.clock == "instructions"
 
 
 def profile_command(
@@ -58,6 +66,7 @@ def profile_command(
     if not hasattr(native, "start"):
         raise PasstimeError("`run` needs passtime's native module, which did not compile on this platform.")
     environment, timeline = procfs.original_environment(), Timeline() if settings.timeline else None
+    environment |= _counting_variables(command[0], settings)
     manifest = _manifest(command, settings)
     with ExitStack() as cleanup:
         try:
@@ -69,7 +78,7 @@ def profile_command(
             collector.profile.general_warnings.add(
                 f"Nothing was recorded: {error.strerror or error}. Set TMPDIR to a folder with room."
             )
-        with _following(collector):
+        with _following(collector, settings.on_progress if settings.counts_instructions else None):
             outcome = execute(command, environment, log)
         try:
             profile = collector.finish(outcome)
@@ -84,6 +93,20 @@ def profile_command(
     return profile
 
 
+def _counting_variables(program: str, settings: Settings) -> dict[str, str]:
+    """Raises PasstimeError, before the command has started, if instructions are wanted and cannot be had."""
+    if not settings.counts_instructions:
+        return {"PASSTIME_VALGRIND_TOOL": ""}
+    from passtime.launch.valgrind.build import tool
+
+    path = tool().path
+    if settings.timeline:
+        raise PasstimeError("A timeline is in elapsed time. Leave out --timeline or --clock instructions.")
+    if reason := obstacle(program) if settings.preload else "--no-preload was given":
+        raise PasstimeError(f"--clock instructions cannot follow the command: {printable(reason)}.")
+    return {"PASSTIME_VALGRIND_TOOL": str(path), "PASSTIME_COUNT": "\n".join(settings.counted)}
+
+
 def _manifest(command: Sequence[str], settings: Settings) -> Manifest:
     home = os.sep
     with suppress(OSError):  # it may have been deleted
@@ -94,6 +117,7 @@ def _manifest(command: Sequence[str], settings: Settings) -> Manifest:
         epoch_ns=time.time_ns() - time.monotonic_ns(),
         follows_native=False,
         cpu_only=settings.clock == "cpu",
+        counts_instructions=settings.counts_instructions,
         counts_blocks=settings.blocks is not None,
         max_subjects=settings.max_subjects,
         timers=tuple(map(printable, settings.timers)),
@@ -110,6 +134,8 @@ def _prepare(
     timeline: Timeline | None,
 ) -> tuple[Collector, dict[str, str]]:
     """Returns the command's environment too."""
+    # On the instruction clock, a trace's microsecond is one instruction.
+    granularity = settings.granularity_us * (1000 if settings.counts_instructions else 1)
     environment = environment | {
         children.SPOOL: str(spool),
         children.TIMERS: "\n".join(dict.fromkeys([*settings.timers, *settings.project_timers])),
@@ -118,7 +144,7 @@ def _prepare(
         blocks.FOLDER: str(spool) if settings.blocks else "",
         blocks.PLACEMENT: settings.blocks or "",
         adapters.LLVM_PASSES: "1" if settings.llvm_passes else "",
-        "PASSTIME_GRANULARITY": str(settings.granularity_us),
+        "PASSTIME_GRANULARITY": str(min(granularity, 10**9)),
         "PASSTIME_CLOCK": settings.clock,
     }
     if reason := obstacle(program) if settings.preload else "--no-preload was given":
@@ -135,7 +161,7 @@ def _prepare(
 
 
 @contextmanager
-def _following(collector: Collector) -> Iterator[None]:
+def _following(collector: Collector, on_progress: Callable[[str], None] | None) -> Iterator[None]:
     """Meanwhile a thread takes in what the processes log. Without one, all is taken in at the end."""
     stopping = threading.Event()
 
@@ -150,8 +176,11 @@ def _following(collector: Collector) -> Iterator[None]:
         return True
 
     def follow() -> None:
+        due = time.monotonic() + _PROGRESS_SECONDS
         while not stopping.wait(_POLL_SECONDS) and take_events():
-            pass
+            if on_progress and time.monotonic() >= due:
+                on_progress(collector.progress())
+                due = time.monotonic() + _PROGRESS_SECONDS
 
     follower = threading.Thread(target=follow, daemon=True)
     with suppress(RuntimeError):

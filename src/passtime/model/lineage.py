@@ -57,8 +57,8 @@ class Lineage:
         pid = process.pid or 0
         return any(self._is_alive(pid, birth) for birth, p in self._by_pid[pid].items() if p is process)
 
-    def finish(self) -> None:
-        """Link children to parents, and account for the CPU time that is in no pass."""
+    def finish(self, cost_of: Callable[[Process], int] = lambda process: process.cpu_ns or 0) -> None:
+        """Link children to parents, and account for the part of each one's whole cost that is in no pass."""
         for process in self.profile.processes:
             parent = self.parent_of(process)
             process.parent_id = parent.id if parent else None
@@ -66,11 +66,12 @@ class Lineage:
             process.waiting_ns = process.waiting_ns or 0
             process.queued_ns = process.queued_ns or 0
             process.cpu_ns = process.cpu_ns or 0
-            if process.source is None and process.cpu_ns:
+            cost = cost_of(process)
+            if process.source is None and cost:
                 names = self.profile.names
                 node = names.enter_pass(ROOT, names.pass_label(process.program, process.program))
-                process.calls = Times(indices([node]), amounts([process.cpu_ns]), amounts([1]))
-            process.unattributed_ns = max(process.cpu_ns - process.passes_ns + (process.blocked_ns or 0), 0)
+                process.calls = Times(indices([node]), amounts([cost]), amounts([1]))
+            process.unattributed_ns = max(cost - process.passes_ns + (process.blocked_ns or 0), 0)
         self.profile.processes.sort(key=_start)
 
 

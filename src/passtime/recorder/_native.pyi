@@ -44,6 +44,9 @@ def is_on() -> bool: ...
 def flush(final: bool, /) -> None:
     """Bring the file up to date for this thread. `final` says that the process is about to end."""
 
+def instructions() -> int | None:
+    """This thread's so far, under the instruction clock."""
+
 def spool_path() -> str | None:
     """This process's file, which it keeps if the recording has failed since."""
 

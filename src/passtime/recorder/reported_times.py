@@ -3,7 +3,7 @@
 The recorder has charged that time already: to the open pass, or to nothing. The spool's reader moves it.
 """
 
-from passtime.recorder import native
+from passtime.recorder import native, warn
 
 TOP = -1
 """The parent of the outermost passes."""
@@ -33,9 +33,13 @@ class ReportedTimes:
         self._figures[node][2] += ns
         self._figures[node][3] += 1
 
-    def record(self, elapsed_ns: int | None = None) -> None:
+    def record(self, elapsed_ns: int | None = None, *, are_instructions: bool = False) -> None:
         """`elapsed_ns` is what this thread spent on the passes, if they ran on several threads at once."""
-        if self._nodes and native.is_on():
+        if not self._nodes or not native.is_on():
+            return
+        if native.instructions() is not None and not are_instructions:
+            warn(f"{self._heading[0]} gives its passes in seconds, so they stay in the pass around them.")
+        else:
             if elapsed_ns is None:
                 elapsed_ns = sum(figures[0] for figures in self._figures)
             rows = [(*key, *figures) for key, figures in zip(self._nodes, self._figures, strict=True)]

@@ -26,6 +26,8 @@ typedef struct {
 } pt_clock;
 
 static int pt_ticks_are_steady;
+/* Under the instruction clock these take the place of the time. */
+static pt_counts *pt_instructions;
 
 #if defined(__x86_64__)
 #define pt_ticks() ((uint64_t)__builtin_ia32_rdtsc())
@@ -36,7 +38,8 @@ static int pt_ticks_are_steady;
 static inline void pt_choose_clock(void) {
     char name[16];
     pt_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", name, sizeof name);
-    pt_ticks_are_steady = strcmp(name, "tsc\n") == 0 && pt_ticks() != 0;
+    pt_instructions = pt_find_counts();
+    pt_ticks_are_steady = !pt_instructions && strcmp(name, "tsc\n") == 0 && pt_ticks() != 0;
 }
 
 static PT_COLD int64_t pt_anchor_clock(pt_clock *clock) {
@@ -56,7 +59,7 @@ static PT_COLD int64_t pt_anchor_clock(pt_clock *clock) {
 
 /* May step back by a few nanoseconds where two windows meet. */
 static inline int64_t pt_now(pt_clock *clock) {
-    if (!pt_ticks_are_steady) return pt_monotonic_ns();
+    if (!pt_ticks_are_steady) return pt_instructions ? pt_own_instructions(pt_instructions) : pt_monotonic_ns();
     uint64_t elapsed = pt_ticks() - clock->ticks;
     if (PT_LIKELY(elapsed < clock->window)) return clock->ns + (int64_t)(elapsed * clock->rate >> 32);
     return pt_anchor_clock(clock);

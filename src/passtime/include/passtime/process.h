@@ -100,6 +100,8 @@ static PT_COLD int pt_ensure_file(void) {
     int error = pt_open_spool(&pt_process.spool, pt_process.folder);
     if (error) return pt_give_up(error) != NULL;
     pt_process.spool.header->region_cost_ns = pt_process.region_cost_ns;
+    pt_record *mark = pt_instructions ? (pt_record *)pt_new_record(PT_COUNTING_RECORD, sizeof *mark) : NULL;
+    if (mark) pt_commit(&pt_process.spool, mark);
     return pt_publish(pt_process.program);
 }
 
@@ -134,6 +136,7 @@ static PT_COLD void pt_checkpoint(int64_t now, int kind) {
     int saved = pt_lock();
     pt_header *header = pt_own_header();
     if (header) {
+        if (pt_instructions) now = pt_monotonic_ns();
         if (now > header->end_ns) header->end_ns = now;
         header->cpu_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
         if (kind != PT_PASSING) {

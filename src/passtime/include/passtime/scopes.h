@@ -102,6 +102,15 @@ static inline void pt_measure_scope_cost(void) {
     pt_set_region_cost(least_ns / 100);
 }
 
+static inline void pt_leave_out_timers(pt_counts *counts) {
+    const uintptr_t timers[] = {
+        (uintptr_t)passtime_open_, (uintptr_t)passtime_open_on_,  (uintptr_t)passtime_open_wait_,
+        (uintptr_t)passtime_close_, (uintptr_t)passtime_begin,    (uintptr_t)passtime_begin_on,
+        (uintptr_t)passtime_end,   (uintptr_t)passtime_count,
+    };
+    for (size_t index = 0; index < sizeof timers / sizeof *timers; index++) pt_leave_out(counts, timers[index]);
+}
+
 /* Before the program's own constructors. A set-user-ID program must not write where its caller says. */
 __attribute__((constructor(101))) static void pt_start_if_profiled(void) {
     const char *folder = getenv("PASSTIME_SPOOL");
@@ -113,7 +122,8 @@ __attribute__((constructor(101))) static void pt_start_if_profiled(void) {
     pt_start(folder, pt_text_of(*program ? program : "program"));
     pt_first_generation = pt_process.generation;
     pt_waiting = pt_intern(PT_WAIT, pt_text_of(""), pt_text_of("waiting"), NULL);
-    if (pt_is_on()) pt_measure_scope_cost();
+    if (pt_instructions) pt_leave_out_timers(pt_instructions);
+    else if (pt_is_on()) pt_measure_scope_cost();
     passtime_started_ = pt_first_generation != 0;
     errno = saved_errno;
 }

@@ -34,7 +34,8 @@ typedef struct {
 } pt_header;
 
 enum {
-    PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD, PT_SPAN_RECORD, PT_REPORT_RECORD
+    PT_PADDING, PT_NAME_RECORD, PT_NODE_RECORD, PT_CELL_RECORD, PT_THREAD_RECORD, PT_SPAN_RECORD, PT_REPORT_RECORD,
+    PT_COUNTING_RECORD /* has no fields, and says that the times of cells, threads and reports are instructions */
 };
 
 typedef struct {

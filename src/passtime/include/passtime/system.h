@@ -2,6 +2,7 @@
 #ifndef PASSTIME_SYSTEM_H
 #define PASSTIME_SYSTEM_H
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "instructions.h"
 
 /* Under -std=c11 glibc hides POSIX, and it is too late to ask for it if the program has included anything. */
 #if defined(__GLIBC__) && !defined(O_CLOEXEC)
@@ -44,6 +47,14 @@ static inline int64_t pt_clock_ns(pt_clock_id clock) {
 }
 
 static inline int64_t pt_monotonic_ns(void) { return pt_clock_ns(CLOCK_MONOTONIC); }
+
+/* NULL unless the program runs under the instruction clock. */
+static inline pt_counts *pt_find_counts(void) {
+    int saved = errno;
+    pt_counts *counts = (pt_counts *)(uintptr_t)pt_clock_ns(PT_COUNTS_CLOCK);
+    errno = saved;
+    return counts;
+}
 
 /* Reads the start of a small file. `text` is empty if that fails. */
 static inline void pt_read_text(const char *path, char *text, size_t size) {

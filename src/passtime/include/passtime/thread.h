@@ -130,7 +130,12 @@ static PT_COLD pt_thread *pt_adopt_thread(void) {
     if (!thread && !(thread = (pt_thread *)calloc(1, sizeof *thread))) pt_give_up(ENOMEM);
     pthread_setspecific(pt_thread_key, pt_self = thread);
     int ready = thread && pt_ensure_file() && (thread->generation == pt_process.generation || pt_renew_thread(thread));
-    if (ready) thread->record->last_ns = pt_start_watch(&thread->watch);
+    if (ready && pt_instructions) {
+        thread->record->last_ns = pt_now(&thread->clock);
+        thread->watch.gap_ns = thread->watch.due_ns = INT64_MAX; /* a count has no pauses */
+    } else if (ready) {
+        thread->record->last_ns = pt_start_watch(&thread->watch);
+    }
     pt_unlock(saved);
     return ready ? thread : NULL;
 }

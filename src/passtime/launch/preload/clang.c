@@ -123,6 +123,14 @@ static void leave_to_front_end(const compile *job) {
     setenv("CC_PRINT_PROC_STAT_FILE", "/dev/null", 1);
 }
 
+/* Valgrind shows a processor of its own, so a driver that asks what this one is must stay outside. */
+bool should_count_clang(compile *job) {
+    if (starts_with(job->argv[1], "-cc1")) return true;
+    if (HAS(job, "-c", "-S", "-E", "-fsyntax-only") && !HAS(job, "-###", "-m*=native")) return true;
+    leave_to_front_end(job);
+    return false;
+}
+
 void prepare_clang(compile *job) {
     this_job = job;
     bool may_stand_in = !*setting("PASSTIME_CLANG_FLAG=") && find_functions();

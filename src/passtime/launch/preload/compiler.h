@@ -21,6 +21,9 @@ void prepare_clang(compile *job);
 void prepare_gcc(compile *job);
 void prepare_lld(compile *job);
 void prepare_rustc(compile *job);
+/* Under the instruction clock, each says whether this run of it belongs under Valgrind. */
+bool should_count_clang(compile *job);
+bool should_count_rustc(compile *job);
 
 /* Present under LeakSanitizer, which takes what we never free for a leak, and has a helper process. */
 extern void __lsan_ignore_object(const void *memory) __attribute__((weak, visibility("default")));
@@ -34,6 +37,15 @@ void log_timed(const compile *job, const char *path, int64_t speedup, int64_t co
 /* A new name in the spool, or NULL, with the reason logged, if this compile should not be timed. */
 const char *timing_path(const compile *job);
 const char *granularity(void);
+
+/* counting.c */
+
+/* For a program that is none of the compilers that have a file here. */
+bool is_worth_counting(const char *name);
+/* Returns only if it cannot. */
+void restart_counted(const char *executable, char **argv);
+/* Keeps these functions of the compiler's timers, and all that they call, out of the count of instructions. */
+void leave_out(const char *const *symbols);
 
 /* arguments.c. A pattern is a shell glob; lists of them end with NULL. */
 
@@ -90,7 +102,9 @@ bool save_file(const char *path, const void *bytes, size_t size);
 
 /* Whether the first thread hands parts of its passes to threads that the trace does not have. */
 extern bool has_untraced_pool;
-/* Stands in for clock_gettime, and notes each thread's pauses. The time is left as it is. */
+/* How many times too fast the trace's clock runs. */
+extern int64_t trace_speedup;
+/* Stands in for clock_gettime, and notes each thread's pauses. */
 int clock_noting_pauses(clockid_t clock, struct timespec *time);
 /* The trace counts from this thread's latest look at the clock. */
 void start_trace_at_last_reading(void);

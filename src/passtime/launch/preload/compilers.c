@@ -11,21 +11,32 @@ static void prepare_cache(compile *job) {
     if (HAS(job, "-c", "--emit=*") && !is_assembly) log_compiling(job, base_name(job->executable), NULL);
 }
 
-/* By the name of the executable itself: a link that is called `clang` may lead to ccache. */
-static const struct {
+static bool always(compile *job) { return job; }
+
+typedef struct {
     const char *tool;
     void (*prepare)(compile *);
+    bool (*should_count)(compile *);
     const char *names[10];
-} known[] = {
-    {"clang", prepare_clang, {"clang", "clang++", "clang-[0-9]*", "clang++-[0-9]*"}},
-    {"gcc", prepare_gcc, {"cc1", "cc1plus", "cc1obj", "cc1objplus", "lto1", "f951", "d21", "go1"}},
-    {"lld", prepare_lld, {"lld", "lld-[0-9]*", "ld.lld", "rust-lld"}},
-    {"rustc", prepare_rustc, {"rustc"}},
-    {"cache", prepare_cache, {"ccache", "sccache"}},
+} compiler;
+
+/* By the name of the executable itself: a link that is called `clang` may lead to ccache. */
+static const compiler known[] = {
+    {"clang", prepare_clang, should_count_clang, {"clang", "clang++", "clang-[0-9]*", "clang++-[0-9]*"}},
+    {"gcc", prepare_gcc, always, {"cc1", "cc1plus", "cc1obj", "cc1objplus", "lto1", "f951", "d21", "go1"}},
+    {"lld", prepare_lld, always, {"lld", "lld-[0-9]*", "ld.lld", "rust-lld"}},
+    {"rustc", prepare_rustc, should_count_rustc, {"rustc"}},
+    {"cache", prepare_cache, NULL, {"ccache", "sccache"}},
 };
 
 static compile this_compile;
-static void (*prepare)(compile *);
+static const compiler *this_compiler;
+
+static void prepare(compile *job) {
+    /* Passes that are timed would be of no use beside those that are counted. */
+    if (!wants_instructions() || counts || !this_compiler->should_count) this_compiler->prepare(job);
+    else if (this_compiler->should_count(job)) restart_counted(job->executable, job->given);
+}
 
 static int compiler_main(int argc, char **argv, char **envp) {
     (void)argc, (void)envp;
@@ -43,13 +54,14 @@ main_function main_for(main_function main, char **argv) {
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) return main;
     /* LLVM can be built as one program that holds all its tools. */
     const char *name = base_name(strcmp(base_name(executable), "llvm") ? executable : argv[0]);
-    if (starts_with(name, "python")) prepare_python(argv);
     for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
         if (!matches(name, known[index].names)) continue;
         this_compile = (compile){.tool = known[index].tool, .executable = executable, .main = main};
-        prepare = known[index].prepare;
+        this_compiler = &known[index];
         return compiler_main;
     }
+    if (wants_instructions() && !counts && is_worth_counting(name)) restart_counted(executable, argv);
+    if (starts_with(name, "python")) prepare_python(argv);
     return main;
 }
 
@@ -75,8 +87,8 @@ const char *timing_path(const compile *job) {
     else if (statvfs(spool, &disk) != 0 || disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES ||
              !pt_may_grow_to(MIN_FREE_BYTES))
         log_untimed(job, "no room");
-    else
-        return format("%s/%d-%lld.timing", spool, getpid(), (long long)pt_monotonic_ns());
+    else /* Of one length, since it shifts the compiler's later addresses, and with them its instructions. */
+        return format("%s/%07d-%019lld.timing", spool, getpid(), (long long)pt_monotonic_ns());
     return NULL;
 }
 

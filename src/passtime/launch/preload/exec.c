@@ -6,16 +6,16 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-static program_kind inspect_on_path(const char *name) {
+bool find_on_path(const char *name, char *found) {
     const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
-    char path[strlen(folders) + strlen(name) + 3];
     for (const char *end = folders; *end; folders = end + 1) {
         end = strchrnul(folders, ':');
-        char *slash = end == folders ? stpcpy(path, ".") : mempcpy(path, folders, (size_t)(end - folders));
+        if ((size_t)(end - folders) + strlen(name) + 3 > PATH_MAX) continue;
+        char *slash = end == folders ? stpcpy(found, ".") : mempcpy(found, folders, (size_t)(end - folders));
         strcpy(stpcpy(slash, "/"), name);
-        if (access(path, X_OK) == 0) return inspect_program(path);
+        if (access(found, X_OK) == 0) return true;
     }
-    return LOADS_US;
+    return false;
 }
 
 typedef struct {
@@ -39,18 +39,21 @@ NEXT(posix_spawnp)
 NEXT(system)
 NEXT(popen)
 
+void exec_as_given(const char *path, char **argv, char **envp) { next_execve()(path, argv, envp); }
+
 static const char *name_of(launch how) {
     return base_name(how.relative && how.argv && how.argv[0] ? how.argv[0] : how.file);
 }
 
 static int perform(launch how, char *const *envp, bool is_opaque) {
     if (!how.spawns) {
+        if (counts && is_logged_process()) log_event(REPLACED, own_event(), NULL);
         if (is_opaque) log_event(OPAQUE, own_event(), TEXTS(name_of(how)));
         if (how.relative) return (int)syscall(SYS_execveat, how.folder, how.relative, how.argv, envp, how.flags);
         return (how.searches ? next_execvpe() : next_execve())(how.file, how.argv, envp);
     }
     pid_t unwanted, *child = how.child ?: &unwanted;
-    event facts = {.parent = getpid(), .time_ns = pt_monotonic_ns(), .total_ns = -1};
+    event facts = {.parent = getpid(), .time_ns = pt_monotonic_ns(), .total_ns = -1, .instructions = -1};
     int error = (how.searches ? next_posix_spawnp() : next_posix_spawn())(child, how.file, how.actions,
                                                                           how.attributes, how.argv, envp);
     if (!error && is_opaque) {
@@ -71,7 +74,11 @@ static int launch_attached(launch how, char *const *envp) {
     }
     int saved = errno;
     bool is_on_path = how.searches && !strchr(how.file, '/');
-    program_kind kind = is_on_path ? inspect_on_path(how.file) : inspect_program(how.file);
+    char found[PATH_MAX];
+    const char *path = !is_on_path ? how.file : find_on_path(how.file, found) ? found : NULL;
+    /* Under Valgrind the child shares no memory, and so could not say that there is no such program. */
+    if (counts && how.spawns && (!path || (*path == '/' && access(path, X_OK) != 0))) return errno;
+    program_kind kind = path ? inspect_program(path) : LOADS_US;
     char **entries = attached_environment(envp, kind, alloca(environment_size(envp)));
     errno = saved;
     return perform(how, entries, kind == IS_STATIC || kind == IS_FOREIGN);

@@ -15,11 +15,17 @@
 #include "passtime/clock.h"
 
 #define SPEEDUP 1000
+#define INSTRUCTION_SPEEDUP 1000000
 #define TRIALS 4
 #define TRIAL_READINGS 500
 #define TABLE_TITLE "\nTime variable"
 #define TABLE_END "\n TOTAL "
 #define CHECKING_NOTES "Extra diagnostic checks enabled*", "Configure with --*"
+#define TIMER_FUNCTIONS                                                                                        \
+    "_ZN5timer4pushE12timevar_id_t", "_ZN5timer3popE12timevar_id_t", "_ZN5timer5startE12timevar_id_t",         \
+        "_ZN5timer4stopE12timevar_id_t", "_ZN5timer10cond_startE12timevar_id_t",                               \
+        "_ZN5timer9cond_stopE12timevar_id_t", "_Z13timevar_start12timevar_id_t", "_Z12timevar_stop12timevar_id_t", \
+        "_Z18timevar_cond_start12timevar_id_t", "_Z17timevar_cond_stop12timevar_id_tb", "_ZN5timer5printEP8_IO_FILE"
 #define FAILED_ASSERTION "_Z11fancy_abortPKciS0_"
 
 static const compile *this_job;
@@ -41,6 +47,7 @@ static struct {
 } table;
 
 static int64_t fast_ns(void) {
+    if (counts) return pt_own_instructions(counts) * INSTRUCTION_SPEEDUP;
     int64_t now = pt_now(&fast.clock), gap_ns = now - fast.last_ns;
     if (gap_ns > 0 && pt_may_have_paused(&fast.watch, now, gap_ns)) {
         pt_pause pause = pt_pause_before(&fast.watch, now, gap_ns);
@@ -71,7 +78,9 @@ static int fast_clock_gettime(clockid_t clock, struct timespec *time) {
 static void use_fast_clock(void) {
     pt_choose_clock();
     fast.counts_blocked = strcmp(setting("PASSTIME_CLOCK="), "cpu") != 0;
-    if (rebind(STAND_INS({"times", fast_times}, {"clock_gettime", fast_clock_gettime}), false)) fast.speedup = SPEEDUP;
+    if (rebind(STAND_INS({"times", fast_times}, {"clock_gettime", fast_clock_gettime}), false))
+        fast.speedup = counts ? INSTRUCTION_SPEEDUP : SPEEDUP;
+    leave_out(TEXTS(TIMER_FUNCTIONS));
     fast.last_ns = pt_start_watch(&fast.watch);
 }
 
@@ -179,7 +188,7 @@ static bool guard_against_crashes(const compile *job) {
            false);
     struct stat source;
     bool is_piped = stat(source_file(job->words) ?: "", &source) != 0 || !S_ISREG(source.st_mode);
-    return catch_failed_assertions() && can_repeat() && !is_piped && !getenv("CXX_MODULE_MAPPER") &&
+    return !counts && catch_failed_assertions() && can_repeat() && !is_piped && !getenv("CXX_MODULE_MAPPER") &&
            !HAS(job, "-fmodule-mapper=[<|=]*", "-fdump-*", "-fopt-info*", "-fplugin=*");
 }
 
@@ -212,7 +221,7 @@ void prepare_gcc(compile *job) {
     this_job = job;
     before_exit = log_table;
     user_wants_table = is_on(job, "time-report") || is_on(job, "stats") || !HAS(job, "-quiet");
-    const char *obstacle = user_wants_table ? NULL : start_timers(job, version);
+    const char *obstacle = !user_wants_table ? start_timers(job, version) : counts ? "own timing" : NULL;
     if (!obstacle) return;
     table_path = NULL;
     log_untimed(job, obstacle);

@@ -40,6 +40,7 @@ event own_event(void) {
     event facts = {.pid = getpid(), .birth = own_birth(), .parent = getppid(), .total_ns = -1};
     facts.cpu_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     facts.time_ns = pt_monotonic_ns();
+    facts.instructions = process_instructions();
     return facts;
 }
 

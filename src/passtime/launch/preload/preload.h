@@ -56,6 +56,9 @@ typedef enum {
     EXITED,      /* `value`: the exit status */
     REAPED,      /* logged by the parent; `birth`: the parent's; `value`: the wait status */
     EXCUSED,     /* texts: why some of its CPU time will not be accounted for */
+    COUNTING,    /* the same program has started again, under Valgrind; `value`: the address of its counts */
+    NOT_COUNTED, /* texts: why it could not */
+    REPLACED,    /* a counted program is about to exec another */
 } event_kind;
 
 typedef struct {
@@ -64,6 +67,7 @@ typedef struct {
     int64_t total_ns; /* with the children that it has waited for, or -1 */
     int64_t peak_bytes, value;
     pt_pause paused;  /* with EXITED: of its first thread; with TIMED: as the compiler's file says */
+    int64_t instructions; /* of this program so far, or -1 */
 } event;
 
 /* Empty unless this process is attached to a run. */
@@ -83,6 +87,24 @@ int64_t usage_ns(const struct rusage *usage);
 /* Set around the fork of a helper of our own. */
 extern bool forks_quietly;
 extern void (*before_exit)(void);
+
+/* Whether this is the process that has logged its start, and not the child of a vfork. */
+bool is_logged_process(void);
+
+/* exec.c */
+
+/* `found` has PATH_MAX bytes. */
+bool find_on_path(const char *name, char *found);
+void exec_as_given(const char *path, char **argv, char **envp);
+
+/* counting.c */
+
+/* NULL unless this program runs under Valgrind. */
+extern pt_counts *counts;
+
+bool wants_instructions(void);
+/* Of all threads, or -1. */
+int64_t process_instructions(void);
 
 /* wait.c */
 

@@ -30,6 +30,7 @@ EXPORT char *getenv(const char *name) {
         while (name[size] && name[size] == (*entry)[size]) size++;
         if (!name[size] && (*entry)[size] == '=') value = *entry + size + 1;
     }
+    if (counts && !value && strcmp(name, "PYTHONHASHSEED") == 0) return "0"; /* or no count would repeat */
     if (!spool[0] || has_audit_hook || strcmp(name, PATH_VARIABLE) != 0 || !*startup_folder()) return value;
     int saved = errno;
     if (is_in_interpreter(__builtin_return_address(0)))

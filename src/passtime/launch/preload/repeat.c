@@ -56,7 +56,7 @@ bool begin_repeat(void) {
         return true;
     }
     start.pid = getpid();
-    start.written_bytes = written_bytes();
+    start.written_bytes = counts ? -1 : written_bytes(); /* Valgrind's own writes would be among them */
     start.childrens_faults = childrens_faults();
     start.environment = insert_arguments(environ, 0, TEXTS(""));
     sigprocmask(SIG_BLOCK, NULL, &start.mask);

@@ -36,9 +36,21 @@ static const char *try_flag(const compile *job, const char *flag) {
 
 static bool is_profile(const char *path) { return starts_with(path, spool); }
 
+static bool compiles(const compile *job) {
+    return !HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*") &&
+           (source_file(job->words) || reads_standard_input(job->words));
+}
+
+/* Valgrind shows a processor of its own, for which rustc would then compile. */
+bool should_count_rustc(compile *job) {
+    if (!compiles(job)) return false;
+    if (!HAS(job, "*target[-_]cpu=native")) return true;
+    log_event(NOT_COUNTED, own_event(), TEXTS("native"));
+    return false;
+}
+
 void prepare_rustc(compile *job) {
-    if (HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*")) return;
-    if (!source_file(job->words) && !reads_standard_input(job->words)) return;
+    if (!compiles(job)) return;
     const char *version = NULL, *flag = NULL, *path = NULL;
     if (HAS(job, "self-profile*", "-Zself-profile*")) {
         log_untimed(job, "own profile");

@@ -12,9 +12,11 @@ static pid_t own_pid; /* differs from getpid() in the child of vfork, which shar
 /* MemorySanitizer would take what uninstrumented code hands to libc for uninitialised. */
 extern void __msan_init(void) __attribute__((weak));
 
+bool is_logged_process(void) { return spool[0] && getpid() == own_pid; }
+
 static void log_exit(int status, void *unused) {
     (void)unused;
-    if (!spool[0] || getpid() != own_pid) return;
+    if (!is_logged_process()) return;
     own_pid = 0;
     if (before_exit) before_exit();
     struct rusage children;
@@ -40,10 +42,13 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     if (!folder || strlen(folder) >= sizeof spool / 2) return;
     strcpy(spool, folder);
     if (!__msan_init) remember_settings();
+    if (wants_instructions() && (counts = pt_find_counts())) pt_leave_out(counts, (uintptr_t)log_event);
     remember_birth();
     if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
     /* A process that has outlived its run finds no log, and is left alone. */
-    bool is_logged = log_event(STARTED, own_event(), TEXTS(base_name(path)));
+    event facts = own_event();
+    facts.value = (intptr_t)counts;
+    bool is_logged = log_event(counts ? COUNTING : STARTED, facts, TEXTS(base_name(path)));
     if (__msan_init || __lsan_ignore_object) log_event(EXCUSED, own_event(), TEXTS("sanitized"));
     if (!is_logged || __msan_init) {
         spool[0] = '\0';
@@ -79,7 +84,7 @@ NEXT(__libc_start_main)
 EXPORT int __libc_start_main(main_function main, int argc, char **argv, void (*init)(void), void (*fini)(void),
                              void (*loader_fini)(void), void *stack_end) {
     int saved = errno;
-    if (spool[0] && argc > 1) main = main_for(main, argv);
+    if (spool[0] && argc > 0 && (argc > 1 || wants_instructions())) main = main_for(main, argv);
     errno = saved;
     return next___libc_start_main()(main, argc, argv, init, fini, loader_fini, stack_end);
 }

@@ -5,6 +5,16 @@
 #include <stdarg.h>
 #include <sys/sendfile.h>
 
+#define BEGIN "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefE"
+#define STRING "NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+#define LLVM_TRACING                                                                                             \
+    BEGIN "S0_", BEGIN "NS_12function_refIF" STRING "vEEE", BEGIN "NS_12function_refIFNS_17TimeTraceMetadataEvEEE", \
+        "_ZN4llvm27timeTraceAsyncProfilerBeginENS_9StringRefES0_", "_ZN4llvm20timeTraceProfilerEndEv",           \
+        "_ZN4llvm20timeTraceProfilerEndEPNS_22TimeTraceProfilerEntryE",                                          \
+        "_ZN4llvm22timeTraceProfilerWriteENS_9StringRefES0_",                                                    \
+        "_ZN4llvm22timeTraceProfilerWriteERNS_17raw_pwrite_streamE", "_ZN4llvm24timeTraceProfilerCleanupEv",     \
+        "_ZN4llvm26TimeProfilingPassesHandler13runBeforePassENS_9StringRefENS_3AnyE"
+
 static const compile *this_job;
 static trace_plan plan;
 static bool has_size_limit;
@@ -77,15 +87,17 @@ void log_trace(void) {
         unlink(plan.path);
         log_untimed(this_job, "disk full");
     } else if (trace.is_open || (plan.users_trace && copy_users_trace())) {
-        bool was_written_at_end = trace.is_open && !plan.starts_before_opening;
+        bool was_written_at_end = trace.is_open && !plan.starts_before_opening && !counts;
         int64_t writing_ns = was_written_at_end ? pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - trace.cpu_ns : 0;
         pt_pause of_others = {save_pauses(format("%s.pauses", plan.path)), 0};
-        log_timed(this_job, plan.path, 1, writing_ns, of_others);
+        log_timed(this_job, plan.path, trace_speedup, writing_ns, of_others);
     }
 }
 
 bool expect_trace(const compile *job, trace_plan wanted) {
     enum { OPEN = 1 << 0, OPEN64 = 1 << 1 };
+    if (counts && wanted.path && wanted.users_trace) log_untimed(job, "own timing");
+    if (counts && (!wanted.path || wanted.users_trace)) return false;
     this_job = job;
     plan = wanted;
     has_size_limit = !pt_may_grow_to(INT64_MAX);
@@ -94,7 +106,10 @@ bool expect_trace(const compile *job, trace_plan wanted) {
                             true);
     if (!plan.path || !(found & (OPEN | OPEN64))) return false;
     before_exit = log_trace;
+    if (counts) pt_leave_out(counts, (uintptr_t)clock_noting_pauses);
     if (plan.starts_before_opening) return true;
+    leave_out(TEXTS(LLVM_TRACING));
+    if (counts) trace_speedup = 1000; /* LLVM writes whole microseconds */
     /* This deletes the half-written files that LLVM would delete as it died. */
     void (*clean_up)(void) = dlsym(RTLD_DEFAULT, "_ZN4llvm3sys20RunInterruptHandlersEv");
     if (clean_up && !plan.users_trace) allow_repeat(job, clean_up);

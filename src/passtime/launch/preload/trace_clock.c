@@ -1,5 +1,9 @@
 /* Notes when each thread of a tracing compiler was off the processor. The compiler's clock stays true, and so do
- * its time-outs and its timeline: readers/fold/pauses.h takes the pauses out of the passes, and has the layout. */
+ * its time-outs and its timeline: readers/fold/pauses.h takes the pauses out of the passes, and has the layout.
+ *
+ * Under the instruction clock, the compiler's clock is the count of all its threads, as if they shared one core.
+ * So it never runs backwards from one thread to another, and what the others did meanwhile is a thread's pause.
+ */
 #include "compiler.h"
 
 #include <pthread.h>
@@ -20,12 +24,13 @@ static pause_file *file; /* this and the next two are under the mutex */
 static size_t count, capacity;
 
 bool has_untraced_pool;
+int64_t trace_speedup = 1;
 
 static int64_t start_ns, start_calendar_ns;
 static void (*awaiting_start)(void);
 
 static __thread struct {
-    int64_t last_ns, calendar_ns, pool_ns;
+    int64_t last_ns, calendar_ns, pool_ns, others;
     pt_watch watch;
 } self __attribute__((tls_model("initial-exec")));
 
@@ -49,13 +54,9 @@ static pt_pause credit_pool(pt_pause pause, int64_t now) {
     return (pt_pause){rest_ns > 0 ? rest_ns : 0, 0};
 }
 
-static void note_gap(int64_t now) {
-    if (!self.last_ns) {
-        pt_start_watch(&self.watch);
-        return;
-    }
-    pt_pause pause = pt_pause_before(&self.watch, now, now - self.last_ns);
-    if (has_untraced_pool && syscall(SYS_gettid) == getpid()) pause = credit_pool(pause, now);
+static bool has_pool(void) { return has_untraced_pool && syscall(SYS_gettid) == getpid(); }
+
+static void note_pause(int64_t now, pt_pause pause) {
     if (!pause.queued_ns && !pause.blocked_ns) return;
     int saved = errno;
     pthread_mutex_lock(&mutex);
@@ -64,17 +65,39 @@ static void note_gap(int64_t now) {
     errno = saved;
 }
 
+static int64_t counted_now(void) {
+    int64_t others = counts->others, now = (pt_own_instructions(counts) + others) * trace_speedup;
+    if (self.last_ns && others != self.others && !has_pool())
+        note_pause(now, (pt_pause){(others - self.others) * trace_speedup, 0});
+    self.others = others;
+    return now;
+}
+
+static void note_gap(int64_t now) {
+    if (!self.last_ns) {
+        pt_start_watch(&self.watch);
+        return;
+    }
+    pt_pause pause = pt_pause_before(&self.watch, now, now - self.last_ns);
+    note_pause(now, has_pool() ? credit_pool(pause, now) : pause);
+}
+
 void start_trace_at_last_reading(void) { start_ns = self.last_ns; }
 
 void start_trace_after_calendar(void (*on_start)(void)) { awaiting_start = on_start; }
 
 int clock_noting_pauses(clockid_t clock, struct timespec *time) {
-    int result = clock_gettime(clock, time);
-    if (result != 0) return result;
-    int64_t now = (int64_t)time->tv_sec * 1000000000 + time->tv_nsec;
-    if (clock == CLOCK_REALTIME) self.calendar_ns = now;
-    if (clock != CLOCK_MONOTONIC) return 0;
-    if (now > self.last_ns && pt_may_have_paused(&self.watch, now, now - self.last_ns)) note_gap(now);
+    int64_t now;
+    if (counts && clock == CLOCK_MONOTONIC) {
+        now = counted_now();
+        *time = (struct timespec){now / 1000000000, now % 1000000000};
+    } else {
+        if (clock_gettime(clock, time) != 0) return -1;
+        now = (int64_t)time->tv_sec * 1000000000 + time->tv_nsec;
+        if (clock == CLOCK_REALTIME) self.calendar_ns = now;
+        if (clock != CLOCK_MONOTONIC) return 0;
+        if (now > self.last_ns && pt_may_have_paused(&self.watch, now, now - self.last_ns)) note_gap(now);
+    }
     self.last_ns = now;
     if (awaiting_start && self.calendar_ns) {
         start_ns = now;
@@ -97,5 +120,5 @@ int64_t save_pauses(const char *path) {
     for (size_t index = 0; index < count; index++)
         if (file->records[index].thread != first_thread) queued_ns += file->records[index].pause.queued_ns;
     pthread_mutex_unlock(&mutex);
-    return queued_ns;
+    return counts ? 0 : queued_ns;
 }

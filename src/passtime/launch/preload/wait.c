@@ -7,6 +7,7 @@ NEXT(waitid)
 static void log_reaping(pid_t child, int status, int64_t total_ns) {
     event facts = {.pid = child, .parent = getpid(), .time_ns = pt_monotonic_ns(), .total_ns = total_ns};
     facts.birth = own_birth();
+    facts.instructions = -1;
     facts.value = status;
     if (WIFEXITED(status) || WIFSIGNALED(status)) log_event(REAPED, facts, NULL);
 }

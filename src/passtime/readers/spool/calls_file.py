@@ -12,6 +12,7 @@ _MAGIC = b"PTSPOOL1"
 _HEADER = struct.Struct("=8s11q")
 _RECORD = struct.Struct("=II")
 _NAME_RECORD, _NODE_RECORD, _CELL_RECORD, _THREAD_RECORD, _SPAN_RECORD, _REPORT_RECORD = range(1, 7)
+_COUNTING_RECORD = 7
 _NAME = struct.Struct("=qiiii")
 _NODE = struct.Struct("=ii")
 _CELL = struct.Struct("=iiqqqq")
@@ -96,6 +97,8 @@ class Spool:
     error: int
     knows_pauses: bool = True
     """Otherwise flat times are plain elapsed time."""
+    counts_instructions: bool = False
+    """Whether the times of cells, threads and reports are that."""
     names: list[Name] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
@@ -172,7 +175,8 @@ def parse(data: bytes) -> Spool:
         _require(False)
     _check_sizes(spool)
     spool.threads = [t if -1 <= t.node < len(spool.nodes) else t._replace(node=-1) for t in spool.threads]
-    spool.end_ns = max([spool.start_ns, spool.end_ns, *(thread.last_ns for thread in spool.threads)])
+    times = [] if spool.counts_instructions else [thread.last_ns for thread in spool.threads]
+    spool.end_ns = max([spool.start_ns, spool.end_ns, *times])
     return spool
 
 
@@ -211,6 +215,8 @@ def _add_record(spool: Spool, kind: int, body: bytes) -> None:
         spool.threads.append(Thread(*_THREAD.unpack_from(body)))
     elif kind == _REPORT_RECORD:
         _add_report(spool, body)
+    elif kind == _COUNTING_RECORD:
+        spool.counts_instructions = True
 
 
 def _add_report(spool: Spool, body: bytes) -> None:

@@ -1,11 +1,28 @@
 """Brings the passes of all processes onto the run's one clock."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from passtime.model.process import Process
 from passtime.model.tables import amounts
 
 _NEGLIGIBLE_SHARE = 0.02
+
+
+def scale(process: Process, scaled: Callable[[int], int]) -> None:
+    for table in (process.calls, process.subjects, process.tags):
+        table.flat_ns = amounts(map(scaled, table.flat_ns))
+    process.stated.total_ns = amounts(map(scaled, process.stated.total_ns))
+    process.stated.excess_ns = amounts(map(scaled, process.stated.excess_ns))
+
+
+def slow_down(process: Process, speedup: int) -> None:
+    """For a trace whose clock ran so many times too fast."""
+    scale(process, lambda ns: ns // speedup)
+    process.hidden_ns = process.hidden_ns and process.hidden_ns // speedup
+    if source := process.source:
+        process.source = replace(source, resolution_ns=max(source.resolution_ns // speedup, 1))
 
 
 def put_on_clock(process: Process, cpu_only: bool) -> None:
@@ -22,11 +39,7 @@ def put_on_clock(process: Process, cpu_only: bool) -> None:
         factor = min(factor, cpu_ns / passes_ns)
     if factor > 1 - _NEGLIGIBLE_SHARE:
         return
-    for table in (process.calls, process.subjects, process.tags):
-        table.flat_ns = amounts(int(ns * factor) for ns in table.flat_ns)
-    stated = process.stated
-    stated.total_ns = amounts(int(ns * factor) for ns in stated.total_ns)
-    stated.excess_ns = amounts(int(ns * factor) for ns in stated.excess_ns)
+    scale(process, lambda ns: int(ns * factor))
     process.warnings.append(
         f"The timers of {process.program} do not tell when it was off the processor, so its passes were all "
         "scaled alike to leave that time out. That happens with the first release of passtime.h, and with "

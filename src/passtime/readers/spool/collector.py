@@ -10,6 +10,7 @@ from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
 from passtime.model.warnings import WarningKind
+from passtime.readers.spool import instructions
 from passtime.readers.spool.clocks import put_on_clock
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
@@ -69,13 +70,29 @@ class Collector:
         if outcome and not self._native:
             self._add_unseen(outcome)
         for process in profile.processes:
-            put_on_clock(process, self._manifest.cpu_only)
+            if not self._manifest.counts_instructions:
+                put_on_clock(process, self._manifest.cpu_only)
             if outcome:
                 _keep_within(process, outcome.start_ns, time.monotonic_ns())
         if self._timeline:
             profile.general_warnings.update(self._timeline.finish())
-        lineage.finish()
+        if self._manifest.counts_instructions:
+            self._finish_counting()
+        else:
+            lineage.finish()
         return profile
+
+    def progress(self) -> str:
+        """On the instruction clock."""
+        return instructions.progress(self._family.members)
+
+    def _finish_counting(self) -> None:
+        members, processes = self._family.members, self.profile.processes
+        costs = {id(member.process): instructions.cost_of(member) for member in members}
+        self._lineage.finish(lambda process: costs.get(id(process), 0))
+        for process in processes:
+            instructions.put_on_instruction_clock(process)
+        self.profile.general_warnings.update(instructions.instruction_warnings(members, processes))
 
     def _finish_native(self, log: EventLog, timings: Timings, program: str, outcome: Outcome | None) -> None:
         family = self._family
@@ -93,6 +110,9 @@ class Collector:
     def _add_recorded(self, spool: Path, outcome: Outcome | None) -> None:
         profile, manifest, members = self.profile, self._manifest, self._family.members
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
+        if manifest.counts_instructions:
+            profile.general_warnings.update(instructions.timed_only(spools))
+            spools = [each for each in spools if each.counts_instructions]
         add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
         elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
         # Where a compiler ran without giving passes, `compile_warnings` has the reason.

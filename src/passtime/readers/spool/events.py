@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 NAME = "events"
 
-_RECORD = struct.Struct("=II10q")
+_RECORD = struct.Struct("=II11q")
 _MARK = 0x5054
 
 
@@ -23,6 +23,9 @@ class Kind(IntEnum):
     EXITED = 7
     REAPED = 8
     EXCUSED = 9
+    COUNTING = 10
+    NOT_COUNTED = 11
+    REPLACED = 12
 
 
 class Event(NamedTuple):
@@ -37,6 +40,7 @@ class Event(NamedTuple):
     value: int
     queued_ns: int
     blocked_ns: int
+    instructions: int
     texts: list[str]
 
 

@@ -69,6 +69,13 @@ class Member:
     """Where it compiled."""
     untimed: list[str] = field(default_factory=list)
     """Why timing was not on."""
+    instructions: list[int] = field(default_factory=list)
+    """Of each program that it has run under Valgrind."""
+    is_counted: bool = False
+    """Whether its last program is one of those."""
+    counts_address: int = 0
+    not_counted: str = ""
+    """Why not, if it should have been."""
 
     @property
     def lifetime_ns(self) -> int:
@@ -106,6 +113,7 @@ class Family:
             self._compiling[event.pid] = member
         process = member.process
         process.end_ns = max(process.end_ns or 0, event.time_ns)
+        _note_instructions(member, event)
         if event.kind in (Kind.STARTED, Kind.OPAQUE) and event.time_ns >= member.named_ns:
             process.program, member.named_ns = printable(event.texts[0]), event.time_ns
             member.programs.append(process.program)
@@ -231,6 +239,19 @@ class Family:
             self._lineage.profile.versions.add((tool, version))
         if source:
             member.process.file = path_from(self.home, folder, source)
+
+
+def _note_instructions(member: Member, event: Event) -> None:
+    if event.kind == Kind.NOT_COUNTED:
+        member.not_counted = event.texts[0]
+    if event.instructions < 0:
+        member.is_counted &= event.kind not in (Kind.STARTED, Kind.OPAQUE)
+        return
+    if event.kind == Kind.COUNTING or not member.instructions:
+        member.instructions.append(0)
+        inherited = member.parent.counts_address if member.parent else 0
+        member.counts_address = event.value if event.kind == Kind.COUNTING else inherited
+    member.instructions[-1], member.is_counted = event.instructions, event.kind != Kind.OPAQUE
 
 
 def _was_waited_for(child: Member, parent: Member) -> bool:

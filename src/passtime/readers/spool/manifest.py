@@ -22,6 +22,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     follows_native: bool
     cpu_only: bool
     """Whether passes are on the processor's clock."""
+    counts_instructions: bool = False
     counts_blocks: bool
     max_subjects: int | None
     timers: tuple[str, ...]

@@ -10,6 +10,7 @@ _UNTIMED = {
     "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
     "disk full": "the temporary folder had no room for its trace. Set TMPDIR, or a --granularity.",
     "would show": "timing would have changed the output, given its flags.",
+    "own timing": "its flags ask for timing of its own, which must stay in seconds.",
     "too old": "it is too old to time its passes.",
     "failed": "it failed.",
     "silent": "it gave no timing.",
@@ -39,7 +40,7 @@ def compile_warnings(members: Sequence[Member]) -> Iterator[str]:
     yield from _expensive_timers(members)
     if programs := sorted({m.process.program for m in members if not m.was_loaded and not m.process.source}):
         yield (
-            f"passtime could not attach to {_some(programs)} (static, set-user-ID or for another kind of "
+            f"passtime could not attach to {some(programs)} (static, set-user-ID or for another kind of "
             "system). Their passes are missing, and their CPU time includes any children that were not seen."
         )
 
@@ -58,7 +59,7 @@ def unfollowed_warnings(members: Sequence[Member]) -> Iterator[str]:
     for cause, ns in lost_ns.items():
         if ns > _NOTABLE_SHARE * cpu_ns:
             yield (
-                f"passtime could not follow what {_some(sorted(programs[cause]))} started, which took "
+                f"passtime could not follow what {some(sorted(programs[cause]))} started, which took "
                 f"{ns / cpu_ns:.0%} of the CPU time and has no passes: {cause}."
             )
 
@@ -67,7 +68,7 @@ def _clues(member: Member) -> list[str]:
     return [member.excuse or "", *reversed(member.programs)]
 
 
-def _some(names: Sequence[str]) -> str:
+def some(names: Sequence[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
@@ -97,7 +98,7 @@ def _unfinished(members: Sequence[Member]) -> Iterator[str]:
     compilers = [member.process for member in members if _gave_nothing(member)]
     if files := sorted({p.file or p.program for p in compilers if p.status is None or p.status < 0}):
         yield (
-            f"The compile of {_some(files)} was killed, or was still running at the end. "
+            f"The compile of {some(files)} was killed, or was still running at the end. "
             "It has CPU time but no passes."
         )
 

@@ -17,6 +17,7 @@ from passtime.model.tree import ROOT
 from passtime.model.warnings import WarningKind
 from passtime.readers.building.tally import Tally
 from passtime.readers.spool.calls_file import Spool, SpoolError, Thread, parse
+from passtime.readers.spool.instructions import put_on_instruction_clock
 from passtime.readers.spool.reported_times import ReportedPasses
 from passtime.readers.spool.timer_cost import timer_cost_ns
 from passtime.recorder import COUNTER, NOT_ATTACHED, NOTE, PASS, RUNTIME_TOOL, SUBJECT, SUBTASK, TASK, WAIT
@@ -63,11 +64,14 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
     first.ended = True
     # The thread that took the copy is charged up to the end, so what it still has open is no matter.
     first.threads = [thread for thread in first.threads if thread.last_ns < first.end_ns]
+    if first.counts_instructions:
+        first.threads = []
     spools, family = [first], {first.pid}
     for spool in parse_all(
         (data for path, data in after.items() if path != own and path.endswith(".calls")), profile
     ):
-        if spool.parent in family and spool.start_ns >= start.end_ns:
+        is_alike = spool.counts_instructions == first.counts_instructions
+        if spool.parent in family and spool.start_ns >= start.end_ns and is_alike:
             spools.append(spool)
             family.add(spool.pid)
     lineage = Lineage(profile)
@@ -77,7 +81,12 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
 
         named = ({os.path.basename(path): data for path, data in copy.items()} for copy in (after, before))
         add_counts(profile.processes[0], *named)
-    lineage.finish()
+    if first.counts_instructions:  # inside `run --clock instructions`
+        lineage.finish(lambda process: process.passes_ns)
+        for process in profile.processes:
+            put_on_instruction_clock(process)
+    else:
+        lineage.finish()
     return profile
 
 

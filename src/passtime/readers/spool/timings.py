@@ -19,6 +19,7 @@ from passtime.readers import registry
 from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.formats.traces import Timed, TraceBatch
 from passtime.readers.spool import journal
+from passtime.readers.spool.clocks import slow_down
 from passtime.readers.spool.events import Event
 from passtime.readers.spool.manifest import Manifest
 
@@ -107,6 +108,8 @@ class Timings:
                 process.warnings.append(_MISSING.format(event.texts[0], cause))
                 continue
             _adopt(process, timed.process)
+            if event.value > 1:
+                slow_down(process, event.value)
             _adopt_spans(process, timed.process, self._manifest.epoch_ns)
             _add_blocked(process, timed, set_waits_aside(process, waits), self._manifest.cpu_only)
             if event.cpu_ns:

@@ -176,6 +176,10 @@ static PyObject *is_on(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
     return PyBool_FromLong(pt_is_on());
 }
 
+static PyObject *instructions(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return pt_instructions ? PyLong_FromLongLong(pt_own_instructions(pt_instructions)) : Py_NewRef(Py_None);
+}
+
 static PyObject *spool_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     return pt_own_header() ? PyUnicode_DecodeFSDefault(pt_process.spool.path) : Py_NewRef(Py_None);
 }
@@ -290,6 +294,7 @@ static PyMethodDef functions[] = {
     {"stop", stop, METH_NOARGS, NULL},
     {"flush", flush, METH_O, NULL},
     {"is_on", is_on, METH_NOARGS, NULL},
+    {"instructions", instructions, METH_NOARGS, NULL},
     {"spool_path", spool_path, METH_NOARGS, NULL},
     {"set_unit_costs", set_unit_costs, METH_VARARGS, NULL},
     {"add_cost", add_cost_in_ns, METH_O, NULL},

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import FILE, HEADER
-from passtime.model.measures import TIME
+from passtime.model.measures import INSTRUCTIONS, TIME
 from passtime.reports.humanize import counted, headline, percent, shortened
 from passtime.reports.page import Page
 from passtime.reports.pages.budget_tables import STATED_MARK, tables
@@ -83,7 +83,9 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         f"{names.get(source.clock, source.clock)} to {show(source.resolution_ns)} ({source.name})"
         for source in budget.sources
     ]
-    if clocks:
+    if budget.measure is INSTRUCTIONS:
+        yield "Counted with fixed addresses and Python hash seed. Valgrind slows wall and CPU."
+    elif clocks:
         yield f"Clock: {', '.join(clocks)}." if everything else _listed("Clock", clocks)
     if budget.timer_cost_ns:
         yield f"The timers themselves cost about {_with_share(budget.timer_cost_ns, budget)}."

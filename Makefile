@@ -7,7 +7,7 @@ NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
 BENCHMARKS := timers header run_overhead adapters plugins native_builds busy_machine traces logs blocks false_alarms \
-	html_page large_builds
+	instruction_clock html_page large_builds
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
 busy_machine_flags = --googletest "$(GOOGLETEST)"
@@ -51,6 +51,7 @@ CLANG_TIDY ?= clang-tidy-19
 LINTED = $(call linted,'*.c' '*.cpp' '*.h')
 LINTED_CXX = $(filter %.cpp src/passtime/readers/%,$(LINTED))
 TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma-once-outside-header \
+	-isystem /usr/include/valgrind -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux \
 	-Isrc/passtime/include -isystem "$(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 
 lint-native:

@@ -81,5 +81,10 @@ class Process(Struct, kw_only=True, omit_defaults=True):
         return sum(self.calls.flat_ns)
 
     @property
+    def was_not_counted(self) -> bool:
+        """On the instruction clock it adds nothing to work, although it ran. Its own work is unknown."""
+        return bool(self.cpu_ns) and self.work_ns == 0 and self.source is None
+
+    @property
     def work_ns(self) -> int | None:
         return None if self.unattributed_ns is None else self.passes_ns + self.unattributed_ns

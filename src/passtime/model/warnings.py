@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from passtime.model.measures import BY_CLOCK, INSTRUCTIONS
 from passtime.model.process import Process
 
 OVERLOAD = 1.25
@@ -39,6 +40,8 @@ def _coarseness(processes: Sequence[Process]) -> Iterator[str]:
     hidden_ns, work_ns = sum(p.hidden_ns or 0 for p in traced), sum(p.passes_ns for p in traced)
     if hidden_ns > _NEGLIGIBLE_SHARE * work_ns:
         amount = f"{hidden_ns / 1e9:,.2f} s" if hidden_ns >= 1e9 else f"{hidden_ns / 1e6:.3g} ms"
+        if any(p.source and p.source.clock in BY_CLOCK for p in traced):
+            amount = INSTRUCTIONS.show(hidden_ns)
         share = f" ({min(hidden_ns / work_ns, 1):.1%} of the traces' work)" if work_ns else ""
         yield (
             f"The granularity of the traces hides about {amount}{share} in spans too short to be written. "

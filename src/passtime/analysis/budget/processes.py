@@ -40,6 +40,8 @@ def every_process(selection: Selection) -> Iterator[ProcessRow]:
                 origins[p.run] = min(moment, origins.get(p.run, moment))
     for p in processes:
         work = plus(selection.passes_ns(p), selection.unattributed_ns(p))
+        if p.was_not_counted and not selection.query.selects:
+            work = None
         start, end = (plus(moment, -origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
         yield ProcessRow(
             p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status

@@ -90,8 +90,11 @@ class Collector:
         members, processes = self._family.members, self.profile.processes
         costs = {id(member.process): instructions.cost_of(member) for member in members}
         self._lineage.finish(lambda process: costs.get(id(process), 0))
+        has_counts = any(process.work_ns for process in processes)
         for process in processes:
             instructions.put_on_instruction_clock(process)
+            if not has_counts:
+                process.unattributed_ns = None
         self.profile.general_warnings.update(instructions.instruction_warnings(members, processes))
 
     def _finish_native(self, log: EventLog, timings: Timings, program: str, outcome: Outcome | None) -> None:

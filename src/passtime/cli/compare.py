@@ -11,6 +11,7 @@ import click
 from msgspec.structs import replace
 
 from passtime.analysis.decisions.comparison import Comparison, compare
+from passtime.analysis.decisions.gate import decide
 from passtime.analysis.decisions.samples import Sample, sample
 from passtime.cli import html, options
 from passtime.cli.result import Writer, written
@@ -58,7 +59,7 @@ def _runs(side: str, strict: bool) -> list[Sample]:
 
 def conclude(result: Comparison, limit: float | None, writer: Writer, notes: Sequence[str] = ()) -> None:
     """Write a comparison, and exit with 1 if it fails the gate."""
-    failing = [] if limit is None else result.above(limit)
+    failing = [] if limit is None else decide(result, limit).failing
     if failing:
         names = ", ".join(row.name for row in failing[:5]) + (" and more" if failing[5:] else "")
         notes = [*notes, f"Failed: slower by more than {limit:g}%: {names}."]

@@ -44,7 +44,7 @@ class Measure:
         while abs(value) >= self.step - 0.5 and power < len(self.symbols) - 1:
             value, power = value / self.step, power + 1
         decimals = 0 if power == 0 or abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2
-        return f"{value:,.{decimals}f} {self.symbols[power]}"
+        return f"{value:,.{decimals}f} {self.symbols[power]}".rstrip()
 
 
 TIME = Measure("time", "ns", "nanoseconds", ("ns", "us", "ms", "s"))
@@ -61,6 +61,8 @@ ALLOCATION = Measure(
     heading="allocated",
     pprof_type="alloc_space",
 )
+COUNT = Measure("count", "count", "entries", ("",))
+"""How often a pass or a subject was entered."""
 
 BY_CLOCK = {"instructions": INSTRUCTIONS}
 """The clocks that count something other than time."""

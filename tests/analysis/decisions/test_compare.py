@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from passtime.analysis.decisions.comparison import compare
+from passtime.analysis.decisions.gate import decide
 from passtime.analysis.decisions.samples import Sample
 from passtime.model.names import Pass
 from passtime.reports.pages.comparison import page
@@ -91,7 +92,7 @@ def test_rows_are_ordered_by_effect_and_show_new_and_vanished_passes_and_counts(
         ("same", "no change", "both"),
     ]
     assert (result.passes[0].base_count, result.passes[0].new_count) == (4, 8)
-    assert [row.name for row in result.above(5)] == ["opt"]
+    assert [row.name for row in decide(result, 5).failing] == ["(all passes)", "opt"]
     assert "unlike clocks" in result.warnings[0]
 
 

@@ -1,128 +1,133 @@
-"""Which passes differ between two sets of runs.
+"""What differs between two sets of runs: the whole, the passes, the subjects and what was counted.
 
-Each pass gets Welch's interval for the difference of its means, widened by the step of its clock. The
-intervals are Bonferroni's: all of them hold together 95% of the time, however the passes' noise is related.
-So a whole table raises a false alarm at most 5% of the time.
+The whole is tested on its own, so hundreds of passes do not blunt its test. It and the table of passes
+together raise a false alarm at most 5% of the time.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from math import sqrt
-from typing import Literal
 
 from msgspec import Struct
-from scipy.special import stdtrit
+from msgspec.structs import replace
 
-from passtime.analysis.decisions.samples import WORK, Sample, common_measure, sample_warnings
+from passtime.analysis.decisions.aliases import aliases, renamed
+from passtime.analysis.decisions.counts import Count, compare_counts
+from passtime.analysis.decisions.differences import Difference, Noise, Rows, differences
+from passtime.analysis.decisions.repeatability import REPEATABILITY
+from passtime.analysis.decisions.samples import WORK, Sample, check_focus, common_measure, sample_warnings
+from passtime.analysis.query import Query
 from passtime.model.measures import Measure
 from passtime.model.names import Pass
-from passtime.model.sums import total
 
-Verdict = Literal["slower", "faster", "no change", "not enough data"]
+__all__ = ["Comparison", "Difference", "compare"]
 
-ALPHA = 0.05
-_VAGUE = 0.2
-"""Runs that cannot rule out a change of this share are not enough data."""
-
-
-class Difference(Struct, frozen=True, kw_only=True):
-    tool: str
-    name: str
-    base_ns: int
-    new_ns: int | None
-    """None if there is only one side."""
-    interval_ns: tuple[int, int] | None
-    """For `new_ns` less `base_ns`, or with one side for `base_ns`."""
-    verdict: Verdict
-    presence: Literal["both", "new", "vanished"] = "both"
-    base_count: float | None = None
-    new_count: float | None = None
-
-    @property
-    def change_ns(self) -> int:
-        return 0 if self.new_ns is None else self.new_ns - self.base_ns
-
-    @property
-    def has_changed(self) -> bool:
-        return self.verdict in ("slower", "faster")
+_WHOLE_ALPHA, _TABLE_ALPHA = 0.015, 0.025
+"""They leave 1% of the 5% for choosing the sharpest way to estimate."""
+_ALL_PASSES = Pass("", "(all passes)")
 
 
-class Comparison(Struct, frozen=True):
+class Comparison(Struct, frozen=True, kw_only=True):
     base_runs: int
     new_runs: int
-    work: Difference | None
-    passes: list[Difference]
-    """By the size of the change in time."""
-    warnings: list[str]
     measure: Measure
+    query: Query
+    whole: Difference
+    """The work, or where that is unknown the sum of the passes."""
+    passes: list[Difference]
+    """By the size of the change, as are the subjects."""
+    subjects: list[Difference] | None
+    noise: dict[Difference, Noise]
+    """For each row that has an interval."""
+    counters: list[Count]
+    entries: list[Count]
+    """How often each pass that both sides have was entered."""
+    functions: list[Count]
+    """What each function with block counts executed, by the size of the change."""
+    aliases: dict[str, str]
+    """From a tool of the base side to the name that it has on the new side, and in the rows."""
+    warnings: list[str]
 
-    def above(self, percent: float) -> list[Difference]:
-        """What is surely slower, and by more than this. A new pass is measured against the whole."""
-        whole_ns = self.work.base_ns if self.work else sum(row.base_ns for row in self.passes)
-        rows = [self.work, *self.passes] if self.work else self.passes
-        return [
-            r for r in rows if r.verdict == "slower" and 100 * r.change_ns > percent * (r.base_ns or whole_ns)
-        ]
+    @property
+    def work(self) -> Difference | None:
+        return self.whole if self.whole.name == WORK.name else None
+
+    @property
+    def repeats(self) -> bool:
+        """Whether one run a side is enough."""
+        return self.measure in REPEATABILITY
 
 
-def compare(base: Sequence[Sample], new: Sequence[Sample]) -> Comparison:
-    """`new` may be empty, for the means of `base` alone. A pass that a run lacks took no time in it."""
-    samples = [*base, *new]
-    keys = set().union(*(each.times for each in samples))
-    if not all(WORK in each.times for each in samples):
-        keys.discard(WORK)
-    rows = {key: _difference(key, base, new, ALPHA / len(keys)) for key in keys}
-    work = rows.pop(WORK, None)
-    passes = sorted(rows.values(), key=lambda row: (-abs(row.change_ns), -row.base_ns, row.tool, row.name))
+def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = False) -> Comparison:
+    """`new` may be empty, for the means of `base` alone.
+
+    `paired` says that the runs were made in rounds, so that `base[i]` and `new[i]` are close in time.
+    Raises PasstimeError for runs in unlike units.
+    """
+    measure, query = common_measure([*base, *new]), base[0].query
+    check_focus([*base, *new])
+    tools = aliases(base, new)
+    base = [renamed(each, tools) for each in base] if tools else base
+    samples, paired = [*base, *new], paired and len(base) == len(new)
+    repeatability, noise = REPEATABILITY.get(measure), {}
+
+    has_work = all(WORK in each.times for each in samples)
+    wholes = _rows([_only_whole(each, has_work) for each in samples], len(base))
+
+    def table(rows: Rows) -> list[Difference]:
+        if rows is wholes:
+            alpha, within = _WHOLE_ALPHA, repeatability.whole * rows.sizes if repeatability else None
+        else:
+            alpha = _TABLE_ALPHA
+            within = repeatability.of_parts(rows.sizes, wholes.sizes[0]) if repeatability else None
+        found = dict(differences(rows, alpha, paired, within))
+        noise.update({row: its_noise for row, its_noise in found.items() if its_noise})
+        return sorted(found, key=lambda row: (-abs(row.change_ns), -row.base_ns, row.tool, row.name))
+
     warnings = list(sample_warnings(samples))
-    if len(base) < 2 or len(new) == 1:
+    if not repeatability and 1 in (len(base), len(new)):
         warnings.insert(0, "One run says nothing of noise. Give each side about 10, or use `passtime bench`.")
-    return Comparison(len(base), len(new), work, passes, warnings, common_measure(samples))
-
-
-class _Side:
-    def __init__(self, key: Pass, samples: Sequence[Sample]) -> None:
-        values = [each.times.get(key, 0) for each in samples]
-        self.runs = len(values)
-        self.is_present = any(key in each.times for each in samples)
-        self.mean = sum(values) / max(self.runs, 1)
-        self.spread = sum((value - self.mean) ** 2 for value in values) / max(self.runs * (self.runs - 1), 1)
-        """The variance of the mean."""
-        counts = [each.counts.get(key, None if key in each.times else 0) for each in samples]
-        self.count = None if (count := total(counts)) is None or not counts else count / self.runs
-
-
-def _difference(
-    key: Pass, base_runs: Sequence[Sample], new_runs: Sequence[Sample], alpha: float
-) -> Difference:
-    base, new = _Side(key, base_runs), _Side(key, new_runs)
-    sides = [base, new] if new_runs else [base]
-    # Rounding to the clock's step is the same in every run, so more runs do not shrink it.
-    step = max(each.resolution_of(key) for each in (*base_runs, *new_runs))
-    interval = None
-    verdict: Verdict = "not enough data"
-    if all(side.runs > 1 for side in sides):
-        middle, margin = new.mean - base.mean if new_runs else base.mean, _margin(sides, alpha) + step
-        interval = round(middle - margin), round(middle + margin)
-        if new_runs and abs(middle) > margin:
-            verdict = "slower" if middle > 0 else "faster"
-        elif new_runs and abs(middle) + _margin(sides, ALPHA) + step <= _VAGUE * max(base.mean, new.mean):
-            verdict = "no change"
-    return Difference(
-        tool=key.tool,
-        name=key.name,
-        base_ns=round(base.mean),
-        new_ns=round(new.mean) if new_runs else None,
-        interval_ns=interval,
-        verdict=verdict,
-        presence="new" if not base.is_present else "vanished" if new_runs and not new.is_present else "both",
-        base_count=base.count,
-        new_count=new.count,
+    functions = compare_counts([each.executed for each in base], [each.executed for each in new])
+    return Comparison(
+        base_runs=len(base),
+        new_runs=len(new),
+        measure=measure,
+        query=query,
+        whole=table(wholes)[0],
+        passes=table(_rows(list(map(_only_passes, samples)), len(base))),
+        subjects=None if query.by is None else table(_rows(list(map(_only_subjects, samples)), len(base))),
+        noise=noise,
+        counters=compare_counts([each.counters for each in base], [each.counters for each in new]),
+        entries=_entries(base, new),
+        functions=sorted(functions, key=lambda row: (-abs(row.change), -row.base, row.name)),
+        aliases=tools,
+        warnings=warnings,
     )
 
 
-def _margin(sides: Sequence[_Side], alpha: float) -> float:
-    variance = sum(side.spread for side in sides)
-    if not variance:
-        return 0.0
-    freedom = variance**2 / sum(side.spread**2 / (side.runs - 1) for side in sides)
-    return float(stdtrit(freedom, 1 - alpha / 2)) * sqrt(variance)
+def _rows(samples: Sequence[Sample], base_runs: int) -> Rows:
+    keys = sorted(set[Pass]().union(*(each.times for each in samples)))
+    return Rows(keys, samples[:base_runs], samples[base_runs:])
+
+
+def _only_whole(run: Sample, has_work: bool) -> Sample:
+    times = {WORK: run.times[WORK]} if has_work else {_ALL_PASSES: sum(_only_passes(run).times.values())}
+    return replace(run, times=times)
+
+
+def _only_passes(run: Sample) -> Sample:
+    return replace(run, times={key: cost for key, cost in run.times.items() if key != WORK})
+
+
+def _only_subjects(run: Sample) -> Sample:
+    times, counts = (
+        {Pass("", name): n for name, n in each.items()} for each in (run.subjects, run.subject_counts)
+    )
+    return replace(run, times=times, counts=counts)
+
+
+def _entries(base: Sequence[Sample], new: Sequence[Sample]) -> list[Count]:
+    keys = set(base[0].counts).intersection(*(each.counts for each in (*base, *new)))
+    uses = Counter(key.name for key in keys)
+    names = {key: key.name if uses[key.name] == 1 else f"{key.tool}:{key.name}" for key in keys}
+    before, after = ([{names[key]: run.counts[key] for key in keys} for run in side] for side in (base, new))
+    return compare_counts(before, after)

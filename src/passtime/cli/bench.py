@@ -3,32 +3,38 @@
 import os
 import random
 import time
+from functools import partial
 from tempfile import mkdtemp
 
 import click
 
 from passtime.analysis.decisions.comparison import compare
-from passtime.analysis.decisions.samples import Sample, sample
+from passtime.analysis.decisions.samples import Sample, check_focus
 from passtime.cli import builds, config
-from passtime.cli.compare import conclude, fail_above
+from passtime.cli.comparing import Question, asks_question, conclude
 from passtime.cli.result import Writer, written
 from passtime.errors import PasstimeError
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
+from passtime.model.measures import BY_CLOCK
 
 _WARM_UP = 0
+_RUNS = 10
 
 
 @click.command("bench")
 @click.argument("base", metavar="COMMAND")
 @click.argument("new", metavar="[COMMAND]", required=False)
 @click.option(
-    "--runs", metavar="N", type=click.IntRange(min=1), default=10, show_default=True, help="Of each."
+    "--runs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help=f"Of each.  [default: {_RUNS}; for instructions, 1]",
 )
 @builds.prepare
 @builds.timers
 @builds.clock
 @config.switch
-@fail_above
+@asks_question
 @click.option(
     "--keep",
     metavar="FOLDER",
@@ -40,12 +46,12 @@ _WARM_UP = 0
 def command(
     base: str,
     new: str | None,
-    runs: int,
+    runs: int | None,
     prepare: str | None,
     timers: tuple[str, ...],
     clock: str,
     no_config: bool,
-    fail_above: float | None,
+    question: Question,
     keep: str,
     writer: Writer,
 ) -> None:
@@ -53,7 +59,10 @@ def command(
 
     After one warm-up each, every round runs both in a random order, so that drift favours neither.
     """
-    settings = builds.settings(timers, no_config, clock)
+    if new is None and question.require_verdict:
+        raise click.UsageError("--require-verdict needs two commands to compare.")
+    settings, is_counted = builds.settings(timers, no_config, clock), clock in BY_CLOCK
+    runs = runs or (1 if is_counted else _RUNS)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:
         os.makedirs(keep, exist_ok=True)
@@ -67,9 +76,15 @@ def command(
     for turn, side in builds.with_progress(order):
         if prepare:
             run_plainly(in_shell(prepare))
+        if turn == _WARM_UP:
+            # It only fills caches, and counting is about ten times slower than a plain build.
+            warm_up = run_plainly if is_counted else partial(run_profiled, settings=settings)
+            warm_up(in_shell(commands[side]))
+            continue
         profile = run_profiled(in_shell(commands[side]), settings)
-        if turn != _WARM_UP:
-            profile.save(os.path.join(folder, f"{side}-{turn:02}.passtime"))
-            samples[side].append(sample(profile))
+        profile.save(os.path.join(folder, f"{side}-{turn:02}.passtime"))
+        samples[side].append(question.sample(profile, f"`{commands[side]}`"))
+        if all(len(samples[each]) == 1 for each in commands):  # Tell of a mistyped pass before the long wait.
+            check_focus([*samples["base"], *samples["new"]])
     note = f"The runs are in {os.path.join(keep, os.path.basename(folder))}."
-    conclude(compare(samples["base"], samples["new"]), fail_above, writer, [note])
+    conclude(compare(samples["base"], samples["new"], paired=True), question, writer, [note])

@@ -59,6 +59,22 @@ def renaming(text: str) -> tuple[str, str]:
     return old, new
 
 
+by = click.option(
+    "--by",
+    metavar="KIND",
+    help="Show time by subject: file, header, template, template-set, function, function-set and so on.",
+)
+focus = click.option("--focus", metavar="PASS", multiple=True, help="Keep only the time inside a pass.")
+hide = click.option("--hide", metavar="PASS", multiple=True, help="Give a pass's flat time to its caller.")
+rename = click.option(
+    "--rename",
+    metavar="OLD=NEW",
+    type=renaming,
+    multiple=True,
+    help="Rename passes. Those that get the same name become one.",
+)
+
+
 def timer_rule(text: str) -> str:
     try:
         return Rule(text).text

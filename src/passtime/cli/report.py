@@ -35,13 +35,9 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 @click.command("report")
 @options.inputs
 @click.option("--view", type=click.Choice(get_args(View)), help="The table to show.  [default: flat]")
-@click.option(
-    "--by",
-    metavar="KIND",
-    help="Show time by subject: file, header, template, template-set, function, function-set and so on.",
-)
+@options.by
 @click.option("--callers", metavar="PASS", help="Show which passes a pass is entered from.")
-@click.option("--focus", metavar="PASS", multiple=True, help="Keep only the time inside a pass.")
+@options.focus
 @click.option(
     "--subject",
     "subjects",
@@ -50,14 +46,8 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
     multiple=True,
     help="Keep only the time spent on a subject.",
 )
-@click.option("--hide", metavar="PASS", multiple=True, help="Give a pass's flat time to its caller.")
-@click.option(
-    "--rename",
-    metavar="OLD=NEW",
-    type=options.renaming,
-    multiple=True,
-    help="Rename passes. Those that get the same name become one.",
-)
+@options.hide
+@options.rename
 @config.switch
 @click.option("--show-wrappers", is_flag=True, help="Show the passes that only run other passes.")
 @click.option(

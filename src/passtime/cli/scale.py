@@ -9,10 +9,12 @@ from passtime.analysis.decisions.samples import sample
 from passtime.cli import builds, config, html
 from passtime.cli.result import Writer, written
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
+from passtime.model.measures import BY_CLOCK
 from passtime.reports.html.scaling_document import document
 from passtime.reports.pages.scaling import page
 
 _SIZE = "{n}"
+_RUNS = 3
 
 
 def _sizes(text: str) -> list[int]:
@@ -25,7 +27,10 @@ def _sizes(text: str) -> list[int]:
 @click.command("scale", context_settings=builds.TAKES_A_COMMAND)
 @click.option("--sizes", metavar="N,N,...", type=_sizes, required=True, help="The values for {n}.")
 @click.option(
-    "--runs", metavar="N", type=click.IntRange(min=1), default=3, show_default=True, help="At each size."
+    "--runs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help=f"At each size.  [default: {_RUNS}; for instructions, 1]",
 )
 @builds.prepare
 @builds.timers
@@ -35,7 +40,7 @@ def _sizes(text: str) -> list[int]:
 @builds.words
 def command(
     sizes: list[int],
-    runs: int,
+    runs: int | None,
     prepare: str | None,
     timers: tuple[str, ...],
     clock: str,
@@ -52,12 +57,19 @@ def command(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
     settings, samples = builds.settings(timers, no_config, clock), []
-    for size in builds.with_progress([sizes[0], *sizes * runs]):
+    is_counted = clock in BY_CLOCK
+    order = [sizes[0], *sizes * (runs or (1 if is_counted else _RUNS))]  # The first is to warm up.
+    for turn, size in enumerate(builds.with_progress(order)):
         if prepare:
             run_plainly(in_shell(prepare.replace(_SIZE, str(size))))
-        profile = run_profiled([word.replace(_SIZE, str(size)) for word in words], settings)
-        samples.append((size, sample(profile)))
-    result = scaling(samples[1:])  # the first was to warm up
+        build = [word.replace(_SIZE, str(size)) for word in words]
+        if turn:
+            samples.append((size, sample(run_profiled(build, settings))))
+        elif is_counted:
+            run_plainly(build)
+        else:
+            run_profiled(build, settings)
+    result = scaling(samples)
     if writer.form == "html":
         html.write(partial(document, result), writer.top, writer.output)
     else:

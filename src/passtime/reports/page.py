@@ -74,3 +74,5 @@ class Page:
     warnings: Sequence[str] = ()
     measure: Measure = TIME
     """That of the costs."""
+    verdict: Sequence[str] = ()
+    """The answer in words, before all else: a sentence, and then what supports it."""

@@ -62,9 +62,11 @@ def _limits(comparison: Comparison, share: float, only: Pass | None) -> dict[Dif
             [comparison.whole] if only == WORK else [r for r in comparison.passes if (r.tool, r.name) == only]
         )
         return {row: share * (row.base_ns or whole) for row in rows}
+    # A file or a function that is only renamed is new too, so a new subject counts only in the whole.
+    subjects = (row for row in comparison.subjects or () if row.presence != "new")
     return {comparison.whole: share * whole} | {
         row: max(share * (row.base_ns or whole), LEAST_SHARE * whole - row.base_ns)
-        for row in (*(comparison.subjects or ()), *comparison.passes)
+        for row in (*subjects, *comparison.passes)
     }
 
 

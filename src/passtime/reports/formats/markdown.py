@@ -14,7 +14,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]")
 
 
 def render(page: Page) -> str:
+    verdict = [_escaped(sentence, _LONGEST_PARAGRAPH) for sentence in page.verdict]
     blocks = [
+        f"**{verdict[0]}**" if verdict else "",
+        " ".join(verdict[1:]),
         f"**{_escaped(page.title, _LONGEST_NAME)}**" if page.title else "",
         ", ".join(f"{label} **{value}**" for label, value in page.figures),
         *("\n".join(_table(table)) for table in page.tables),

@@ -43,7 +43,12 @@ def render(page: Page, terminal: Terminal) -> str:
     head += _figures(page.figures, terminal)
     notes = [terminal.styled(line, dim=True) for note in page.notes for line in _wrapped(note, terminal)]
     warnings = [line for warning in page.warnings for line in warning_lines(warning, terminal)]
-    blocks = [head, *(list(_table(table, terminal)) for table in page.tables), notes, warnings]
+    verdict = [
+        terminal.styled(line, bold=True) if place == 0 else line
+        for place, sentence in enumerate(page.verdict)
+        for line in _wrapped(sentence, terminal)
+    ]
+    blocks = [verdict, head, *(list(_table(table, terminal)) for table in page.tables), notes, warnings]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 

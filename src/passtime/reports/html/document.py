@@ -51,6 +51,9 @@ class Document:
     """The link to open at, if not the first section."""
     has_charts: bool = True
     measure: Measure = TIME
+    verdict: Sequence[str] = ()
+    tone: str = "unsure"
+    """Of the verdict: `worse`, `better` or `unsure`."""
 
 
 def of_passes(title: str, page: Page, view: str, data: Mapping[str, object], left_out: list[str]) -> Document:

@@ -1,99 +1,154 @@
 """A comparison for people. In Markdown it is short enough for a comment on a pull request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from passtime.analysis.decisions.comparison import Comparison, Difference
-from passtime.model.measures import Measure
+from passtime.analysis.decisions.counts import Count
+from passtime.analysis.decisions.gate import Decision
+from passtime.analysis.decisions.repeatability import REPEATABILITY
+from passtime.analysis.kinds import HEADER
+from passtime.model.measures import COUNT
 from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.pages.comparison_verdict import change, share, verdict, word
 from passtime.reports.top import few_warnings, limit, more_rows
 
-_ROWS, _MOST_ROWS = 12, 40
+_ROWS, _MOST_ROWS, _COUNT_ROWS = 12, 40, 5
+_SUBJECT_WIDTH = 36
 _NEGLIGIBLE_SHARE = 0.001
-"""Of the costliest pass. GCC leaves out passes that round to nothing, so they come and go by chance."""
+"""Of the costliest row. GCC leaves out passes that round to nothing, so they come and go by chance."""
 
 
-def page(result: Comparison, top: int | None, notes: Sequence[str] = ()) -> Page:
-    if not result.new_runs:
-        return _one_side(result, top, notes)
-    measure = result.measure
-    figures = [("runs", f"{result.base_runs} and {result.new_runs}")]
-    if work := result.work:
-        base, new = measure.show(work.base_ns), measure.show(work.new_ns or 0)
-        figures.append(("work", f"{base} to {new}, {work.verdict}"))
-    figures += [
-        (word, str(sum(row.verdict == word for row in result.passes))) for word in ("slower", "faster")
-    ]
-    least_ns = _NEGLIGIBLE_SHARE * max((row.base_ns for row in result.passes), default=0)
-    ranked = sorted(result.passes, key=lambda row: (not row.has_changed, not _is_notable(row, least_ns)))
-    notable = sum(_is_notable(row, least_ns) for row in ranked)
-    rows = ranked[: limit(top, min(max(notable, _ROWS), _MOST_ROWS))]
-    columns = [
-        Column("tool", "tool", Unit.TEXT, spare=3),
-        Column("name", "pass", Unit.NAME, _marked_name, fair_width=20),
-        Column("base_ns", "base", result.measure),
-        Column("new_ns", "new", result.measure, spare=1),
-        Column("change", "change", Unit.NUMBER, partial(_change, measure)),
-        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result.measure)),
-        Column("verdict", "verdict", Unit.TEXT),
-        Column("count", "count", Unit.NUMBER, _counts, spare=2),
-    ]
-    method = f"Flat {measure.plural}, as means. The margins hold together 95% of the time."
-    table = Table(
-        columns, rows, more_rows(len(ranked) - len(rows), "pass"), empty="Neither side has any pass."
+def page(
+    result: Comparison, top: int | None, notes: Sequence[str] = (), decision: Decision | None = None
+) -> Page:
+    noun, rows = ("pass", result.passes) if result.subjects is None else (kind_of(result), result.subjects)
+    whole, measure = result.whole, result.measure
+    label = "focus" if result.query.focus else "work" if result.work else "all passes"
+    if result.new_runs:
+        figures = [
+            ("runs", f"{result.base_runs} and {result.new_runs}"),
+            (label, f"{measure.show(whole.base_ns)} to {measure.show(whole.new_ns or 0)}"),
+            *(
+                (word(kind, measure), str(sum(r.verdict == kind for r in rows)))
+                for kind in ("slower", "faster")
+            ),
+        ]
+        tables = [_changes(result, ranked(rows, decision), noun, top), *_count_tables(result, top)]
+        notes = [*_method(result, rows), *notes]
+    else:
+        figures = [("runs", str(result.base_runs)), (label, measure.show(whole.base_ns))]
+        tables = [_means(result, rows, noun, top)]
+    warnings = few_warnings(result.warnings, top)
+    return Page(None, figures, tables, notes, warnings, measure, verdict=verdict(result, decision))
+
+
+def kind_of(result: Comparison) -> str:
+    return result.query.by or "subject"
+
+
+def cost_name(result: Comparison, noun: str) -> str:
+    """What the figures of a table of passes, or of a kind of subject, are."""
+    if result.measure is COUNT:
+        return result.measure.name
+    return f"{'cumulative' if noun == HEADER else 'flat'} {result.measure.name}"
+
+
+def ranked(rows: Sequence[Difference], decision: Decision | None) -> list[Difference]:
+    """What fails the gate, then what changed, then what came or went, each by the size of the change."""
+    failing, least_ns = set(decision.failing if decision else ()), _least_ns(rows)
+    return sorted(
+        rows, key=lambda row: (row not in failing, not row.has_changed, not _is_notable(row, least_ns))
     )
-    return Page(None, figures, [table], [method, *notes], few_warnings(result.warnings, top), result.measure)
 
 
-def csv_table(result: Comparison) -> Table:
-    columns = [Column(key, None, Unit.NAME) for key in ("tool", "name")]
-    columns += [Column(key, None, result.measure) for key in ("base_ns", "new_ns")]
-    columns += [
-        Column("low_ns", None, result.measure, lambda row: row.interval_ns and row.interval_ns[0]),
-        Column("high_ns", None, result.measure, lambda row: row.interval_ns and row.interval_ns[1]),
-        *(Column(key, None, Unit.TEXT) for key in ("verdict", "presence")),
-        *(Column(key, None, Unit.NUMBER) for key in ("base_count", "new_count")),
+def _changes(result: Comparison, rows: Sequence[Difference], noun: str, top: int | None) -> Table:
+    least_ns, measure = _least_ns(rows), result.measure
+    notable = sum(_is_notable(row, least_ns) for row in rows)
+    shown = rows[: limit(top, min(max(notable, _ROWS), _MOST_ROWS))]
+    columns = [
+        Column("tool", "tool", Unit.TEXT, spare=4),
+        Column("name", noun, Unit.NAME, _marked_name, fair_width=20 if noun == "pass" else _SUBJECT_WIDTH),
+        Column("base_ns", "base", measure),
+        Column("new_ns", "new", measure, spare=2),
+        Column("change", "change", Unit.NUMBER, partial(change, result)),
+        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result), spare=1),
+        Column("verdict", "verdict", Unit.TEXT, lambda row: word(row.verdict, measure)),
+        *([] if measure is COUNT else [Column("count", "count", Unit.NUMBER, _counts, spare=3)]),
     ]
-    return Table(columns, result.passes)
+    return Table(
+        columns, shown, more_rows(len(rows) - len(shown), noun), empty=f"Neither side has any {noun}."
+    )
 
 
-def _one_side(result: Comparison, top: int | None, notes: Sequence[str]) -> Page:
-    figures = [
-        ("runs", str(result.base_runs)),
-        *([("work", result.measure.show(result.work.base_ns))] if result.work else []),
-    ]
-    rows = result.passes[: limit(top, _ROWS)]
+def _count_tables(result: Comparison, top: int | None) -> Iterator[Table]:
+    """Only what changed. A count needs no statistics to stand out."""
+    has_entries = result.measure is not COUNT and result.subjects is None
+    for title, noun, counts in (
+        ("counter", "counter", result.counters),
+        ("entries of pass", "pass", result.entries if has_entries else []),
+        ("executed in function", "function", result.functions),
+    ):
+        if changed := [row for row in counts if row.has_changed]:
+            columns = [
+                Column("name", title, Unit.NAME),
+                Column("base", "base", Unit.COUNT, lambda row: round(row.base)),
+                Column("new", "new", Unit.COUNT, lambda row: round(row.new)),
+                Column("change", "change", Unit.NUMBER, partial(_count_change, result)),
+            ]
+            shown = changed[: limit(top, _COUNT_ROWS)]
+            yield Table(columns, shown, more_rows(len(changed) - len(shown), noun))
+
+
+def _means(result: Comparison, rows: Sequence[Difference], noun: str, top: int | None) -> Table:
+    shown = rows[: limit(top, _ROWS)]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=1),
-        Column("name", "pass", Unit.NAME),
-        Column("base_ns", "mean flat", result.measure),
-        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result.measure)),
+        Column("name", noun, Unit.NAME),
+        Column("base_ns", f"mean {cost_name(result, noun).split()[0]}", result.measure),
+        Column("margin", "+/-", Unit.NUMBER, partial(_margin, result)),
         Column("bar", "", Unit.BAR, lambda row: row.base_ns),
     ]
-    table = Table(columns, rows, more_rows(len(result.passes) - len(rows), "pass"))
-    return Page(None, figures, [table], notes, few_warnings(result.warnings, top), result.measure)
+    return Table(columns, shown, more_rows(len(rows) - len(shown), noun))
+
+
+def _method(result: Comparison, rows: Sequence[Difference]) -> Iterator[str]:
+    figures = f"Mean {cost_name(result, result.query.by or 'pass')}."
+    if result.measure is COUNT:
+        yield f"{figures} A count is taken as exact, unless the runs of one side differ."
+    elif within := REPEATABILITY.get(result.measure):
+        yield (
+            f"{figures} A row is taken to repeat within {100 * within.part_of_itself:g}% of itself plus "
+            f"{100 * within.part_of_whole:g}% of the whole, unless the runs of one side differ by more."
+        )
+    else:
+        yield f"{figures} The margins hold together at least 95% of the time." if result.noise else figures
+    if drift_ns := sum(row.drift_ns for row in rows):
+        drift = share(result, drift_ns / sum(row.base_ns for row in rows))
+        yield f"The changes leave out {drift} that all rows share, which is within the machine's noise."
+    for old, fresh in result.aliases.items():
+        yield f"{old} and {fresh} are compared as one tool."
+
+
+def _least_ns(rows: Sequence[Difference]) -> float:
+    return _NEGLIGIBLE_SHARE * max((row.base_ns for row in rows), default=0)
 
 
 def _is_notable(row: Difference, least_ns: float) -> bool:
-    came_or_went = row.presence != "both" and abs(row.change_ns) >= least_ns
-    return row.has_changed or came_or_went or bool(_counts(row))
+    return row.has_changed or (row.presence != "both" and abs(row.change_ns) >= least_ns)
 
 
 def _marked_name(row: Difference) -> str:
     return row.name if row.presence == "both" else f"{row.name} ({row.presence})"
 
 
-def _change(measure: Measure, row: Difference) -> str:
-    return f"{row.change_ns / row.base_ns:+.1%}" if row.base_ns else f"+{measure.show(row.change_ns)}"
-
-
-def _margin(measure: Measure, row: Difference) -> str | None:
+def _margin(result: Comparison, row: Difference) -> str | None:
     if row.interval_ns is None:
         return None
     margin_ns = (row.interval_ns[1] - row.interval_ns[0]) // 2
     if not row.base_ns:
-        return measure.show(margin_ns)
-    return f"{margin_ns / row.base_ns:.1%}" if margin_ns < 10 * row.base_ns else ">999%"
+        return result.measure.show(margin_ns)
+    return share(result, margin_ns / row.base_ns, sign="") if margin_ns < 10 * row.base_ns else ">999%"
 
 
 def _counts(row: Difference) -> str:
@@ -102,3 +157,7 @@ def _counts(row: Difference) -> str:
         return ""
     before, after = round(row.base_count), round(row.new_count)
     return "" if before == after else f"{before:,} to {after:,}"
+
+
+def _count_change(result: Comparison, row: Count) -> str:
+    return share(result, row.change / abs(row.base)) if row.base else "new"

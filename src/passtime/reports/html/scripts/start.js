@@ -9,6 +9,7 @@ const VIEWS = {
   subjects: subjectsView,
   processes: processesView,
   comparison: comparisonView,
+  counts: countsView,
   history: historyView,
   scaling: scalingView,
   blocks: blocksView,

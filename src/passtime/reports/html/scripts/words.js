@@ -18,7 +18,7 @@ function scaled(amount, { step, symbols }) {
   while (Math.abs(value) >= step - 0.5 && power < symbols.length - 1)
     [value, power] = [value / step, power + 1];
   const decimals = power === 0 || Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2;
-  return `${fixed(value, decimals)} ${symbols[power]}`;
+  return `${fixed(value, decimals)} ${symbols[power]}`.trimEnd();
 }
 
 function duration(ns) {
@@ -38,8 +38,8 @@ function percent(share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : `${fixed(100 * share, 1)}%`;
 }
 
-function signedPercent(share) {
-  return Number.isFinite(share) ? `${share > 0 ? "+" : ""}${fixed(100 * share, 1)}%` : UNKNOWN_MARK;
+function signedPercent(share, decimals = 1) {
+  return Number.isFinite(share) ? `${share > 0 ? "+" : ""}${fixed(100 * share, decimals)}%` : UNKNOWN_MARK;
 }
 
 function signedCost(amount) {

@@ -12,6 +12,7 @@ from passtime.analysis.decisions.samples import Sample
 from passtime.model.names import Pass
 from passtime.reports.pages.comparison import page
 
+from support.profiles import profile_of
 from support.running import MS, by_name, passtime, write
 
 
@@ -139,3 +140,12 @@ def test_a_build_that_fails_or_a_glob_without_matches_is_an_error(folder):
     failed = passtime("bench", "echo broken; exit 3")
     assert (failed.returncode, failed.stderr.endswith("failed with status 3.\nbroken\n")) == (2, True)
     assert passtime("compare", "none-*", "none-*").returncode == 2
+
+
+def test_compare_pairs_the_runs_that_bench_kept_and_no_others(folder):
+    for turn, ms in enumerate(range(100, 200, 20), start=1):
+        for names, cost in ((["base", "a"], ms * MS), (["new", "b"], (ms + 5) * MS + turn)):
+            for name in names:
+                profile_of({"p": cost}).save(f"{name}-{turn:02}.passtime")
+    assert passtime("compare", "base-*", "new-*", "--fail-above", 1).returncode == 1
+    assert passtime("compare", "a-*", "b-*", "--fail-above", 1).returncode == 0

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import pytest
+from scipy.stats import binomtest
 
 from passtime.analysis.decisions.growth import scaling
 from passtime.analysis.decisions.samples import Sample
@@ -15,6 +16,7 @@ from passtime.model.names import Pass
 
 from support.native import CLANG, PROGRAM
 from support.running import EXAMPLES, MS, by_name, need, passtime, write
+from support.runs import run_with
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -122,3 +124,24 @@ def test_a_pass_whose_time_never_moves_has_exponent_0():
     run = sample_of(p=5000)
     (row,) = scaling([(size, run) for size in (1, 2, 4, 8) * 2]).passes
     assert (row.exponent, row.is_superlinear) == (0, False)
+
+
+@pytest.mark.parametrize(("sizes", "runs"), [(3, 1), (2, 2), (4, 1), (2, 3), (4, 3)])
+def test_the_interval_of_an_exponent_covers_95_percent_however_few_the_runs(sizes, runs):
+    chance, passes = random.Random(1), 400
+    points = [
+        (size, run_with([MS * size**2 * chance.lognormvariate(0, 0.1) for _ in range(passes)]))
+        for size in [2, 4, 8, 16][:sizes] * runs
+    ]
+    covered = sum(row.interval[0] <= 2 <= row.interval[1] for row in scaling(points).passes)
+    assert binomtest(covered, passes, 0.95, alternative="less").pvalue > 0.01
+
+
+def test_two_runs_give_an_exponent_an_interval_only_if_they_are_counted():
+    timed, counted = (
+        scaling([(size, run_with([MS * size**2], clock)) for size in (1, 8)])
+        for clock in ("wall", "instructions")
+    )
+    assert (timed.passes[0].interval, "no interval" in timed.warnings[0]) == (None, True)
+    assert (counted.passes[0].is_superlinear, counted.warnings) == (True, [])
+    assert counted.passes[0].interval == pytest.approx((2, 2), abs=0.02)

@@ -48,7 +48,23 @@ def test_a_comparison_plots_the_intervals_of_the_json(visit):
 def test_a_failed_gate_still_writes_its_page(visit):
     result = passtime("compare", *two_sides(), "--fail-above", 5, "--format", "html", "-o", "page.html")
     assert result.returncode == 1
-    assert "Failed: slower" in visit(Path("page.html").absolute()).page.locator(".notes").inner_text()
+    assert "Failed: slower" in visit(Path("page.html").absolute()).page.locator(".verdict").inner_text()
+
+
+def test_a_comparison_has_a_tab_for_subjects_and_one_for_counters(visit):
+    sides = [
+        saved(
+            profile_of({f"Opt @function:{MARKUP[1]}": (MS, n)}, counters={"spills": 1000 * n}),
+            f"{n}.passtime",
+        )
+        for n in (1, 5)
+    ]
+    reader = visit(html_of("compare", *sides, "--by", "function", "--measure", "count"))
+    assert f"Higher: {MARKUP[1]} (+400.0%)." in reader.page.locator(".verdict").inner_text()
+    (row,) = reader.rows(exact=False)
+    assert (row["name"], row["new_ns"], row["verdict"]) == (MARKUP[1], "5", "higher")
+    assert reader.tab("Passes").names() == ["Opt"]
+    assert reader.tab("Counters").rows() == [{"name": "spills", "base": 1000, "new": 5000, "change": 4}]
 
 
 def test_bench_of_one_command_plots_means(visit):

@@ -38,7 +38,7 @@ def json_fields(result: Comparison, decision: Decision | None, top: int | None) 
     return fields
 
 
-def csv_table(result: Comparison, decision: Decision | None, top: int | None) -> Table:
+def csv_table(result: Comparison, decision: Decision | None = None, top: int | None = None) -> Table:
     """The subjects if they were asked for, or else the passes."""
     tool, kind = Column("tool", None, Unit.NAME), Column("kind", None, Unit.NAME, lambda _: result.query.by)
     counts = () if result.measure is COUNT else ("base_count", "new_count")

@@ -123,7 +123,7 @@ def bench_against_itself(clang: str, times: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--rounds", type=int, default=2000, help="Of each simulated comparison.")
+    parser.add_argument("--rounds", type=int, default=1000, help="Of each simulated comparison.")
     options = parser.parse_args()
     describe_machine()
     for noise in (normal, skewed_and_shared):

@@ -8,7 +8,9 @@ from passtime.reports.html.document import Document, Section, omission
 from passtime.reports.humanize import plural
 from passtime.reports.pages.comparison import cost_name, kind_of, page, ranked
 from passtime.reports.pages.comparison_verdict import whole_name, word
+from passtime.reports.short_names import short_name
 
+_LABEL_LENGTH = 44
 _TONES = {"fail": "worse", "slower": "worse", "pass": "better", "faster": "better"}
 
 
@@ -23,6 +25,7 @@ def document(
             "whole": result.whole,
             "whole_name": whole_name(result),
             "rows": shown,
+            "labels": [short_name(row.name, _LABEL_LENGTH) for row in shown],
             "total": len(rows),
             "has_new": bool(result.new_runs),
             "noun": noun,

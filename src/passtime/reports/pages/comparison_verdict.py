@@ -33,8 +33,9 @@ def verdict(result: Comparison, decision: Decision | None) -> list[str]:
     doubtful = _listed(result, decision.undecided, with_changes=False)
     return [
         f"Inconclusive: the runs cannot rule out a change of {decision.percent:g}% in {doubtful}.",
-        _whole(result),
         _remedy(result, decision),
+        _whole(result),
+        *_parts(result),
     ]
 
 
@@ -71,7 +72,7 @@ def _whole(result: Comparison) -> str:
         return f"{name} is {word(row.verdict, result.measure)}: {amount}."
     if row.interval_ns is None:
         return f"{name} differs by {amount}, which may be noise."
-    return f"{name} shows no sure change: {amount}."
+    return f"{name} shows no {'sure ' if result.noise[row].error else ''}change: {amount}."
 
 
 def _parts(result: Comparison) -> Iterator[str]:

@@ -22,7 +22,7 @@ def page(result: Scaling, top: int | None) -> Page:
     table = Table(columns, rows, more_rows(len(result.passes) - len(rows), "pass"))
     figures = [("sizes", f"{result.sizes[0]:,} to {result.sizes[-1]:,}"), ("superlinear", str(superlinear))]
     power = "1 is linear and 2 quadratic. Fixed costs lower it."
-    note = f"Flat {result.measure.name} grows as the size to this power: {power}"
+    note = f"The exponent is that of flat {result.measure.name} against the size: {power}"
     return Page(None, figures, [table], [note], few_warnings(result.warnings, top), result.measure)
 
 

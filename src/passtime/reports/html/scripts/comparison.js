@@ -2,7 +2,8 @@
 
 const VERDICT_TONES = { slower: "worse", faster: "better", "no change": "same", "not enough data": "unsure" };
 
-function comparisonView({ whole, whole_name, rows, total, has_new, noun, cost_name, words, repeats }) {
+function comparisonView(data) {
+  const { whole, whole_name, rows, labels, total, has_new, noun, cost_name, words, repeats } = data;
   const change = (row) => (has_new ? row.new_ns - row.base_ns - row.drift_ns : row.base_ns);
   const relative = (row) => (row.base_ns ? change(row) / row.base_ns : null);
   const margin = (row) => row.interval_ns && Math.floor((row.interval_ns[1] - row.interval_ns[0]) / 2);
@@ -18,6 +19,7 @@ function comparisonView({ whole, whole_name, rows, total, has_new, noun, cost_na
       const scale = isRelative ? row.base_ns / 100 : unit;
       return {
         name: distinctName(row, shown),
+        label: row.tool ? null : labels[rows.indexOf(row)],
         value: change(row) / scale,
         interval: row.interval_ns?.map((ns) => ns / scale),
         tone: has_new ? VERDICT_TONES[row.verdict] : "same",

@@ -10,7 +10,10 @@ const TONES = {
   unsure: { hue: "neutral", symbol: "circle-open" },
 };
 
-/** `plot()` gives the `items`, as `{name, value, interval, tone, lines}`, the x axis's `ticks`, and `marks` on it. */
+/**
+ * `plot()` gives the `items`, the x axis's `ticks`, and `marks` on it. An item is
+ * `{name, value, interval, tone, lines}`, and may have a `label` that is shorter than its name.
+ */
 function intervalChart(label, plot) {
   const figure = (width) => {
     const { items, ticks, marks } = plot();
@@ -36,7 +39,7 @@ function intervalChart(label, plot) {
       yaxis: axis({
         range: [items.length - 0.5, -0.5],
         tickvals: [...items.keys()],
-        ticktext: items.map((item) => `${asLabel(fitted(item.name, Math.min(0.4 * width, 320)))} `),
+        ticktext: items.map((item) => `${asLabel(fitted(item.label ?? item.name, Math.min(0.4 * width, 320)))} `),
       }),
       shapes: marks.map((x) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line })),
     };

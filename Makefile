@@ -7,7 +7,7 @@ NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
 BENCHMARKS := timers header run_overhead adapters plugins native_builds busy_machine traces logs blocks false_alarms \
-	instruction_clock html_page large_builds
+	instruction_clock instruction_gate html_page large_builds
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
 busy_machine_flags = --googletest "$(GOOGLETEST)"

@@ -2,8 +2,8 @@
 
     python benchmarks/instruction_clock.py [--rivals N] [--cxx FILE_AND_FLAGS] [COMPILER...]
 
-Each compile is counted twice, beside programs that only spin. callgrind counts the same compile without passtime.
-The slowdown is in CPU time. Valgrind's start is what the same compiler takes, counted, for a file of one line.
+Each compile is counted twice, beside programs that only spin. callgrind counts it without passtime.
+The slowdown is in CPU time. Valgrind's start is what the same compiler takes, counted, for one line.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from measuring import EXAMPLES, PASSTIME, describe_machine, usage_of
+from run_against import RUST
 
 import passtime
 
@@ -28,7 +29,7 @@ FILES = {
     "line.cpp": "int twice(int x) { return 2 * x; }\n",
     "line.rs": "pub fn twice(x: u32) -> u32 { 2 * x }\n",
     "line.pyx": "x = 1\n",
-    "words.rs": "pub fn f(s: &str) -> usize { s.split(' ').collect::<std::collections::BTreeSet<_>>().len() }",
+    "words.rs": RUST,
 }
 NOTABLE_SHARE = 0.01
 
@@ -89,10 +90,8 @@ def measure(name: str, command: str, least: str, rivals: int, with_callgrind: bo
     apart = {key: abs(others[key] / n - 1) for key, n in by_pass(first).items() if n > NOTABLE_SHARE * work}
     worst = max(apart, key=apart.__getitem__)
     print(f"{name}: {work:,} instructions, {plain_s:.2f} s")
-    print(
-        f"  wholes {abs((second.work_ns or 0) / work - 1):.5%} apart; of {len(apart)} passes above 1% of work,"
-    )
-    print(f"  the furthest is {worst}, by {apart[worst]:.4%}")
+    print(f"  wholes are {abs((second.work_ns or 0) / work - 1):.5%} apart")
+    print(f"  of {len(apart)} passes above 1% of work, the furthest is {worst}, by {apart[worst]:.4%}")
     counted_s, start_s = min(first.cpu_ns or 0, second.cpu_ns or 0) / 1e9, (counted(least).cpu_ns or 0) / 1e9
     slowdowns = f"{counted_s / plain_s:.1f}, or {(counted_s - start_s) / plain_s:.1f}"
     print(f"  times slower: {slowdowns} without a start of {start_s:.1f} s", flush=True)

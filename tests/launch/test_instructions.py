@@ -1,5 +1,6 @@
 """The instruction clock. The oracles are loops of a known length, callgrind, and a plain build."""
 
+import json
 import os
 import re
 import shutil
@@ -38,7 +39,7 @@ LOOPS = """
     }
     int main(int argc, char **argv) {
         pthread_t threads[2];
-        for (long index = 0; index < 2; index++) pthread_create(&threads[index], NULL, work, (void *)20000000);
+        for (int index = 0; index < 2; index++) pthread_create(&threads[index], NULL, work, (void *)20000000);
         {
             PASSTIME_SCOPE("outer");
             execute(3000000);
@@ -179,6 +180,24 @@ def test_python_repeats_whatever_its_hash_seed_would_be_and_its_clocks_stay_true
     assert ran.stdout.split() == ["True", "None", str(first["recorded"])]
     assert_repeats(first, second)
     assert first["sleep"] < first["hash"] / 20
+
+
+def test_bench_decides_with_one_counted_run_a_side_whatever_the_programs_are_called():
+    old = loops(name="cc-old")
+    new = loops("-Dusleep(x)=execute(15000),usleep(x)", "-include", "unistd.h", name="cc-new")
+    for command, status, gate in ((old, 0, "pass"), (new, 1, "fail")):
+        result = passtime(
+            "bench", *CLOCK, "--fail-above=0.25", "--require-verdict", "--format=json", old, command
+        )
+        data = json.loads(result.stdout)
+        assert (result.returncode, data["gate"], data["base_runs"], data["new_runs"]) == (status, gate, 1, 1)
+    assert [row["name"] for row in data["passes"] if row["verdict"] == "slower"] == ["outer"]
+
+
+def test_a_gate_that_counted_nothing_does_not_pass():
+    result = passtime("bench", *CLOCK, "--fail-above=1", "--require-verdict", "true", "true")
+    assert result.returncode in (2, 3)
+    assert "--count" in result.stdout + result.stderr
 
 
 def test_without_valgrind_the_error_says_what_to_install_and_nothing_runs():

@@ -33,6 +33,7 @@ _RUNS = 10
 @builds.prepare
 @builds.timers
 @builds.clock
+@builds.counted
 @config.switch
 @asks_question
 @click.option(
@@ -50,6 +51,7 @@ def command(
     prepare: str | None,
     timers: tuple[str, ...],
     clock: str,
+    counted: tuple[str, ...],
     no_config: bool,
     question: Question,
     keep: str,
@@ -61,7 +63,7 @@ def command(
     """
     if new is None and question.require_verdict:
         raise click.UsageError("--require-verdict needs two commands to compare.")
-    settings, is_counted = builds.settings(timers, no_config, clock), clock in BY_CLOCK
+    settings, is_counted = builds.settings(timers, no_config, clock, counted), clock in BY_CLOCK
     runs = runs or (1 if is_counted else _RUNS)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:

@@ -35,6 +35,7 @@ def _sizes(text: str) -> list[int]:
 @builds.prepare
 @builds.timers
 @builds.clock
+@builds.counted
 @config.switch
 @written("csv", "html")
 @builds.words
@@ -44,6 +45,7 @@ def command(
     prepare: str | None,
     timers: tuple[str, ...],
     clock: str,
+    counted: tuple[str, ...],
     no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
@@ -56,7 +58,7 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    settings, samples = builds.settings(timers, no_config, clock), []
+    settings, samples = builds.settings(timers, no_config, clock, counted), []
     is_counted = clock in BY_CLOCK
     order = [sizes[0], *sizes * (runs or (1 if is_counted else _RUNS))]  # The first is to warm up.
     for turn, size in enumerate(builds.with_progress(order)):

@@ -64,7 +64,7 @@ static const char *trace_beside_output(const compile *job) {
 static bool is_trace(const char *path) { return trace_name && strcmp(base_name(path), base_name(trace_name)) == 0; }
 
 /* `job` has the arguments of -cc1. Returns the path for a trace that is ours to turn on, or NULL. */
-static const char *prepare_front_end(const compile *job, bool needs_flag) {
+static ONE_PIECE const char *prepare_front_end(const compile *job, bool needs_flag) {
     if (HAS(job, "-E", "-Eonly")) return NULL;
     int version = version_of(job);
     log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
@@ -133,6 +133,7 @@ bool should_count_clang(compile *job) {
 
 void prepare_clang(compile *job) {
     this_job = job;
+    if (counts) pt_leave_out(counts, (uintptr_t)prepare_front_end);
     bool may_stand_in = !*setting("PASSTIME_CLANG_FLAG=") && find_functions();
     if (may_stand_in && rebind(STAND_INS({EXECUTE, execute}), false) &&
         rebind(STAND_INS({PARSE_ARGUMENTS, parse_arguments}), false))

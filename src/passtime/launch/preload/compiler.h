@@ -3,6 +3,13 @@
 
 #include "preload.h"
 
+/* For a function that is left out of the count of instructions, which knows it by its address. */
+#if __has_attribute(noipa)
+#define ONE_PIECE __attribute__((noipa))
+#else
+#define ONE_PIECE __attribute__((noinline))
+#endif
+
 typedef int (*main_function)(int, char **, char **);
 
 /* The compile that this process was started for. */

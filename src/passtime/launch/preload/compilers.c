@@ -32,7 +32,7 @@ static const compiler known[] = {
 static compile this_compile;
 static const compiler *this_compiler;
 
-static void prepare(compile *job) {
+static ONE_PIECE void prepare(compile *job) {
     /* Passes that are timed would be of no use beside those that are counted. */
     if (!wants_instructions() || counts || !this_compiler->should_count) this_compiler->prepare(job);
     else if (this_compiler->should_count(job)) restart_counted(job->executable, job->given);
@@ -44,6 +44,7 @@ static int compiler_main(int argc, char **argv, char **envp) {
     this_compile.given = this_compile.argv = argv;
     this_compile.words = expand_response_files(argv + 1);
     this_compile.is_repeat = begin_repeat();
+    if (counts) pt_leave_out(counts, (uintptr_t)prepare);
     if (this_compile.words[0]) prepare(&this_compile);
     errno = saved;
     return this_compile.main(count_words(this_compile.argv), this_compile.argv, environ);

@@ -8,8 +8,8 @@ from pathlib import Path
 _SPACE_SHIFT = 36
 
 
-def _stat(pid: int) -> list[bytes]:
-    """The fields after the program's name, which may hold anything."""
+def stat(pid: int) -> list[bytes]:
+    """The fields after the program's name, which may hold anything: the state, the parent and so on."""
     try:
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     except OSError:
@@ -18,7 +18,7 @@ def _stat(pid: int) -> list[bytes]:
 
 def birth(pid: int) -> int | None:
     """As `pt_birth` in include/passtime/system.h."""
-    fields = _stat(pid)
+    fields = stat(pid)
     if not fields:
         return None
     with suppress(OSError):
@@ -32,7 +32,7 @@ def space(born: int) -> int:
 
 
 def is_alive(pid: int, born: int) -> bool:
-    return birth(pid) == born and _stat(pid)[:1] != [b"Z"]
+    return birth(pid) == born and stat(pid)[:1] != [b"Z"]
 
 
 def cpu_ns(pid: int) -> int | None:

@@ -29,34 +29,22 @@ class Profile(model.Profile):
         profile has none of that kind.
         """
         from passtime.analysis.budget.totals import budget
+        from passtime.analysis.kinds import kinds_in
         from passtime.analysis.query import Query
         from passtime.reports.formats.json import record
 
         if of not in ("passes", "subjects", "processes"):
             raise ValueError(f"there are records of 'passes', 'subjects' and 'processes', not of {of!r}")
         if of == "subjects":
-            rows = self._subjects(kind)
+            kinds = sorted(kinds_in(self)) if kind is None else [kind]
+            found = (row for each in kinds for row in budget(self, Query(by=each)).subjects or ())
+            rows = [{key: getattr(row, key) for key in _SUBJECT_KEYS} for row in found]
         elif kind is not None:
             raise ValueError(f"only subjects have a kind, and these are {of}")
         else:
             rows = getattr(budget(self, Query(view="flat" if of == "passes" else "processes")), of)
         measure = self.measure()
         return _typed_early([record(row, measure) for row in rows])
-
-    def _subjects(self, wanted: str | None) -> list[dict[str, Any]]:
-        from passtime.analysis.budget.front_and_back import front_and_back_by_process
-        from passtime.analysis.budget.subjects import subject_rows
-        from passtime.analysis.kinds import kinds_in
-        from passtime.analysis.query import Query
-        from passtime.analysis.selection import Selection
-
-        selection = Selection(self, Query())
-        ends = front_and_back_by_process(selection)
-        return [
-            {key: getattr(row, key) for key in _SUBJECT_KEYS}
-            for kind in (sorted(kinds_in(self)) if wanted is None else [wanted])
-            for row in subject_rows(selection, kind, ends)
-        ]
 
     def _repr_html_(self) -> str:
         from passtime.analysis.budget.totals import budget

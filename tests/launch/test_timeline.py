@@ -9,6 +9,7 @@ import pytest
 
 import passtime
 from passtime.model.timeline import Timeline
+from passtime.readers.files import File
 from passtime.readers.formats.traces import TraceBatch
 
 from support.running import MS, need, run_script, write
@@ -119,7 +120,7 @@ def test_the_bounds_of_a_process_and_of_the_run_keep_the_longest():
     for durations in ([1, 90, 2, 3, 80, 4, 5, 70, 6], [60, 7, 8], [9, 10, 11], [100]):
         events = [{"ph": "X", "name": "a", "ts": 200 * n, "dur": us} for n, us in enumerate(durations)]
         Path("trace.json").write_text(json.dumps(events))
-        batch.add("trace.json")
+        batch.add(File("trace.json"))
     [warning], profile = timeline.finish(), batch.finish()
     assert sorted((span.end - span.start) // 1000 for span in spans_of(profile)) == [70, 80, 90, 100]
     assert 60 <= int(re.search(r"12 of 16 spans, none longer than (\d+) us", warning)[1]) <= 70

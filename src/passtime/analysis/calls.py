@@ -7,7 +7,7 @@ from msgspec import Struct
 from passtime.analysis.selection import Selection
 from passtime.model.measures import EXTRAS, Measure
 from passtime.model.process import Process
-from passtime.model.sums import add_up, add_up_known, plus
+from passtime.model.sums import add_up, add_up_known, totals_by_key
 from passtime.model.tree import ROOT, Tree
 
 
@@ -34,11 +34,9 @@ def sum_calls(selection: Selection, processes: Sequence[Process] | None = None) 
 
     def summed(field: str, targets: Mapping[int, int]) -> list[int | None]:
         parts = add_up_known(reached, ((table.node, getattr(table, field, None)) for table in tables))
-        sums: list[int | None] = [0] * (len(tree) + 1)  # The last takes what falls to ROOT.
-        for node, target in targets.items():
-            # A node that is only on the path to others was entered, but nothing tells how often.
-            sums[target] = plus(sums[target], parts.get(node))
-        return sums[:-1]
+        # A node that is only on the path to others was entered, but nothing tells how often.
+        sums = totals_by_key((target, parts.get(node)) for node, target in targets.items())
+        return [sums.get(node, 0) for node in range(len(tree))]
 
     flat = [0] * (len(tree) + 1)
     for node, ns in add_up(reached, ((table.node, table.flat_ns) for table in tables)).items():

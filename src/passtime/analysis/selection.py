@@ -1,6 +1,6 @@
 """A query's patterns resolved against one profile: what passes are called, and which time is reported."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from itertools import compress
 
 from passtime.analysis.kinds import FILE, compiled_files, shown_names
@@ -11,7 +11,6 @@ from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import Times, amounts, indices
-from passtime.model.tree import ROOT, Tree
 
 
 class Selection:
@@ -31,13 +30,13 @@ class Selection:
         self.focused = self._passes(query.focus)
         self.called = self._passes([] if query.callers is None else [query.callers])
         self.hidden_wrappers = self._wrappers() - self.focused - self.called if query.hide_wrappers else set()
-        self.hidden = self.hidden_wrappers.union(*(self._lenient(self.names, glob) for glob in query.hide))
+        asked = {label for glob in query.hide for label in _if_any(self.names, glob, self.warnings)}
         unwanted = {label for glob in query.project.hide for label in _if_any(self.names, glob)}
         self.hidden_by_project = unwanted - self.focused - self.called
-        self.hidden |= self.hidden_by_project
+        self.hidden = asked | self.hidden_wrappers | self.hidden_by_project
 
         focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
-        self.in_focus = inside(profile.names.calls, focused)
+        self.in_focus = profile.names.calls.inside(focused)
         """For each node of the profile's call tree."""
         self._files: set[str] = set()
         self.in_subjects = self._choose_subjects() if query.subjects else None
@@ -76,7 +75,7 @@ class Selection:
         old = self.profile.names
         renamed: dict[int, str] = {}
         for pattern, name in self.query.rename:
-            for label in self._lenient(old, pattern):
+            for label in _if_any(old, pattern, self.warnings):
                 renamed.setdefault(label, name)
         for pattern, name in self.query.project.rename:
             labels_left = _if_any(old, pattern) - renamed.keys()
@@ -109,13 +108,6 @@ class Selection:
                 ) from None
             raise
 
-    def _lenient(self, names: Names, pattern: str) -> set[int]:
-        try:
-            return match_passes(names.passes, pattern)
-        except NoMatchError as error:
-            self.warnings.append(str(error))
-            return set()
-
     def _choose_subjects(self) -> list[bool]:
         """A subject answers to the name that reports show, and to those that the compiler gave it."""
         stored = self.profile.names.subject_names
@@ -128,13 +120,15 @@ class Selection:
             chosen.update(label for label, name in shown.items() if name in found)
             if kind == FILE:
                 self._files |= found
-        return inside(self.profile.names.nesting, chosen)
+        return self.profile.names.nesting.inside(chosen)
 
 
-def _if_any(names: Names, pattern: str) -> set[int]:
+def _if_any(names: Names, pattern: str, warnings: list[str] | None = None) -> set[int]:
     try:
         return match_passes(names.passes, pattern)
-    except NoMatchError:
+    except NoMatchError as error:
+        if warnings is not None:
+            warnings.append(str(error))
         return set()
 
 
@@ -144,11 +138,3 @@ def filtered(times: Times, kept: list[bool]) -> Times:
         amounts(compress(times.flat_ns, kept)),
         amounts(compress(times.count, kept)),
     )
-
-
-def inside(tree: Tree, labels: Container[int]) -> list[bool]:
-    """For each node, whether its path has one of the labels."""
-    found: list[bool] = []
-    for parent, label in zip(tree.parents, tree.labels, strict=True):
-        found.append(label in labels or (parent != ROOT and found[parent]))
-    return found

@@ -1,5 +1,6 @@
 """The loops of a control-flow graph, and a guess from them at how often each block runs."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 Successors = Sequence[Sequence[int]]
@@ -26,6 +27,7 @@ class Loops:
                 predecessors[successor].append(block)
         self.bodies = {header: self._body(header, predecessors) for header in self.latches}
         """For each header, the blocks of its loop and of the loops inside it."""
+        self.depths = Counter(block for body in self.bodies.values() for block in body)
 
     def _search(self, successors: Successors) -> None:
         self._entered[0] = 0
@@ -59,10 +61,7 @@ def guess_frequencies(
 ) -> tuple[list[float], dict[tuple[int, int], float]]:
     """Runs per call of each block and each edge. `likelihoods` weighs a block against its siblings."""
     loops = Loops(successors)
-    depths = [0] * len(successors)
-    for body in loops.bodies.values():
-        for block in body:
-            depths[block] += 1
+    depths = loops.depths
     blocks, edges = [1.0] + [0.0] * (len(successors) - 1), {}
     done = set()
     for block in loops.order:

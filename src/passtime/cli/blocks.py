@@ -82,16 +82,11 @@ def command(
         writer.write(partial(blocks.page, report, "functions"), _fields(report, view, writer))
     elif view not in block_listing.VIEWS:
         writer.write(partial(blocks.page, report, view), {})
-    elif writer.form == "markdown":
-        plain = block_listing.render(report, view, functions, writer.top, Terminal())
-        emit(block_listing.fenced(plain), writer.output)
     else:
-        terminal = terminal_for(writer.output)
-        emit(
-            block_listing.render(report, view, functions, writer.top, terminal),
-            writer.output,
-            terminal.encoding,
-        )
+        is_fenced = writer.form == "markdown"
+        terminal = Terminal() if is_fenced else terminal_for(writer.output)
+        shown = block_listing.render(report, view, functions, writer.top, terminal)
+        emit(block_listing.fenced(shown) if is_fenced else shown, writer.output, terminal.encoding)
 
 
 def _fields(report: BlockReport, view: str, writer: Writer) -> dict[str, object]:

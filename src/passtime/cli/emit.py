@@ -15,19 +15,18 @@ def terminal_for(output: str | None) -> Terminal:
 
 
 def emit(text: str, output: str | None, encoding: str = "utf-8") -> None:
-    """Write `text` to the file `output`, or to standard output if that is None or `-`."""
+    emit_bytes([text.encode(encoding)], output)
+
+
+def emit_bytes(parts: Iterable[bytes], output: str | None) -> None:
+    """Write to the file `output`, or to standard output if that is None or `-`."""
     if output is not None and output != "-":
         with replacing(output) as stream:
-            stream.write(text.encode(encoding))
+            stream.writelines(parts)
         return
-    emit_bytes(text.encode(encoding))
-
-
-def emit_bytes(data: bytes) -> None:
-    """Write to standard output."""
     if sys.stdout is None:
         raise PasstimeError("Standard output is closed. Name a file with -o.")
-    unwritten = memoryview(data)
+    unwritten = memoryview(b"".join(parts))
     try:
         while unwritten:  # An unbuffered stream (python -u) may take only a part.
             unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]

@@ -2,7 +2,6 @@
 
 import gzip
 import sys
-from collections.abc import Iterable
 
 import click
 
@@ -43,20 +42,13 @@ def command(inputs: tuple[str, ...], form: str, output: str, strict: bool, unit_
     if not any(process.calls.node or process.unattributed_ns for process in profile.processes):
         raise PasstimeError("The input has no flat times to export. `passtime report` shows what it has.")
     warnings = [*omissions(profile), *profile.warnings]
-    _write(exporter(form).render(profile, warnings), output, output.endswith(".gz") and form != "pprof")
+    parts = exporter(form).render(profile, warnings)
+    if output.endswith(".gz") and form != "pprof":
+        with replacing(output) as stream, gzip.GzipFile("", "wb", _QUICK_LEVEL, stream, mtime=0) as zipped:
+            zipped.writelines(parts)
+    else:
+        emit_bytes(parts, output)
     warn(warnings)
     if output != "-" and sys.stderr is not None and sys.stderr.isatty():
         hint = _NEXT_STEPS[form].format(unit=profile.measure().suffix)
         click.echo(harmless(f"Saved {output}. {hint}"), err=True)
-
-
-def _write(parts: Iterable[bytes], output: str, is_zipped: bool) -> None:
-    if output == "-":
-        emit_bytes(b"".join(parts))
-        return
-    with replacing(output) as stream:
-        if is_zipped:
-            with gzip.GzipFile("", "wb", _QUICK_LEVEL, stream, mtime=0) as zipped:
-                zipped.writelines(parts)
-        else:
-            stream.writelines(parts)

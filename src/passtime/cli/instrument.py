@@ -20,17 +20,17 @@ from passtime.launch import inheritance
     show_default=True,
     help="Off a spanning tree, in every block, or off a tree and exact under threads.",
 )
-@click.argument("words", metavar="-- COMPILER ARGS...", nargs=-1, required=True, type=click.UNPROCESSED)
-def command(counters: str, words: tuple[str, ...]) -> None:
+@click.argument("arguments", metavar="-- COMPILER ARGS...", nargs=-1, required=True, type=click.UNPROCESSED)
+def command(counters: str, arguments: tuple[str, ...]) -> None:
     """Compile with clang, adding block counters.
 
     Use it like ccache: as CC, or as CMake's compiler launcher. Then run the program under
     `passtime run --blocks`.
     """
     try:
-        status = instrument(words, counters, inheritance.ignored_at_start())
+        status = instrument(arguments, counters, inheritance.ignored_at_start())
     except OSError as error:
-        click.echo(f"passtime: error: {error.filename or words[0]}: {error.strerror}.", err=True)
+        click.echo(f"passtime: error: {error.filename or arguments[0]}: {error.strerror}.", err=True)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
     if status < 0:
         _die_of(-status)

@@ -5,12 +5,12 @@ from typing import Any, TextIO, get_args
 
 import click
 
-from passtime.analysis.budget.totals import Budget, budget
+from passtime.analysis.budget.totals import budget
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.query import ORDERS, ProjectRules, Query, View
 from passtime.cli import config, html, options
 from passtime.cli.emit import emit_data, warn
-from passtime.cli.result import DEFAULT_FORM, Writer, form_of
+from passtime.cli.result import Writer, written
 from passtime.model.measures import EXTRAS
 from passtime.model.profile import Profile
 from passtime.readers.inputs import load
@@ -20,9 +20,6 @@ from passtime.reports.humanize import harmless
 from passtime.reports.pages.budget import page, project_note
 from passtime.reports.pages.budget_tables import tables
 from passtime.reports.top import limit
-
-_FORMS = ("text", "json", "csv", "markdown", "html")
-_FOR_PEOPLE = ("text", "markdown", "html")
 
 
 def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
@@ -66,7 +63,6 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
     type=click.Choice([*ORDERS, *(measure.name for measure in EXTRAS)]),
     help="The order of passes and subjects.  [default: flat; for headers, cumulative]",
 )
-@options.top
 @click.option(
     "--wall",
     "wall_ns",
@@ -76,22 +72,14 @@ def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None 
 )
 @options.strict
 @options.unit
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMS),
-    help=f"JSON and CSV hold every row.  {DEFAULT_FORM}",
-)
-@options.output
+@written("csv", "html", note="JSON and CSV hold every row.")
 def command(
     inputs: tuple[str, ...],
     no_config: bool,
     show_wrappers: bool,
-    top: int | None,
     strict: bool,
     unit_ns: int,
-    form: str | None,
-    output: str | None,
+    writer: Writer,
     **asked: Any,
 ) -> None:
     """Show where the time went.
@@ -99,31 +87,25 @@ def command(
     An INPUT is a profile file, a folder to search, or - for standard input. A PASS is a name, tool:name,
     or a glob of either. --focus, --subject, --hide and --rename can be repeated.
     """
-    form = form or form_of(output, _FORMS)
     asked["order"] = asked["order"] or ("cumulative" if asked["by"] == HEADER else "flat")
     asked["project"] = config.load(no_config).rules
-    query = Query(**asked, hide_wrappers=form in _FOR_PEOPLE and not show_wrappers)
-    if form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
+    query = Query(**asked, hide_wrappers=writer.is_for_people and not show_wrappers)
+    if writer.form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
-    if form == "html":
+    profile = load(inputs, strict=strict, unit_ns=unit_ns)
+    if writer.form == "html":
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
 
-        html.check_target(output)
-        html.write(BudgetDocument(load(inputs, strict=strict, unit_ns=unit_ns), query), top, output)
+        html.write(BudgetDocument(profile, query), writer.top, writer.output)
+        return
+    result, rows = budget(profile, query), limit(writer.top)
+    if writer.form == "json":
+        fields = json.budget_fields(result, rows)
+        emit_data(json.render(fields, result.warnings, result.measure), writer.output)
+    elif writer.form == "csv":
+        warn(result.warnings)
+        if note := project_note(result):
+            click.echo(harmless(note), err=True)
+        emit_data(csv.render(next(tables(result, rows))), writer.output)
     else:
-        _write(budget(load(inputs, strict=strict, unit_ns=unit_ns), query), form, top, output)
-
-
-def _write(result: Budget, form: str, top: int | None, output: str | None) -> None:
-    match form:
-        case "json":
-            emit_data(
-                json.render(json.budget_fields(result, limit(top)), result.warnings, result.measure), output
-            )
-        case "csv":
-            warn(result.warnings)
-            if note := project_note(result):
-                click.echo(harmless(note), err=True)
-            emit_data(csv.render(next(tables(result, limit(top)))), output)
-        case _:
-            Writer(form, top, output).write(partial(page, result), {})
+        writer.write(partial(page, result), {})

@@ -1,7 +1,7 @@
 """The options that say how to write a command's result, and the writing of it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -14,13 +14,7 @@ from passtime.reports.formats import csv, json, markdown, text
 from passtime.reports.page import Page, Table
 from passtime.reports.top import limit
 
-DEFAULT_FORM = "[default: by the ending of -o, or text]"
-
-
-def form_of(output: str | None, forms: Sequence[str]) -> str:
-    ending = os.path.splitext(output or "")[1][1:].lower()
-    form = "markdown" if ending == "md" else ending
-    return form if form in forms else "text"
+_Command = Callable[..., None]
 
 
 @dataclass(frozen=True)
@@ -57,17 +51,20 @@ class Writer:
             emit(text.render(page(self.top), terminal), self.output, terminal.encoding)
 
 
-def written(*more_forms: str, has_top: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds --top, --format and -o to a command, which gets them as `writer`."""
+def written(*more_forms: str, has_top: bool = True, note: str = "") -> Callable[[_Command], _Command]:
+    """Adds --top, --format and -o to a command, which gets them as `writer`. `note` is --format's help."""
 
-    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+    def decorate(function: _Command) -> _Command:
         forms = ["text", "json", "markdown", *more_forms]
+        help_text = f"{note}  [default: by the ending of -o, or text]".lstrip()
 
-        @click.option("--format", "form", type=click.Choice(forms), help=DEFAULT_FORM)
+        @click.option("--format", "form", type=click.Choice(forms), help=help_text)
         @options.output
         @wraps(function)
         def command(form: str | None, output: str | None, top: int | None = None, **others: object) -> None:
-            form = form or form_of(output, forms)
+            ending = os.path.splitext(output or "")[1][1:].lower()
+            ending = "markdown" if ending == "md" else ending
+            form = form or (ending if ending in forms else "text")
             if form == "html":
                 html.check_target(output)
             function(writer=Writer(form, top, output), **others)

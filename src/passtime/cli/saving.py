@@ -28,12 +28,12 @@ class Saving:
         """Add the warnings, and save. A failure is a message, and never an exception."""
         profile.general_warnings.update(self._warnings)
         place: str | None = self._output
-        if fault := _try_to_save(profile, self._path):
+        if failure := _try_to_save(profile, self._path):
             place = _save_elsewhere(profile)
-            self.messages.append(f"passtime: {'warning' if place else 'error'}: {fault}")
+            self.messages.append(f"passtime: {'warning' if place else 'error'}: {failure}")
         if place:
             viewer = "blocks" if has_blocks(profile) else "report"
-            saved = f"Saved {place} instead" if fault else f"Saved {place}"
+            saved = f"Saved {place} instead" if failure else f"Saved {place}"
             self.messages.append(f"{saved}. For other views, see `passtime {viewer} --help`.")
         else:
             self.messages.append("No temporary folder could take the profile either, so it is lost.")

@@ -1,5 +1,6 @@
 """`passtime whatif`."""
 
+from contextlib import suppress
 from functools import partial
 from math import inf
 
@@ -16,11 +17,9 @@ from passtime.reports.pages.whatif import page
 
 def _speedup(text: str) -> tuple[str, float]:
     pattern, _, factor = text.rpartition("=")
-    try:
+    with suppress(ValueError):
         if pattern and 1e-6 <= (value := float(factor.removesuffix("x"))) <= inf:
             return pattern, value
-    except ValueError:
-        pass
     raise ValueError(f"{text!r} is not of the form PASS=FACTOR, such as regalloc=2.")
 
 

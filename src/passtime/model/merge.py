@@ -1,16 +1,20 @@
 """Merging. A merged profile is the union of its inputs' processes, so the order cannot matter."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from passtime.model.names import Names
 from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tables import IntArray, indices
+from passtime.model.tables import indices
 from passtime.model.tree import ROOT
 
 COUNTED_ONCE = "The same recorded process was given more than once. It is counted once."
+
+_Table = TypeVar("_Table", bound=Struct)
 
 
 def merge(profiles: Iterable[Profile], *, into: Profile | None = None) -> Profile:
@@ -59,25 +63,17 @@ class Relabelling:
         self._nesting = [*new.nesting.graft(old.nesting, subjects), ROOT]
 
     def apply(self, process: Process) -> Process:
-        calls, subjects, tags, spans = process.calls, process.subjects, process.tags, process.spans
         return replace(
             process,
-            calls=replace(calls, node=_mapped(calls.node, self._calls)),
-            subjects=replace(subjects, node=_mapped(subjects.node, self._nesting)),
-            tags=replace(
-                tags,
-                node=_mapped(tags.node, self._calls),
-                subject_node=_mapped(tags.subject_node, self._nesting),
-            ),
-            stated=replace(process.stated, label=_mapped(process.stated.label, self._passes)),
-            spans=spans
-            and replace(
-                spans,
-                node=_mapped(spans.node, self._calls),
-                subject_node=_mapped(spans.subject_node, self._nesting),
-            ),
+            calls=_moved(process.calls, node=self._calls),
+            subjects=_moved(process.subjects, node=self._nesting),
+            tags=_moved(process.tags, node=self._calls, subject_node=self._nesting),
+            stated=_moved(process.stated, label=self._passes),
+            spans=process.spans and _moved(process.spans, node=self._calls, subject_node=self._nesting),
         )
 
 
-def _mapped(column: IntArray, targets: Sequence[int]) -> IntArray:
-    return indices([targets[index] for index in column])
+def _moved(table: _Table, **targets: Sequence[int]) -> _Table:
+    """`targets` has, for a column of indices, where each index goes."""
+    columns = {name: indices([to[index] for index in getattr(table, name)]) for name, to in targets.items()}
+    return replace(table, **columns)

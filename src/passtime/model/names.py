@@ -1,6 +1,5 @@
 """The names and tree shapes that all the processes of a profile share."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -60,10 +59,7 @@ class Names:
         self.tasks[label] = min(task, self.tasks.get(label, task), key=self.passes.__getitem__)
 
     def enter_pass(self, node: int, label: int) -> int:
-        return self.calls.enter(node, label, self._is_in_task)
+        return self.calls.enter(node, label, self.tasks.__contains__)
 
     def enter_subject(self, node: int, label: int) -> int:
         return self.nesting.enter(node, label, self.subject_kinds.__getitem__)
-
-    def _is_in_task(self, label: int) -> Hashable:
-        return label in self.tasks

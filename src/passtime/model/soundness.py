@@ -13,6 +13,8 @@ from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT, Tree
 
+_DURATIONS = {name for name in Process.__struct_fields__ if name.endswith("_ns")} - {"start_ns", "end_ns"}
+
 
 def check(profile: Profile) -> None:
     """Raise FormatError if an index points nowhere, columns differ in length, or a time is negative."""
@@ -45,15 +47,7 @@ def _check_process(process: Process, profile: Profile) -> None:
         check_function(function)
     if process.run is not None:
         _within([process.run], len(profile.runs))
-    times = (
-        process.cpu_ns,
-        process.unattributed_ns,
-        process.waiting_ns,
-        process.queued_ns,
-        process.blocked_ns,
-        process.timer_cost_ns,
-        process.hidden_ns,
-    )
+    times = (getattr(process, name) for name in _DURATIONS)
     _require(all(time is None or time >= 0 for time in times), "a time is negative")
     if process.start_ns is not None and process.end_ns is not None:
         _require(process.start_ns <= process.end_ns, "a process ends before it starts")

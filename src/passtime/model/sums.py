@@ -1,12 +1,20 @@
-"""Sums in which one unknown part makes the whole unknown."""
+"""Sums of figures that may be unknown: None by themselves, and UNKNOWN in a column."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from passtime.model.tables import UNKNOWN
+
+_Key = TypeVar("_Key")
 
 
 def plus(first: int | None, second: int | None) -> int | None:
     return None if first is None or second is None else first + second
+
+
+def sum_if_known(a: int | None, b: int | None) -> int:
+    """As `plus`, for a column."""
+    return UNKNOWN if a is None or b is None or a == UNKNOWN or b == UNKNOWN else a + b
 
 
 def total(parts: Iterable[int | None]) -> int | None:
@@ -16,6 +24,19 @@ def total(parts: Iterable[int | None]) -> int | None:
             return None
         known += part
     return known
+
+
+def total_of_known(parts: Iterable[int | None]) -> int | None:
+    """The one sum that leaves unknown parts out. It is None if there are no others."""
+    known = [part for part in parts if part is not None]
+    return sum(known) if known else None
+
+
+def totals_by_key(pairs: Iterable[tuple[_Key, int | None]]) -> dict[_Key, int | None]:
+    totals: dict[_Key, int | None] = {}
+    for key, part in pairs:
+        totals[key] = plus(totals.get(key, 0), part)
+    return totals
 
 
 def add_up(keys: Iterable[int], columns: Iterable[tuple[Sequence[int], Sequence[int]]]) -> dict[int, int]:

@@ -1,7 +1,8 @@
 """The shape of a call tree. The same class holds the nesting of passes and of subjects."""
 
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from operator import or_
 from typing import TypeVar
 
 ROOT = -1
@@ -74,21 +75,29 @@ class Tree:
             found |= above
         return found
 
-    def depths(self) -> list[int]:
-        found: list[int] = []
-        for parent in self.parents:
-            found.append(0 if parent == ROOT else found[parent] + 1)
+    def along_paths(self, values: Iterable[_T], join: Callable[[_T, _T], _T]) -> list[_T]:
+        """For each node, the values of the nodes on its path, joined as `join(outer, inner)`."""
+        found: list[_T] = []
+        for parent, value in zip(self.parents, values, strict=True):
+            found.append(value if parent == ROOT else join(found[parent], value))
         return found
 
-    def graft(self, other: "Tree", labels: Sequence[int | None]) -> list[int]:
-        """Copy `other` into this tree under new labels, and return where each of its nodes went.
+    def depths(self) -> list[int]:
+        return self.along_paths([0] * len(self), lambda outer, _: outer + 1)
 
-        A node whose new label is None is left out: it goes where its parent went, which can be ROOT.
-        """
+    def inherited(self, values: Iterable[_T | None]) -> list[_T | None]:
+        """For each node, the value of the innermost node on its path that has one."""
+        return self.along_paths(values, lambda outer, inner: outer if inner is None else inner)
+
+    def inside(self, labels: Container[int]) -> list[bool]:
+        """For each node, whether its path has one of the labels."""
+        return self.along_paths(map(labels.__contains__, self.labels), or_)
+
+    def graft(self, other: "Tree", labels: Sequence[int]) -> list[int]:
+        """Copy `other` into this tree under new labels, and return where each of its nodes went."""
         moved: list[int] = []
         for parent, old in zip(other.parents, other.labels, strict=True):
-            above, label = ROOT if parent == ROOT else moved[parent], labels[old]
-            moved.append(above if label is None else self.child(above, label))
+            moved.append(self.child(ROOT if parent == ROOT else moved[parent], labels[old]))
         return moved
 
     def inclusive(self, flat: Sequence[int]) -> list[int]:
@@ -106,14 +115,6 @@ class Tree:
         for node, parent in enumerate(self.parents):
             below.setdefault(parent, []).append(node)
         return below
-
-    def inherited(self, values: Sequence[_T | None]) -> list[_T | None]:
-        """For each node, the value of the innermost label on its path that has one. `values` is by label."""
-        found: list[_T | None] = []
-        for parent, label in zip(self.parents, self.labels, strict=True):
-            value = values[label]
-            found.append(found[parent] if value is None and parent != ROOT else value)
-        return found
 
     def depth_first(self, siblings: Iterable[int]) -> tuple[list[int], list[int]]:
         """The nodes in depth-first order, and the size of each node's subtree.

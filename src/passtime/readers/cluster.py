@@ -54,26 +54,20 @@ def _read_all(client: Any, options: Options, items: Iterable[Item]) -> Reading:
     size = min(1 + len(listed) // (_SHARES_PER_WORKER * max(len(client.nthreads()), 1)), _LARGEST_SHARE)
     shares = [listed[start : start + size] for start in range(0, len(listed), size)]
     # Files change, so no result of an earlier merge may be reused.
-    level = [client.submit(_read_share, _Share(share, options), pure=False) for share in shares]
+    # In an argument, Dask would search a list for tasks, and rebuild its tuples.
+    level = [client.submit(partial(_read_share, share, options), pure=False) for share in shares]
     while len(level) > 1:
         groups = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
         level = [client.submit(_combine, *group, pure=False) for group in groups]
     return _unpacked(level[0].result())
 
 
-class _Share:
-    """Dask would search a list for tasks, and rebuild its tuples."""
-
-    def __init__(self, items: list[Item], options: Options) -> None:
-        self.items, self.options = items, options
-
-
 def _search(inputs: Sequence[str], base: str) -> list[Item]:
     return list(search(inputs, base))
 
 
-def _read_share(share: _Share) -> _Parcel:
-    return _packed(read(share.items, share.options))
+def _read_share(share: list[Item], options: Options) -> _Parcel:
+    return _packed(read(share, options))
 
 
 def _combine(*parcels: _Parcel) -> _Parcel:

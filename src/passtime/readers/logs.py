@@ -35,11 +35,9 @@ _STAMP = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 
-ScannerClass = type[LogScanner]
-
 
 @memory.collector_paused()
-def read(stream: BinaryIO, name: str, scanners: Iterable[ScannerClass]) -> Profile:
+def read(stream: BinaryIO, name: str, scanners: Iterable[type[LogScanner]]) -> Profile:
     """Every report in a log of UTF-8 text. The profile has no processes if there is none."""
     builder = ProfileBuilder(name)
     processes = builder.profile.processes

@@ -149,7 +149,7 @@ class _Reader:
         return None
 
     def _begin_trace(self, file: File, origin: Origin) -> None:
-        self._jobs[self._pool.submit(self._batch.add_file, file)] = origin, file.size
+        self._jobs[self._pool.submit(self._batch.add, file)] = origin, file.size
 
     def _finish_traces(self) -> Profile:
         """The processes are in the order of the files, whichever thread was first."""

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import BinaryIO, Protocol, cast
 
 from passtime.model.profile import Profile
-from passtime.readers.logs import ScannerClass
+from passtime.readers.building.scanner import LogScanner
 
 WHOLE_FILES = (
     "profile_file",
@@ -56,5 +56,5 @@ def readers() -> Iterator[Reader]:
     return (cast(Reader, module(name)) for name in WHOLE_FILES)
 
 
-def scanners() -> list[ScannerClass]:
+def scanners() -> list[type[LogScanner]]:
     return [module(name).Scanner for name in IN_LOGS]

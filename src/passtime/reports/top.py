@@ -13,9 +13,10 @@ def limit(top: int | None, usual: int | None = None) -> int | None:
     return usual if top is None else top or None
 
 
-def more_rows(count: int, noun: str, **cells: Cell) -> list[dict[str, Cell]]:
+def more_rows(count: int, noun: str = "", **cells: Cell) -> list[dict[str, Cell]]:
     """The summary row that tells how many were left out, if any were."""
-    return [{"name": f"({counted(count, f'more {noun}')})", **cells}] if count else []
+    label = counted(count, f"more {noun}") if noun else f"{count:,} more"
+    return [{"name": f"({label})", **cells}] if count else []
 
 
 def few_warnings(warnings: Sequence[str], top: int | None) -> Sequence[str]:

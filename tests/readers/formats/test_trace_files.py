@@ -13,6 +13,7 @@ import pytest
 
 from passtime.errors import InputError
 from passtime.model import soundness
+from passtime.readers.files import File
 from passtime.readers.formats.traces import TraceBatch
 from passtime.readers.inputs import load
 
@@ -153,24 +154,24 @@ def test_damage_gives_an_error_or_a_sound_process_and_never_harms_the_batch(samp
         )
         Path("input").write_bytes(data)
         try:
-            assert batch.add("input") == added
+            assert batch.add(File("input"), by_pid=False)[0] == added
             added += 1
         except InputError as error:
             assert str(error).startswith("input: ")
-    last = batch.add(str(sample))
+    (last,) = batch.add(File(str(sample)), by_pid=False)
     profile = batch.finish()
     soundness.check(profile)
     assert 0 < last < 150
     del profile.processes[:last]
     alone = TraceBatch()
-    alone.add(str(sample))
+    alone.add(File(str(sample)), by_pid=False)
     assert passes(profile) == passes(alone.finish())
 
 
 def test_threads_can_add_to_one_batch_and_delete_their_files():
     def add(number):
         path = write(f"{number}.json", [span(f"P{number % 5}", 0, number), span("Q", 0, 1, pid=2)])
-        index = batch.add(path, tool="mycc")
+        (index,) = batch.add(File(path), tool="mycc", by_pid=False)
         Path(path).unlink()
         return index
 

@@ -27,7 +27,7 @@ CLANG = SAMPLES / "clang-time-trace"
 def with_waits(sample):
     """The facts are of the spans as they were written, before any wait is set aside."""
     batch = TraceBatch()
-    batch.add_file(File(str(SAMPLES / sample)))
+    batch.add(File(str(SAMPLES / sample)))
     return batch.finish()
 
 

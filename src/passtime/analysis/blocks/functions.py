@@ -9,7 +9,7 @@ from passtime.analysis.blocks.copies import has_run
 from passtime.analysis.cxx import demangled
 from passtime.blocks.loops import Loops
 from passtime.model.blocks import CountedBlock, CountedFunction
-from passtime.model.sums import total
+from passtime.model.sums import total, total_of_known
 
 
 class Line(Struct, frozen=True, order=True):
@@ -100,7 +100,7 @@ def function_row(function: CountedFunction) -> FunctionRow:
         entries=function.entries,
         has_run=has_run(function),
         block_runs=sum(block.count or 0 for block in blocks),
-        instructions=_instructions(blocks),
+        instructions=total_of_known(block.instructions for block in blocks),
         blocks_never_run=sum(block.count == 0 for block in blocks) if has_graph else None,
         increments=function.increments,
         blocks=blocks,
@@ -135,11 +135,6 @@ def last_line(block: BlockRow, own: Sequence[Line]) -> Line | None:
 
 def _index(index: int) -> int | None:
     return None if index < 0 else index
-
-
-def _instructions(blocks: Sequence[BlockRow]) -> int | None:
-    known = [block.instructions for block in blocks if block.instructions is not None]
-    return sum(known) if known else None
 
 
 def _edges(block: CountedBlock, blocks: Sequence[CountedBlock]) -> list[Edge]:
@@ -178,11 +173,9 @@ def _loops(blocks: Sequence[BlockRow], entries: int | None, own: Sequence[Line])
     ways_in: list[list[tuple[int | None, int | None]]] = [[] for _ in blocks]
     ways_in[0].append((None, entries))
     for index, block in enumerate(blocks):
+        block.loop_depth = loops.depths[index]
         for edge in block.successors:
             ways_in[edge.block].append((index, edge.count))
-    for body in loops.bodies.values():
-        for index in body:
-            blocks[index].loop_depth += 1
     rows = []
     for header, body in sorted(loops.bodies.items()):
         # An irreducible loop has ways in at other blocks than its header.
@@ -199,7 +192,7 @@ def _loops(blocks: Sequence[BlockRow], entries: int | None, own: Sequence[Line])
                 entries=entered,
                 iterations=iterations,
                 trips=iterations / entered if entered and iterations is not None else None,
-                instructions=_instructions([blocks[index] for index in body]),
+                instructions=total_of_known(blocks[index].instructions for index in body),
             )
         )
     return rows

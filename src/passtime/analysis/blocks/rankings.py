@@ -122,14 +122,12 @@ def block_report(
 
 def _selected(rows: Sequence[FunctionRow], patterns: Sequence[str]) -> list[FunctionRow]:
     named: dict[str, set[int]] = {}
+    # Names with a file are for patterns with one, or else `s*` would match all of sort.c.
+    in_files: dict[str, set[int]] = {}
     for index, row in enumerate(rows):
         for name in _names(row):
             named.setdefault(name, set()).add(index)
-    # Names with a file are for patterns with one, or else `s*` would match all of sort.c.
-    in_files: dict[str, set[int]] = {}
-    for name, indices in named.items():
-        for index in indices:
-            in_files.setdefault(f"{os.path.basename(rows[index].file or '')}:{name}", set()).add(index)
+            in_files.setdefault(f"{os.path.basename(row.file or '')}:{name}", set()).add(index)
     chosen: set[int] = set()
     for pattern in patterns:
         has_file = pattern not in named and ":" in pattern.replace("::", "")

@@ -9,7 +9,7 @@ from msgspec import Struct
 from passtime.analysis.calls import Calls
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
-from passtime.model.sums import add_up, add_up_known, plus
+from passtime.model.sums import add_up, add_up_known, plus, totals_by_key
 
 
 class PassRow(Struct, frozen=True):
@@ -73,23 +73,16 @@ def _has_totals_left_out(selection: Selection) -> bool:
 
 def pass_rows(selection: Selection, calls: Calls, excess: list[Excess]) -> list[PassRow]:
     labels = calls.tree.labels
-
-    def by_label(column: list[int | None]) -> dict[int, int | None]:
-        sums: dict[int, int | None] = dict.fromkeys(labels, 0)
-        for label, amount in zip(labels, column, strict=True):
-            sums[label] = plus(sums[label], amount)
-        return sums
-
     flat, cumulative = add_up(labels, [(labels, calls.flat_ns)]), calls.tree.cumulative(calls.flat_ns)
-    counts = by_label(calls.count)
-    extras = [(measure.field, by_label(column)) for measure, column in calls.extras.items()]
+    counts = totals_by_key(zip(labels, calls.count, strict=True))
+    extras = {m.field: totals_by_key(zip(labels, column, strict=True)) for m, column in calls.extras.items()}
     for item in excess:
         if not selection.focused or item.label in selection.focused:
             cumulative[item.label] = cumulative.get(item.label, 0) + item.ns
             counts[item.label] = plus(counts.get(item.label, 0), item.count)
     rows = []
     for label, count in counts.items():
-        own = {field: sums.get(label) for field, sums in extras}
+        own = {field: sums.get(label) for field, sums in extras.items()}
         rows.append(PassRow(*selection.names.passes[label], flat.get(label), cumulative[label], count, own))
     size = _sorting_figure(selection.query)
     return sorted(rows, key=lambda r: (1 if (n := size(r)) is None else -n, -r.cumulative_ns, r.tool, r.name))

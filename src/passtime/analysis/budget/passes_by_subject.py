@@ -71,10 +71,9 @@ class KindCrossing:
     ) -> Iterator[tuple[_Numbers, _Numbers, _Numbers]]:
         """Columns of call nodes, subjects and times."""
         nesting = selection.profile.names.nesting
-        found = [_NONE] * (len(nesting) + 1)  # The last serves ROOT.
-        for node, (parent, label) in enumerate(zip(nesting.parents, nesting.labels, strict=True)):
-            found[node] = self._numbers[shown[label]] if label in shown else found[parent]
-        innermost, chosen = _numbers(found), np.array(selection.in_subjects or [], dtype=bool)
+        found = nesting.inherited(self._numbers[shown[n]] if n in shown else None for n in nesting.labels)
+        innermost = _numbers([_NONE if number is None else number for number in found])
+        chosen = np.array(selection.in_subjects or [], dtype=bool)
         for process in selection.profile.processes:
             tags = process.tags
             nodes, places, ns = _numbers(tags.node), _numbers(tags.subject_node), _numbers(tags.flat_ns)

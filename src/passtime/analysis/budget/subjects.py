@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from passtime.analysis.budget.front_and_back import FrontAndBack
+from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process
 from passtime.analysis.budget.includes import Chain, commonest_chains
 from passtime.analysis.kinds import FILE, HEADER, shown_names
 from passtime.analysis.selection import Selection, filtered
@@ -72,8 +72,7 @@ class _Kind:
         return sums[:-1]
 
 
-def subject_rows(selection: Selection, kind: str, ends: Sequence[FrontAndBack | None]) -> list[SubjectRow]:
-    """`ends` has an item for each process."""
+def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     shown = shown_names(selection.profile, kind)
     own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
     tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
@@ -93,8 +92,9 @@ def subject_rows(selection: Selection, kind: str, ends: Sequence[FrontAndBack | 
         rows = [HeaderRow(*row, chains[label]) for label, row in figures.items()]
     elif kind == FILE:
         files = {own.names[label]: FileRow(*row) for label, row in figures.items()}
-        for process, table, its_ends in zip(selection.profile.processes, tables, ends, strict=True):
-            _add_compiled_file(files, selection, process, table, own, its_ends)
+        splits = front_and_back_by_process(selection)
+        for process, table, split in zip(selection.profile.processes, tables, splits, strict=True):
+            _add_compiled_file(files, selection, process, table, own, split)
         rows = list(files.values())
     else:
         rows = [SubjectRow(*row) for row in figures.values()]
@@ -141,7 +141,7 @@ def _add_compiled_file(
     process: Process,
     times: Times,
     own: _Kind,
-    ends: FrontAndBack | None,
+    split: FrontAndBack | None,
 ) -> None:
     """The file that a process compiled is one more subject, around all of its work."""
     total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)
@@ -158,9 +158,9 @@ def _add_compiled_file(
     row.cumulative_ns += max(total - in_itself, 0)
     if not in_itself:
         row.count = plus(row.count, 1)
-    if ends:
-        row.frontend_ns = (row.frontend_ns or 0) + ends.frontend_ns
-        row.backend_ns = (row.backend_ns or 0) + ends.backend_ns
+    if split:
+        row.frontend_ns = (row.frontend_ns or 0) + split.frontend_ns
+        row.backend_ns = (row.backend_ns or 0) + split.backend_ns
 
 
 def _sorted(rows: list[SubjectRow], selection: Selection) -> list[SubjectRow]:

@@ -28,24 +28,19 @@ class TaskRow(Struct, frozen=True):
 
 def task_rows(selection: Selection, calls: Calls) -> list[TaskRow]:
     names = selection.names
-    owners = calls.tree.inherited(
-        [label if label in names.tasks else None for label in range(len(names.passes))]
-    )
-    times: Counter[int] = Counter()
+    owners = calls.tree.inherited(label if label in names.tasks else None for label in calls.tree.labels)
+    members: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for owner, flat in zip(owners, calls.flat_ns, strict=True):
         if owner is not None:
-            times[owner] += flat
-    members: defaultdict[int, list[int]] = defaultdict(list)
-    for label in times:
-        members[names.tasks[label]].append(label)
+            members[names.tasks[owner]][owner] += flat
     rows = []
-    for task, labels in members.items():
+    for task, times in members.items():
         tool, name = names.passes[task]
         subtasks = [
-            SubtaskRow(names.passes[label].name.removeprefix(f"{name} > "), times[label])
-            for label in labels
+            SubtaskRow(names.passes[label].name.removeprefix(f"{name} > "), ns)
+            for label, ns in times.items()
             if label != task
         ]
         subtasks.sort(key=lambda row: (-row.task_ns, row.name))
-        rows.append(TaskRow(tool, name, sum(times[label] for label in labels), subtasks))
+        rows.append(TaskRow(tool, name, times.total(), subtasks))
     return sorted(rows, key=lambda row: (-row.task_ns, row.tool, row.name))

@@ -17,7 +17,7 @@ from passtime.analysis.selection import Selection
 from passtime.model.measures import Measure
 from passtime.model.process import Source
 from passtime.model.profile import Profile
-from passtime.model.sums import plus, total
+from passtime.model.sums import plus, total, total_of_known
 
 
 class Budget(Struct, frozen=True, kw_only=True):
@@ -60,11 +60,9 @@ def budget(profile: Profile, query: Query) -> Budget:
     calls = sum_calls(selection)
     excess = list(stated_excess(selection))
     passes = pass_rows(selection, calls, excess)
-    ends = front_and_back_by_process(selection)
-    subjects = None if query.by is None else subject_rows(selection, query.by, ends)
+    subjects = None if query.by is None else subject_rows(selection, query.by)
     passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
     unattributed = total(map(selection.unattributed_ns, profile.processes))
-    costs = [p.timer_cost_ns for p in profile.processes if p.timer_cost_ns is not None]
     return Budget(
         query=query,
         measure=selection.measure,
@@ -84,8 +82,8 @@ def budget(profile: Profile, query: Query) -> Budget:
         cpu_ns=profile.cpu_ns,
         waiting_ns=profile.waiting_ns,
         queued_ns=profile.queued_ns,
-        timer_cost_ns=sum(costs) if costs else None,
-        front_and_back=summed(ends),
+        timer_cost_ns=total_of_known(p.timer_cost_ns for p in profile.processes),
+        front_and_back=summed(front_and_back_by_process(selection)),
         process_count=len(profile.processes),
         counters=profile.counters,
         hidden_wrappers=len(selection.hidden_wrappers),

@@ -15,11 +15,11 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from statistics import median
-from typing import NamedTuple
 
 from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.recorder import RUNTIME_TOOL
 
 _BRIEF_NS, _BRIEF_SHARE = 20_000_000, 0.05
 """A slot that is empty for this long, or for this share of a usual job, is only being refilled."""
@@ -37,14 +37,6 @@ class _Cause(Enum):
     SLOT = auto()
     ONE_JOB = auto()
     ALL_JOBS = auto()
-
-
-class PathPart(NamedTuple):
-    """A process on the critical path, and the time on the path that is its own and not its children's."""
-
-    process: int
-    """An index into the profile's processes."""
-    ns: int
 
 
 @dataclass(eq=False)
@@ -68,7 +60,8 @@ class _Job:
 @dataclass
 class Replayed:
     wall_ns: int
-    path: list[PathPart]
+    path: dict[int, int]
+    """The critical path in order: by a process's index, the time on it that is not its children's."""
 
 
 def can_replay(profile: Profile) -> bool:
@@ -109,13 +102,11 @@ class Replay:
         for job in reversed(self._jobs):
             saved = saved_ns[job.index] if saved_ns and job.index >= 0 else 0
             lengths[job], chains[job] = _schedule(job, saved, lengths, guess)
-        path, pending = [], [self._jobs[0]]
+        path, pending = {}, [self._jobs[0]]
         while pending:
             job = pending.pop()
             if job.index >= 0 and job.index not in removed:
-                path.append(
-                    PathPart(job.index, max(lengths[job] - sum(map(lengths.__getitem__, chains[job])), 0))
-                )
+                path[job.index] = max(lengths[job] - sum(map(lengths.__getitem__, chains[job])), 0)
             pending += chains[job]
         return Replayed(lengths[self._jobs[0]], path)
 
@@ -147,7 +138,7 @@ def _kind(process: Process, profile: Profile) -> frozenset[str]:
     """Its program and its outermost passes, without the rows that any process may or may not have."""
     tree, passes = profile.names.calls, profile.names.passes
     outermost = (passes[tree.labels[node]] for node in process.calls.node if tree.parents[node] < 0)
-    return frozenset([process.program, *(name for tool, name in outermost if tool != "python")])
+    return frozenset([process.program, *(name for tool, name in outermost if tool != RUNTIME_TOOL)])
 
 
 def _find_causes(parent: _Job) -> None:

@@ -15,7 +15,6 @@ from passtime.errors import PasstimeError
 from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tree import ROOT
 
 _COARSE_NS = 1_000_000
 
@@ -55,9 +54,7 @@ class Pricing:
             for label in match_passes(profile.names.passes, pattern):
                 self._shares[label] = max(1 - 1 / factor, self._shares.get(label, -inf))
         tree = profile.names.calls
-        along: list[float] = []
-        for parent, label in zip(tree.parents, tree.labels, strict=True):
-            along.append(max(-inf if parent == ROOT else along[parent], self._shares.get(label, -inf)))
+        along = tree.along_paths((self._shares.get(label, -inf) for label in tree.labels), max)
         self._by_node = [0.0 if share == -inf else share for share in along]
 
     def saving(self, process: Process) -> Saving:

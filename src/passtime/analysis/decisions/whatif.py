@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.decisions.replay import Guess, PathPart, Replay, can_replay, elapsed_ns
+from passtime.analysis.decisions.replay import Guess, Replay, can_replay, elapsed_ns
 from passtime.analysis.decisions.savings import Change, Pricing, Saving
 from passtime.analysis.query import Query
 from passtime.model.measures import TIME, Measure
@@ -113,7 +113,9 @@ class _Model:
             return []
         saved = None if savings is None else self._elapsed(savings)
         removed = {index for index, saving in enumerate(savings or ()) if saving.removes_process}
-        return [self._row(part) for part in self._replay.run(saved, removed=removed).path]
+        path = self._replay.run(saved, removed=removed).path
+        parts = ((self._profile.processes[index], ns) for index, ns in path.items())
+        return [PathRow(process.pid, process.program, process.file, ns) for process, ns in parts]
 
     def _elapsed(self, savings: Sequence[Saving], least: bool = False) -> list[int]:
         """The elapsed time that each process would no longer spend."""
@@ -123,10 +125,6 @@ class _Model:
             ns = elapsed_ns(process, saving.least_ns if least else saving.most_ns)
             saved.append(max(ns, alone_ns.get(index, 0)) if saving.removes_process else ns)
         return saved
-
-    def _row(self, part: PathPart) -> PathRow:
-        process = self._profile.processes[part.process]
-        return PathRow(process.pid, process.program, process.file, part.ns)
 
     def _wall_saved(self, saved_ns: Sequence[int], guess: Guess) -> int | None:
         """Against the replay of no change, so that the model's own error mostly cancels."""

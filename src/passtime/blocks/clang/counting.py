@@ -38,19 +38,19 @@ _ABOUT_SYSTEM = ("--sysroot=", "--gcc-toolchain=", "--ld-path=", "-fuse-ld=", "-
 
 def without_side_files(job: Sequence[str], scratch: Path) -> list[str]:
     """They go to `scratch`. Leaving the options out instead would make others invalid."""
-    words = list(job)
+    arguments = list(job)
     for index, word in enumerate(job):
         option, equals, _ = word.partition("=")
         if f"-{option.lstrip('-')}" in _SIDE_FILES and word.startswith("-"):
             if equals:
-                words[index] = f"{option}={scratch / f'side{option}'}"
+                arguments[index] = f"{option}={scratch / f'side{option}'}"
             elif option != "-ftime-trace":  # clang 14 puts that beside the output
-                words[index + 1] = str(scratch / f"side{option}")
-    return words
+                arguments[index + 1] = str(scratch / f"side{option}")
+    return arguments
 
 
 def compile_with_counters(
-    job: Sequence[str], words: Sequence[str], placement: str, scratch: Path, stdin: bytes | None
+    job: Sequence[str], arguments: Sequence[str], placement: str, scratch: Path, stdin: bytes | None
 ) -> dict[str, Path]:
     """Writes only in `scratch`. Returns, for each output of the job, the file that is to take its place."""
     plain, counted, bare, whole, split = (
@@ -80,7 +80,7 @@ def compile_with_counters(
     run_quietly([*job[:-3], "-w", "-disable-llvm-passes", "-o", str(bare), "-x", "ir", str(counted)], scratch)
     run_quietly(
         [job[0], f"--target={driver.value_of(job, '-triple')}", "-O1", "-fPIC", "-fno-addrsig", "-w"]
-        + [word for word in words if word.startswith(_ABOUT_SYSTEM)]
+        + [word for word in arguments if word.startswith(_ABOUT_SYSTEM)]
         + [
             f"-I{_INCLUDE}",
             f"-DARRAY={array}",

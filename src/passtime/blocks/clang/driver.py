@@ -23,7 +23,7 @@ OLDEST = 14
 class Plan:
     jobs: list[list[str]] = field(default_factory=list)
     """Empty if there is nothing to count."""
-    words: list[str] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)
     """The command's, with those of its response and configuration files."""
     obstacle: str | None = None
     """Why what the command compiles cannot be counted."""
@@ -47,12 +47,12 @@ def read_once(path: str) -> str:
 
 def ask(command: Sequence[str], scratch: str) -> Plan:
     """The jobs' temporary files are in `scratch`. A command that the driver refuses has no jobs."""
-    words = inputs.with_response_files(command)
-    if _COMPILES_NOTHING & set(words):
+    arguments = inputs.with_response_files(command)
+    if _COMPILES_NOTHING & set(arguments):
         return Plan()
     # Even with -### the driver reads response files, configuration files and the sanitizers' lists.
-    if stream := inputs.stream_among(words):
-        return Plan(obstacle=None if _MAKES_NO_CODE & set(words) else read_once(stream))
+    if stream := inputs.stream_among(arguments):
+        return Plan(obstacle=None if _MAKES_NO_CODE & set(arguments) else read_once(stream))
     answer = subprocess.run(
         _as_question(command),
         capture_output=True,
@@ -73,7 +73,7 @@ def ask(command: Sequence[str], scratch: str) -> Plan:
     if not any(map(makes_object, jobs)):
         return Plan()
     configured = inputs.with_response_files([f"@{path}" for path in _CONFIGURATION.findall(text)])
-    return Plan(jobs, configured + words)
+    return Plan(jobs, configured + arguments)
 
 
 def _as_question(command: Sequence[str]) -> list[str]:

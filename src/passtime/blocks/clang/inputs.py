@@ -26,9 +26,9 @@ def is_stream(path: str) -> bool:
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode) or os.path.realpath(path) == os.devnull)
 
 
-def with_response_files(words: Sequence[str]) -> list[str]:
-    """The words, and then those of each response or configuration file that can be read again."""
-    found, seen = list(words), set()
+def with_response_files(arguments: Sequence[str]) -> list[str]:
+    """The arguments, and then those of each response or configuration file that can be read again."""
+    found, seen = list(arguments), set()
     for index, word in enumerate(found):
         match = _FILE_OF_OPTIONS.fullmatch(word)
         path = match[1] if match else word if index and found[index - 1] == "--config" else None
@@ -42,9 +42,9 @@ def with_response_files(words: Sequence[str]) -> list[str]:
     return found
 
 
-def stream_among(words: Sequence[str]) -> str | None:
+def stream_among(arguments: Sequence[str]) -> str | None:
     """Any part of a word may be a file's name, as in `-Wl,-T,FILE` and `-includeFILE`."""
-    for before, word in pairwise(words):
+    for before, word in pairwise(arguments):
         if before not in _NAMES_AN_OUTPUT:
             parts = [word, *re.split(r'[,=@"]', word), re.sub(r"^-(include|imacros|T)", "", word)]
             if found := next(filter(is_stream, parts), None):

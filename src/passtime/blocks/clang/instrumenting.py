@@ -119,7 +119,7 @@ class _Build:
 
     def _compile(self, job: Sequence[str]) -> dict[str, Path]:
         folder = Path(mkdtemp(dir=self.scratch))
-        return compile_with_counters(job, self.plan.words, self.placement, folder, self.stdin)
+        return compile_with_counters(job, self.plan.arguments, self.placement, folder, self.stdin)
 
     def _link_again(self, output: str) -> None:
         """In place, because a map names the output, and must show the program that has the counters."""

@@ -5,9 +5,11 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from passtime import procfs
 
 _ENDING = [number for number in signal.Signals if number.name in ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP")]
 _WITH_SIDE_EFFECTS = ("CC_PRINT_", "CC_LOG_", "CCC_OVERRIDE_OPTIONS", "LLD_REPRODUCE")
@@ -39,16 +41,6 @@ def _ending() -> list[int]:
     return [number for number in _ENDING if signal.getsignal(number) != signal.SIG_IGN]
 
 
-def _given_environment() -> dict[bytes, bytes]:
-    """In the C locale Python sets LC_CTYPE for itself, which the command must not see."""
-    environment = dict(os.environb)
-    with suppress(OSError):
-        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
-        environment.pop(b"LC_CTYPE", None)
-        environment.update(entry.partition(b"=")[::2] for entry in entries if entry.startswith(b"LC_CTYPE="))
-    return environment
-
-
 class Runner:
     def __init__(self, ignored: Sequence[int]) -> None:
         """`ignored` has the signals that the command is to ignore, of those that Python has taken over."""
@@ -77,7 +69,7 @@ class Runner:
             subprocess.Popen(
                 command,
                 stdin=None if stdin is None else subprocess.PIPE,
-                env=_given_environment(),
+                env=procfs.original_environment(),
                 close_fds=False,
                 preexec_fn=ignore if self._ignored else None,
             ) as child,
@@ -131,16 +123,8 @@ def _wait(child: "subprocess.Popen[bytes]") -> None:
 
 def _cpu_time_if_idle(pid: int) -> list[bytes] | None:
     """None unless the process sleeps, and has no child to wait for."""
-    fields = _facts_of(str(pid))
+    fields = procfs.stat(pid)
     if fields[:1] != [b"S"]:
         return None
     others = filter(str.isdigit, os.listdir("/proc"))
-    return None if any(_facts_of(other)[1:2] == [b"%d" % pid] for other in others) else fields[11:15]
-
-
-def _facts_of(pid: str) -> list[bytes]:
-    """The state, the parent and so on, as proc(5) lists them."""
-    try:
-        return Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()
-    except OSError:
-        return []
+    return None if any(procfs.stat(int(other))[1:2] == [b"%d" % pid] for other in others) else fields[11:15]

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from passtime.model.process import Process, Source
+from passtime.model.sums import add_up
 from passtime.model.tree import ROOT, Tree
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import divide
@@ -40,21 +41,6 @@ def _less_children(parents: Sequence[int], times: Sequence[int], whole_ns: int) 
     return own
 
 
-def by_node(nodes: Sequence[int], times: Sequence[int]) -> dict[int, int]:
-    """Several rows can have one node."""
-    sums = dict(zip(nodes, times, strict=True))
-    if len(sums) < len(nodes):
-        sums = dict.fromkeys(nodes, 0)
-        for node, ns in zip(nodes, times, strict=True):
-            sums[node] += ns
-    return sums
-
-
-def add_rows(sums: Rows, rows: Rows) -> None:
-    for name, ns in rows.items():
-        sums[name] = sums.get(name, 0) + ns
-
-
 Ancestry = Callable[[str], Sequence[str] | None]
 """For a row, the rows that it lies in, outermost first, and then itself. None makes it a stated total."""
 
@@ -83,7 +69,7 @@ class KnownNesting:
         placed, parents, nodes, stated = self._layout(tuple(rows))
         flat, fits = flat_times(parents, [rows[name] for name in placed], total_ns, source.resolution_ns)
         stated_ns = {label: rows[name] for name, label in stated.items()}
-        tally = Tally(self._builder.names, by_node(nodes, flat), stated_ns=stated_ns)
+        tally = Tally(self._builder.names, add_up(nodes, [(nodes, flat)]), stated_ns=stated_ns)
         self._builder.add(process := tally.build(self._tool, source, total_ns))
         return process, fits
 

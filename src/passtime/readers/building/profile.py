@@ -36,6 +36,9 @@ class ProfileBuilder:
         if len(lines) <= _MOST_LINES_NAMED and line_number not in lines:
             lines.append(line_number)
 
+    def warn_of_file(self, warning: str) -> None:
+        self.profile.general_warnings.add(f"{self._file_name}: {warning}")
+
     def finish(self) -> Profile:
         """The profile has each warning once, as `file:line (also ...): warning`."""
         for warning, lines in self._warnings.items():

@@ -1,12 +1,13 @@
 """Collects one process's figures and makes its tables. Every reader that is written in Python uses it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import repeat
 from typing import TypeVar
 
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
+from passtime.model.sums import sum_if_known
 from passtime.model.tables import UNKNOWN, IntArray, Stated, Tags, Times, amounts, indices
 from passtime.model.tree import ROOT
 from passtime.readers.building.proportion import scaled_to_fit
@@ -157,17 +158,7 @@ class Tally:
     def _has_spans_of_stated_passes(self) -> bool:
         """Most reports have none, and this takes far less than a walk up from every node."""
         tree = self.names.calls
-        nodes: Collection[int] = self._flat_ns
-        while nodes:
-            if not self._stated_ns.keys().isdisjoint([tree.labels[node] for node in nodes]):
-                return True
-            nodes = {tree.parents[node] for node in nodes} - {ROOT}
-        return False
-
-
-def sum_if_known(a: int | None, b: int | None) -> int:
-    """UNKNOWN if either part is that or None."""
-    return UNKNOWN if a is None or b is None or a == UNKNOWN or b == UNKNOWN else a + b
+        return any(tree.labels[node] in self._stated_ns for node in tree.with_ancestors(self._flat_ns))
 
 
 def _add(times: dict[_Key, int], counts: dict[_Key, int], key: _Key, ns: int, count: int | None) -> None:

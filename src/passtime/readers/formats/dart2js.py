@@ -12,6 +12,7 @@ each row loses by being cut to whole milliseconds, is unattributed. There are no
 """
 
 import re
+from functools import cache
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
@@ -39,8 +40,7 @@ class Scanner(LogScanner):
     cut_off_warning = "dart2js's timings have no total. The rows that they have are used."
 
     def set_up(self) -> None:
-        self._nodes: dict[str, tuple[int, int]] = {}
-        """For a row's name, the nodes of its task and of itself."""
+        self._nodes = cache(self._declare)
 
     def reset(self) -> None:
         self._rows: Rows = {}
@@ -80,7 +80,7 @@ class Scanner(LogScanner):
         flat: dict[int, int] = {}
         subtasks: dict[int, dict[int, int]] = {}
         for name, ns in self._rows.items():
-            task, node = self._nodes.get(name) or self._declare(name)
+            task, node = self._nodes(name)
             (flat if node == task else subtasks.setdefault(task, {}))[node] = ns
         for task, parts in subtasks.items():
             in_parts = sum(parts.values())
@@ -92,11 +92,11 @@ class Scanner(LogScanner):
         return flat
 
     def _declare(self, name: str) -> tuple[int, int]:
+        """For a row's name, the nodes of its task and of itself."""
         names, task = self.names, name.partition(_SUBTASK)[0]
         names.set_task(names.pass_label(TOOL, name), names.pass_label(TOOL, task))
         task_node = self.builder.node(TOOL, task)
-        self._nodes[name] = task_node, self.builder.node(TOOL, name, task_node)
-        return self._nodes[name]
+        return task_node, self.builder.node(TOOL, name, task_node)
 
 
 def _ns(figure: str) -> int:

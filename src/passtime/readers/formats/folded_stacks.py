@@ -70,9 +70,7 @@ def read(stream: BinaryIO, name: str, unit_ns: int) -> Profile:
         del flat[ROOT]
         builder.add(Tally(builder.names, flat).build(program, source, work_ns))
     if TOOL in by_program and unit_ns == 1 and total_ns < 10**6:
-        builder.profile.general_warnings.add(
-            f"{name}: the figures were taken as nanoseconds. If they are not, give --unit."
-        )
+        builder.warn_of_file("the figures were taken as nanoseconds. If they are not, give --unit.")
     return builder.finish()
 
 

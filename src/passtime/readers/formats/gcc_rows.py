@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
+from passtime.model.sums import sum_if_known
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
 from passtime.readers.building.proportion import divide, divide_rows
-from passtime.readers.building.tally import Figures, Tally, sum_if_known
+from passtime.readers.building.tally import Figures, Tally
 
 TOOL = "gcc"
 TOTAL = "TOTAL"

@@ -9,12 +9,13 @@ Compilers that run at once mix their groups. Such compiles are pooled, and the r
 proportion to their totals, so each pass's sum is right.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
 
 from passtime.model.process import Source
-from passtime.readers.building.nesting import Rows, add_rows
+from passtime.readers.building.nesting import Rows
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import divide_rows
 from passtime.readers.building.tally import Tally
@@ -44,8 +45,8 @@ class Role(Enum):
 @dataclass
 class Compile:
     line: int
-    flat: Rows = field(default_factory=dict)
-    stated: Rows = field(default_factory=dict)
+    flat: Counter[str] = field(default_factory=Counter)
+    stated: Counter[str] = field(default_factory=Counter)
     titles: set[str] = field(default_factory=set)
     outside_ns: int = 0
     """Time that is known to be in no pass."""
@@ -53,10 +54,10 @@ class Compile:
 
     def add(self, role: Role, rows: Rows) -> None:
         if role is Role.PASSES:
-            add_rows(self.stated, {name: rows.pop(name) for name in _NEVER_FLAT if name in rows})
-            add_rows(self.flat, rows)
+            self.stated.update({name: rows.pop(name) for name in _NEVER_FLAT if name in rows})
+            self.flat.update(rows)
             return
-        add_rows(self.stated, rows)
+        self.stated.update(rows)
         if role is Role.PARSING:
             self.outside_ns += sum(rows.values())
         else:
@@ -116,8 +117,8 @@ class Compiles:
         if self._pool is None:
             self._pool = one
         else:
-            add_rows(self._pool.flat, one.flat)
-            add_rows(self._pool.stated, one.stated)
+            self._pool.flat.update(one.flat)
+            self._pool.stated.update(one.stated)
 
     def _add_alone(self, one: Compile) -> None:
         is_clang = _CLANG_ONLY in one.stated

@@ -13,8 +13,9 @@ any positive `Rest`. The list display has no nesting: its rows are stated totals
 import re
 
 from passtime.model.process import Process, Run, Source
+from passtime.model.sums import add_up
 from passtime.model.tree import ROOT
-from passtime.readers.building.nesting import by_node, flat_times
+from passtime.readers.building.nesting import flat_times
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -132,7 +133,7 @@ class Scanner(LogScanner):
         nodes: list[int] = []
         for (_, name, _), parent in zip(self._rows, parents, strict=True):
             nodes.append(self.builder.node(TOOL, name, ROOT if parent == ROOT else nodes[parent]))
-        return Tally(self.names, by_node(nodes, flat)).build(TOOL, TREE, total_ns)
+        return Tally(self.names, add_up(nodes, [(nodes, flat)])).build(TOOL, TREE, total_ns)
 
 
 def _parents(rows: list[_Row]) -> list[int]:

@@ -50,12 +50,11 @@ def read(stream: BinaryIO, name: str) -> Profile:
     for command in _commands(stream, builder):
         if (following := build.take(command)) is not None:
             build, count = following, count + 1
-    seen = set()
-    for start, end, digest, output, _ in build.commands:
-        # A command has a line for each of its outputs.
-        if (start, end, digest) in seen:
-            continue
-        seen.add((start, end, digest))
+    # A command has a line for each of its outputs.
+    outputs: dict[tuple[int, int, str], str] = {}
+    for command in build.commands:
+        outputs.setdefault(command[:3], command.output)
+    for (start, end, _), output in outputs.items():
         suffix = posixpath.splitext(re.sub(r"(\.\d+)+$", "", output))[1]
         node = builder.node(TOOL, f"build *{suffix}" if suffix else "build (no suffix)")
         ns = (end - start) * SOURCE.resolution_ns
@@ -64,9 +63,7 @@ def read(stream: BinaryIO, name: str) -> Profile:
         process.start_ns, process.end_ns = start * SOURCE.resolution_ns, end * SOURCE.resolution_ns
         builder.add(process)
     if count > 1:
-        builder.profile.general_warnings.add(
-            f"{name}: ninja's log holds {count:,} builds. Only the last is used."
-        )
+        builder.warn_of_file(f"ninja's log holds {count:,} builds. Only the last is used.")
     return builder.finish()
 
 

@@ -119,12 +119,12 @@ class Scanner(LogScanner):
 
     def _sections_agree(self, process: Process) -> bool:
         """Whether the tree gives each name the time that the flat section has for it."""
-        gaps = {name: ns for name, (ns, _) in self._flat.items()}
+        differences = {name: ns for name, (ns, _) in self._flat.items()}
         for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True):
             name = self.names.passes[self.names.calls.labels[node]].name
-            gaps[name] = gaps.get(name, 0) - ns
+            differences[name] = differences.get(name, 0) - ns
         rounding = (len(self._paths) + len(self._flat)) * TREE.resolution_ns
-        return all(abs(gap) <= rounding for gap in gaps.values())
+        return all(abs(difference) <= rounding for difference in differences.values())
 
     def _add_functions(self) -> None:
         if not self._flat:

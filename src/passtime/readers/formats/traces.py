@@ -71,15 +71,11 @@ class TraceBatch:
         self._lock = threading.Lock()
         self._profile = Profile()
 
-    def add(self, path: str, tool: str | None = None) -> int:
-        """Add a file as one process, whatever pids it has, and return the index of that process."""
-        return self.add_file(File(path), tool, by_pid=False)[0]
-
     def add_compile(self, path: str, tool: str, pauses: bytes, cpu_only: bool) -> Timed:
-        """As `add`, for a trace that `run` has asked for. `_fold.close` explains the last two."""
+        """Add a trace that `run` has asked for, as one process. `_fold.close` explains the last two."""
         return self._add(File(path), tool, False, pauses, cpu_only)[1][0]
 
-    def add_file(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
+    def add(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
         """Add a file, and return the indices of its processes."""
         return self._add(file, tool, by_pid, b"", False)[0]
 
@@ -93,9 +89,7 @@ class TraceBatch:
             )
         try:
             with file.open(limits.TRACE) as stream:
-                span_limit = self._timeline.process_spans if self._timeline else 0
-                subject_limit = sys.maxsize if self.max_subjects is None else self.max_subjects
-                folds = _read(stream, file.size, by_pid, span_limit, subject_limit, pauses, cpu_only)
+                folds = self._read(stream, file.size, by_pid, pauses, cpu_only)
         except ValueError as error:
             # The error may be kept for a warning, and its traceback would keep all that was read.
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
@@ -119,6 +113,23 @@ class TraceBatch:
             self._profile.processes += processes
             return range(len(self._profile.processes) - len(processes), len(self._profile.processes)), timed
 
+    def _read(self, stream: BinaryIO, size: int, by_pid: bool, pauses: bytes, cpu_only: bool) -> list[Folded]:
+        spans = self._timeline.process_spans if self._timeline else 0
+        subjects = sys.maxsize if self.max_subjects is None else self.max_subjects
+        part = stream.read(_PART_BYTES)
+        is_self_profile = part.startswith(rustc_profile.MAGIC)
+        if not is_self_profile and not part.lstrip().startswith((b"{", b"[")):
+            return []
+        if is_self_profile:
+            # The reader holds the whole file, so it would find this out only after gigabytes.
+            limits.SELF_PROFILE_BYTES.check(size)
+        reader = _fold.rustc_reader() if is_self_profile else _fold.chrome_reader(by_pid)
+        while part:
+            _fold.feed(reader, part)
+            part = stream.read(_PART_BYTES)
+        folds = [Folded(*fields) for fields in _fold.close(reader, spans, subjects, pauses, cpu_only)]
+        return [rustc_profile.with_metadata(folded) for folded in folds] if is_self_profile else folds
+
     def names_from(self, passes: int, subjects: int, calls: int, nesting: int) -> Names:
         """The names and nodes so far, without the first so many of each. Their numbers stay as they are."""
         assert self._tables is not None
@@ -130,30 +141,6 @@ class TraceBatch:
         if self._tables is not None:
             profile.names = _names(_fold.take_names(self._tables))
         return profile
-
-
-def _read(
-    stream: BinaryIO,
-    size: int,
-    by_pid: bool,
-    span_limit: int,
-    subject_limit: int,
-    pauses: bytes,
-    cpu_only: bool,
-) -> list[Folded]:
-    part = stream.read(_PART_BYTES)
-    is_self_profile = part.startswith(rustc_profile.MAGIC)
-    if not is_self_profile and not part.lstrip().startswith((b"{", b"[")):
-        return []
-    if is_self_profile:
-        # The reader holds the whole file, so it would find this out only after gigabytes.
-        limits.SELF_PROFILE_BYTES.check(size)
-    reader = _fold.rustc_reader() if is_self_profile else _fold.chrome_reader(by_pid)
-    while part:
-        _fold.feed(reader, part)
-        part = stream.read(_PART_BYTES)
-    folds = [Folded(*fields) for fields in _fold.close(reader, span_limit, subject_limit, pauses, cpu_only)]
-    return [rustc_profile.with_metadata(folded) for folded in folds] if is_self_profile else folds
 
 
 def _names(columns: "_fold.NameColumns") -> Names:

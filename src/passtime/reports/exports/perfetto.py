@@ -159,7 +159,8 @@ class _SpanEvents:
         rows = zip(
             spans.start_ns, spans.duration_ns, spans.node, spans.subject_node, spans.thread, strict=True
         )
-        for start_ns, duration_ns, node, subject_node, thread in sorted(rows, key=_outer_first):
+        outer_first = sorted(rows, key=lambda row: (row[0], -row[1], row[2], row[3]))
+        for start_ns, duration_ns, node, subject_node, thread in outer_first:
             times = {"ts": (origin_ns + start_ns) / 1000, "dur": duration_ns / 1000}
             event = {"ph": "X", **lanes[thread, node == ROOT], **times}
             subject = self._subject(subject_node)
@@ -177,8 +178,3 @@ class _SpanEvents:
         label = self._names.nesting.labels[subject_node]
         kind, name = self._names.subject_kinds[label], self._names.subject_names[label]
         return {kind: demangled(name) if kind == FUNCTION else name}
-
-
-def _outer_first(row: tuple[int, int, int, int, int]) -> tuple[int, int, int, int]:
-    start_ns, duration_ns, node, subject_node, _ = row
-    return start_ns, -duration_ns, node, subject_node

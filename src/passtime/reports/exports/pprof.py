@@ -1,8 +1,9 @@
 """pprof's gzipped protocol buffer. Each pass is a function, and each path of the call tree a sample."""
 
 import gzip
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from passtime.analysis.stacks import Frame, all_frames, stacks
@@ -15,17 +16,13 @@ from passtime.reports.humanize import harmless
 
 _MAPPING = 1
 
-
-class _Strings(dict[str, int]):
-    """Numbers each text when it is first looked up."""
-
-    def __missing__(self, text: str) -> int:
-        return self.setdefault(text, len(self))
+_Strings = defaultdict[str, int]
+"""Numbers each text when it is first looked up."""
 
 
 def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
     frames, measure = all_frames(profile), profile.measure()
-    message, strings = new_profile(), _Strings({"": 0})
+    message, strings = new_profile(), _Strings(count(1).__next__, {"": 0})
     fields = _sample_types(frames, measure, warnings)
     for kind, unit in fields.values():
         message.sample_type.add(type=strings[kind], unit=strings[unit])

@@ -1,6 +1,6 @@
 """The page of `passtime blocks`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from passtime.analysis.blocks.functions import FunctionRow, Line, own_lines
@@ -8,7 +8,7 @@ from passtime.analysis.blocks.lines import line_rows
 from passtime.analysis.blocks.rankings import BlockReport
 from passtime.reports.html.document import Card, CardRow, Document, Section, omission
 from passtime.reports.humanize import percent
-from passtime.reports.pages import block_labels as words
+from passtime.reports.pages import block_labels as labels
 from passtime.reports.pages.blocks import page
 
 _CARD_ROWS = 5
@@ -29,7 +29,7 @@ def document(report: BlockReport, view: str, most: int | None) -> Document:
     data = {
         "rows": rows,
         "total": len(report.functions),
-        "whole": {"name": words.measure(report), "amount": report.whole},
+        "whole": {"name": labels.measure(report), "amount": report.whole},
         "shows_source": view == "source",
     }
     for_people = page(report, "loops" if any(f.loops for f in functions) else "functions", 1)
@@ -50,49 +50,49 @@ def document(report: BlockReport, view: str, most: int | None) -> Document:
 
 def _cards(report: BlockReport, places: dict[int, int]) -> Iterator[Card]:
     def card_row(function: FunctionRow, index: int, at: Line | None, amount: str, heat: int) -> CardRow:
-        label = f"{words.brief_name(function)}: {function.blocks[index].label}"
+        label = f"{labels.brief_name(function)}: {function.blocks[index].label}"
         link = f"functions/{places[id(function)]}-{index}" if id(function) in places else None
-        share = words.share(report, heat) or 0
-        return CardRow(label, f"{function.name} {words.where(at)}", amount, percent(share), share, link=link)
+        share = labels.share(report, heat) or 0
+        return CardRow(label, f"{function.name} {labels.where(at)}", amount, percent(share), share, link=link)
 
     blocks = []
     for hot in report.blocks()[:_CARD_ROWS]:
         index = next(at for at, block in enumerate(hot.function.blocks) if block is hot.block)
-        count = words.number(hot.block.count)
+        count = labels.number(hot.block.count)
         blocks.append(card_row(hot.function, index, hot.at, count, report.heat(hot.block)))
-    yield Card("Hottest blocks", f"count, % {words.measure(report)}", blocks)
+    yield Card("Hottest blocks", f"count, % {labels.measure(report)}", blocks)
     loops = [
-        card_row(r.function, r.loop.header, r.loop.at, words.trips(r.loop) or "", report.loop_heat(r))
+        card_row(r.function, r.loop.header, r.loop.at, labels.trips(r.loop) or "", report.loop_heat(r))
         for r in report.loops()[:_CARD_ROWS]
     ]
-    yield Card("Hottest loops", f"mean trips, % {words.measure(report)}", loops)
+    yield Card("Hottest loops", f"mean trips, % {labels.measure(report)}", loops)
 
 
 def _summary(report: BlockReport, function: FunctionRow) -> dict[str, object]:
     return {
         "name": function.name,
-        "home": words.home(function),
+        "home": labels.home(function),
         "entries": function.entries,
         "heat": report.heat(*function.blocks),
         "blocks": len(function.blocks),
         "blocks_never_run": function.blocks_never_run,
-        "summary": words.function_summary(report, function),
+        "summary": labels.function_summary(report, function),
     }
 
 
 def _code(report: BlockReport, function: FunctionRow) -> dict[str, object]:
-    places = list(map(words.where, own_lines(function.places)))
-    loops = {loop.header: words.loop_summary(loop) for loop in function.loops}
+    places = list(map(labels.where, own_lines(function.places)))
+    loops = {loop.header: labels.loop_summary(loop) for loop in function.loops}
     blocks = [
         {
             "label": block.label,
             "count": block.count,
             "heat": report.heat(block),
-            "at": words.where(block.at),
+            "at": labels.where(block.at),
             "loop": loops.get(index),
             "successors": [
-                (edge.block, edge.count, None if edge.probability is None else words.chance(edge.probability))
-                for edge in block.successors
+                (e.block, e.count, None if e.probability is None else labels.chance(e.probability))
+                for e in block.successors
             ],
             "listing": [
                 (i.text.expandtabs(4), "" if i.place is None else places[i.place]) for i in block.listing
@@ -110,15 +110,8 @@ def _files(report: BlockReport, function: FunctionRow) -> Iterator[object]:
         coded, texts = {row.line: row for row in group}, report.sources.get(file, {})
         start = [function.line] if file == function.file and function.line else []
         lines: list[object] = []
-        for line in _with_context(sorted({*coded, *start}), texts):
+        for line in labels.with_context(sorted({*coded, *start}), texts, _LONGEST_GAP):
             row = coded.get(line or 0)
             counts = row and (row.hottest_block, row.flat_instructions, row.cumulative_instructions)
             lines.append(line and (line, texts.get(line, "").expandtabs(4), counts))
         yield {"name": file, "lines": lines}
-
-
-def _with_context(lines: Sequence[int], texts: dict[int, str]) -> Iterator[int | None]:
-    for before, line in zip([lines[0], *lines], lines, strict=False):
-        gap = range(before + 1, line)
-        yield from gap if len(gap) <= _LONGEST_GAP and all(each in texts for each in gap) else [None]
-        yield line

@@ -10,7 +10,6 @@ from passtime.analysis.decisions.replay import Replay, can_replay
 from passtime.analysis.selection import Selection
 from passtime.model.measures import TIME
 from passtime.model.process import Process
-from passtime.model.tree import ROOT
 
 _PASSES = 5
 _BUSY = 0.25
@@ -29,7 +28,7 @@ class Processes:
         self._selection = selection
         profile = selection.profile
         self.has_timeline = profile.wall_ns is not None
-        critical = dict(Replay(profile).run().path) if can_replay(profile) else {}
+        critical = Replay(profile).run().path if can_replay(profile) else {}
         self.rows = [
             ProcessData(at, row, critical.get(at)) for at, row in enumerate(every_process(selection))
         ]
@@ -38,7 +37,10 @@ class Processes:
         self._children_ns = Counter[str | None]()
         for p in profile.processes:
             self._children_ns[p.parent_id] += _life_ns(p) if p.parent_id else 0
-        self._owners = self._shown_labels()
+        tree = profile.names.calls
+        labels = zip(map(selection.labels.__getitem__, tree.labels), selection.in_focus, strict=True)
+        self._owners = tree.inherited(n if kept and n not in selection.hidden else None for n, kept in labels)
+        """For each call node, the pass that is given its flat time."""
 
     def fields(self, data: ProcessData) -> dict[str, object]:
         p = self._selection.profile.processes[data.process]
@@ -55,16 +57,6 @@ class Processes:
         busy_ns = process.passes_ns if self._selection.measure is TIME else process.cpu_ns or 0
         is_idle = process.source is None or busy_ns < _BUSY * life_ns
         return is_idle and 2 * self._children_ns[process.id] > life_ns
-
-    def _shown_labels(self) -> list[int | None]:
-        """For each call node, the pass that is given its flat time."""
-        selection, tree = self._selection, self._selection.profile.names.calls
-        owners: list[int | None] = []
-        for node, (parent, old) in enumerate(zip(tree.parents, tree.labels, strict=True)):
-            label = selection.labels[old]
-            above = None if parent == ROOT else owners[parent]
-            owners.append(label if selection.in_focus[node] and label not in selection.hidden else above)
-        return owners
 
     def _costliest(self, process: Process) -> list[dict[str, object]]:
         calls, times = self._selection.calls(process), Counter[int]()

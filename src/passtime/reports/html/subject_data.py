@@ -7,7 +7,6 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
-from passtime.analysis.budget.front_and_back import front_and_back_by_process
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.cxx import collapsed
@@ -67,10 +66,10 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
     present = kinds_in(selection.profile)
     # Without templates, angle brackets are not template arguments: Python has `f.<locals>.g`.
     present.update(name for name, base in SETS.items() if {base, "template"} <= present)
-    ends, crossing = front_and_back_by_process(selection), Crossing(selection)
+    crossing = Crossing(selection)
     ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
-        if rows := subject_rows(selection, name, ends):
+        if rows := subject_rows(selection, name):
             key = "cumulative_ns" if name == HEADER else "flat_ns"
             rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from passtime.analysis.blocks.functions import BlockRow, Edge, FunctionRow
 from passtime.analysis.blocks.rankings import BlockReport
 from passtime.reports.humanize import counted, harmless, percent, shortened
-from passtime.reports.pages import block_labels as words
+from passtime.reports.pages import block_labels as labels
 from passtime.reports.short_names import short_name
 
 _MOST_BLOCKS = 80
@@ -40,15 +40,15 @@ def _function(report: BlockReport, function: FunctionRow, prefix: str, is_whole:
     by_count = sorted(range(len(blocks)), key=lambda index: (index > 0, -(blocks[index].count or 0)))
     drawn = set(by_count if is_whole else by_count[:_MOST_BLOCKS])
     title = [
-        f"{short_name(function.name, _TITLE)}  {shortened(words.home(function), _LINE)}",
-        words.function_summary(report, function),
+        f"{short_name(function.name, _TITLE)}  {shortened(labels.home(function), _LINE)}",
+        labels.function_summary(report, function),
     ]
     if len(drawn) < len(blocks):
         title.append(f"{counted(len(blocks) - len(drawn), 'colder block')} left out; --top 0 draws all")
     yield f"label={_label(title)}"
     hottest = max(map(report.heat, blocks)) or 1
     busiest = max(block.count or 0 for block in blocks) or 1
-    loops = {loop.header: words.loop_summary(loop) for loop in function.loops}
+    loops = {loop.header: labels.loop_summary(loop) for loop in function.loops}
     for index in sorted(drawn):
         block = blocks[index]
         if block.count == 0:
@@ -63,10 +63,10 @@ def _function(report: BlockReport, function: FunctionRow, prefix: str, is_whole:
 
 def _text(report: BlockReport, block: BlockRow, loop: str | None, is_whole: bool) -> list[str]:
     heat = report.heat(block)
-    runs = "never ran" if block.count == 0 else f"count {words.number(block.count)}"
+    runs = "never ran" if block.count == 0 else f"count {labels.number(block.count)}"
     head = [
-        shortened(f"{block.label}  {words.where(block.at)}".rstrip(), _LINE),
-        runs + (f", {percent(heat / report.whole)} of {words.measure(report)}" if heat else ""),
+        shortened(f"{block.label}  {labels.where(block.at)}".rstrip(), _LINE),
+        runs + (f", {percent(heat / report.whole)} of {labels.measure(report)}" if heat else ""),
         *([loop] if loop and block.count != 0 else []),
     ]
     code = [shortened(each.text, _LINE) for each in block.listing if is_whole or block.count != 0]
@@ -80,6 +80,6 @@ def _edge(edge: Edge, block: BlockRow, busiest: int) -> str:
         return "style=dotted"
     if edge.count == 0:
         return "style=dashed, color=gray60"
-    chance = f" ({words.chance(edge.probability)})" if edge.probability and block.successors[1:] else ""
+    chance = f" ({labels.chance(edge.probability)})" if edge.probability and block.successors[1:] else ""
     load = min(edge.count / busiest, 1)
     return f'label=" {edge.count:,}{chance}", penwidth={1 + 4 * load:.2f}, weight={1 + round(9 * load)}'

@@ -1,7 +1,8 @@
 """Lines, branches and loops as people read them, in every view of block counts."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from passtime.analysis.blocks.functions import BlockRow, FunctionRow, Line, LoopRow
 from passtime.analysis.blocks.rankings import BlockReport
@@ -77,12 +78,16 @@ def function_summary(report: BlockReport, function: FunctionRow) -> str:
     return "; ".join([*parts, counted(len(function.blocks), "block") + never])
 
 
+def with_context(lines: Sequence[int], texts: dict[int, str], longest_gap: int) -> Iterator[int | None]:
+    """The lines, with those in short gaps between them, and None for each long gap."""
+    for before, line in zip([lines[0], *lines], lines, strict=False):
+        gap = range(before + 1, line)
+        yield from gap if len(gap) <= longest_gap and all(each in texts for each in gap) else [None]
+        yield line
+
+
 def ranges(numbers: Iterable[int]) -> list[str]:
     """`3-5` and `9`."""
-    spans: list[list[int]] = []
-    for each in sorted(set(numbers)):
-        if spans and spans[-1][1] == each - 1:
-            spans[-1][1] = each
-        else:
-            spans.append([each, each])
-    return [str(first) if first == last else f"{first}-{last}" for first, last in spans]
+    runs = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    spans = ([each for _, each in run] for _, run in runs)
+    return [f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans]

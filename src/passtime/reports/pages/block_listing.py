@@ -18,7 +18,7 @@ from passtime.compilers import compiler_of
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.formats.text import warning_lines
 from passtime.reports.humanize import counted, percent
-from passtime.reports.pages import block_labels as words
+from passtime.reports.pages import block_labels as labels
 from passtime.reports.top import few_warnings
 
 _HOT = 0.05
@@ -41,12 +41,12 @@ def render(
 ) -> str:
     parts = []
     for function in functions:
-        title = terminal.printable(f"{function.name}  {words.home(function)}".rstrip())
-        head = [terminal.styled(title, bold=True), words.function_summary(report, function), ""]
+        title = terminal.printable(f"{function.name}  {labels.home(function)}".rstrip())
+        head = [terminal.styled(title, bold=True), labels.function_summary(report, function), ""]
         parts.append([*head, *VIEWS[view](report, function, terminal, top == 0)])
     notes = _NOT_LINE_COUNTS.split("\n") if view == "source" and any(f.places for f in functions) else []
     if not all(function.has_run for function in functions):
-        notes.append(words.INLINED)
+        notes.append(labels.INLINED)
     if more := len(report.functions) - len(functions):
         notes.append(f"{counted(more, 'more function')}: choose with --function NAME or --top N.")
     if top != 0 and view == "listing" and any(function.blocks_never_run for function in functions):
@@ -65,17 +65,17 @@ def fenced(text: str) -> str:
 
 
 def _listing(report: BlockReport, function: FunctionRow, terminal: Terminal, is_whole: bool) -> Iterator[str]:
-    places = [terminal.printable(words.where(line)) for line in own_lines(function.places)]
-    counts = ["never" if block.count == 0 else words.number(block.count) for block in function.blocks]
+    places = [terminal.printable(labels.where(line)) for line in own_lines(function.places)]
+    counts = ["never" if block.count == 0 else labels.number(block.count) for block in function.blocks]
     width = max(map(cell_len, [*places, *counts]))
     loops = {loop.header: loop for loop in function.loops}
     whole = report.heat(*function.blocks)
     for index, block in enumerate(function.blocks):
         heat = report.heat(block)
         is_folded = block.count == 0 and not is_whole
-        remarks = [f"{percent(heat / report.whole)} of {words.measure(report)}"] if heat else []
-        remarks += [words.loop_summary(loops[index])] if index in loops else []
-        remarks += [counted(len(block.listing), "instruction"), words.where(block.at)] if is_folded else []
+        remarks = [f"{percent(heat / report.whole)} of {labels.measure(report)}"] if heat else []
+        remarks += [labels.loop_summary(loops[index])] if index in loops else []
+        remarks += [counted(len(block.listing), "instruction"), labels.where(block.at)] if is_folded else []
         remark = "; ".join(filter(None, remarks))
         head = terminal.printable(f"{counts[index]:>{width}}  {block.label}:  {remark}".rstrip())
         if block.count == 0:
@@ -85,7 +85,7 @@ def _listing(report: BlockReport, function: FunctionRow, terminal: Terminal, is_
         if not is_folded:
             yield from _instructions(function, block, places, width, terminal)
             if block.successors[1:] and block.count != 0:
-                ways = terminal.printable(words.ways_out(function, block))
+                ways = terminal.printable(labels.ways_out(function, block))
                 yield " " * width + terminal.styled(f"    => {ways}", fg="cyan")
 
 
@@ -112,7 +112,7 @@ def _inlining(function: FunctionRow, place: int) -> str:
     names = [collapsed(each.function).replace("<$>", "") or os.path.basename(each.file) for each in inner]
     if len(names) > _LONGEST_CHAIN:
         names[_LONGEST_CHAIN - 1 : -1] = ["..."]
-    return f"in {' < '.join(names)}, inlined at {words.where(Line(call.file, call.line))}" if names else ""
+    return f"in {' < '.join(names)}, inlined at {labels.where(Line(call.file, call.line))}" if names else ""
 
 
 def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_whole: bool) -> Iterator[str]:
@@ -125,7 +125,7 @@ def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_w
     whole = function.instructions or 0
     least = 0 if is_whole else max(_WORTH_SHOWING * whole, 1)
     shown = [row for row in rows if row.file == own or row.flat_instructions >= least]
-    width = max(len("hottest"), *(len(words.number(row.hottest_block)) for row in rows))
+    width = max(len("hottest"), *(len(labels.number(row.hottest_block)) for row in rows))
     has_inlining = any(place.inlined_at is not None for place in function.places)
 
     def laid_out(hottest: str, flat: str, cumulative: str, line: int | str, text: str) -> str:
@@ -139,13 +139,14 @@ def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_w
         yield terminal.styled(laid_out("hottest", "% instr", "cumul.", "line", file), bold=True)
         coded, texts = {row.line: row for row in group}, report.sources.get(file, {})
         start = [function.line] if file == own and function.line else []
-        for line in _with_context(sorted({*coded, *start}), texts) if file == own else coded:
+        in_context = labels.with_context(sorted({*coded, *start}), texts, _LONGEST_GAP)
+        for line in in_context if file == own else coded:
             if line is None:
                 yield laid_out("", "", "", "...", "")
             elif (row := coded.get(line)) is None:
                 yield laid_out("", "", "", line, texts.get(line, ""))
             else:
-                hottest = "never" if row.hottest_block == 0 else words.number(row.hottest_block)
+                hottest = "never" if row.hottest_block == 0 else labels.number(row.hottest_block)
                 flat, cumulative = map(of_function, (row.flat_instructions, row.cumulative_instructions))
                 yield _coloured(
                     laid_out(hottest, flat, cumulative, line, row.text or ""), row, whole, terminal
@@ -154,14 +155,6 @@ def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_w
         yield terminal.styled(f"({counted(hidden, 'colder line')} in other files; see --top 0)", dim=True)
     if unplaced := whole - sum(row.flat_instructions for row in rows):
         yield terminal.styled(f"({of_function(unplaced)} of its instructions have no line)", dim=True)
-
-
-def _with_context(lines: Sequence[int], texts: dict[int, str]) -> Iterator[int | None]:
-    """The lines, with those in short gaps between them, and None for each long gap."""
-    for before, line in zip([lines[0], *lines], lines, strict=False):
-        gap = range(before + 1, line)
-        yield from gap if len(gap) <= _LONGEST_GAP and all(each in texts for each in gap) else [None]
-        yield line
 
 
 def _coloured(text: str, row: LineRow, whole: int, terminal: Terminal) -> str:

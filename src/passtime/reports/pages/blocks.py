@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 from passtime.analysis.blocks.functions import FunctionRow
-from passtime.analysis.blocks.rankings import BlockReport
+from passtime.analysis.blocks.rankings import BlockReport, HotBlock
 from passtime.compilers import compiler_of
 from passtime.reports.humanize import counted
 from passtime.reports.page import Cell, Column, Page, Table, Unit
@@ -23,7 +22,7 @@ from passtime.reports.pages.block_labels import (
     trips,
     where,
 )
-from passtime.reports.top import few_warnings, limit
+from passtime.reports.top import few_warnings, limit, more_rows
 
 _SUMMARY_ROWS, _VIEW_ROWS = 5, 30
 _FAIR_WIDTH = 24
@@ -77,7 +76,7 @@ def _name(key: str, title: str, value: Callable[[Any], Cell], spare: int = 0) ->
     return Column(key, title, Unit.NAME, value, spare=spare, fair_width=_FAIR_WIDTH)
 
 
-_FUNCTION = _name("function", "function", lambda row: brief_name(row.function))
+_FUNCTION = _name("name", "function", lambda row: brief_name(row.function))
 
 
 def _heat(report: BlockReport, heat: Callable[[Any], int]) -> list[Column]:
@@ -89,29 +88,23 @@ def _heat(report: BlockReport, heat: Callable[[Any], int]) -> list[Column]:
 
 
 def _table(
-    columns: Sequence[Column], rows: Sequence[object], top: int | None, noun: str, empty: str
+    columns: Sequence[Column], rows: Sequence[object], top: int | None, noun: str, empty: str, **rest: Cell
 ) -> Table:
-    more = len(rows) - len(rows[:top])
-    label = f"({more:,} more)" if noun == "branch" else f"({counted(more, f'more {noun}')})"
-    return Table(columns, rows[:top], [{"function": label}] if more else [], empty=empty)
-
-
-def _with_rest(table: Table, report: BlockReport, heat: int) -> Table:
-    return replace(table, rest=[{**row, "share": share(report, heat)} for row in table.rest])
+    return Table(columns, rows[:top], more_rows(len(rows) - len(rows[:top]), noun, **rest), empty=empty)
 
 
 def _functions(report: BlockReport, top: int | None) -> Table:
     rows = [function for function in report.functions if function.has_run]
     amount = "instructions" if report.order == "instructions" else "block_runs"
     columns = [
-        _name("function", "function", brief_name),
+        _name("name", "function", brief_name),
         _name("source", "source", home, spare=1),
         Column("entries", "entries", Unit.COUNT),
         Column(amount, measure(report), Unit.COUNT, spare=2),
         *_heat(report, lambda row: getattr(row, amount) or 0),
     ]
     rest = sum(report.heat(*row.blocks) for row in rows[top:]) if top else 0
-    return _with_rest(_table(columns, rows, top, "function", "No function ran."), report, rest)
+    return _table(columns, rows, top, "function", "No function ran.", share=share(report, rest))
 
 
 def _blocks(report: BlockReport, top: int | None) -> Table:
@@ -125,7 +118,7 @@ def _blocks(report: BlockReport, top: int | None) -> Table:
         *_heat(report, lambda row: report.heat(row.block)),
     ]
     rest = report.heat(*(row.block for row in rows[top:])) if top else 0
-    return _with_rest(_table(columns, rows, top, "block", "No block ran."), report, rest)
+    return _table(columns, rows, top, "block", "No block ran.", share=share(report, rest))
 
 
 def _loops(report: BlockReport, top: int | None) -> Table:
@@ -149,30 +142,26 @@ def _branches(report: BlockReport, top: int | None) -> Table:
         _name("block", "block", lambda row: row.block.label, spare=all(row.at for row in rows[:top])),
         _name("source", "source", lambda row: where(row.at)),
         Column("count", "count", Unit.COUNT, lambda row: row.block.count),
-        Column("likeliest", "taken", Unit.COUNT, _likeliest_chance),
-        _name("to", "to", _likeliest_target),
+        Column("likeliest", "taken", Unit.COUNT, lambda row: _likeliest(row)[0]),
+        _name("to", "to", lambda row: _likeliest(row)[1]),
     ]
     empty = "No branch ran." if _has_graph(report) else _NO_GRAPH
-    return _table(columns, rows, top, "branch", empty)
+    return _table(columns, rows, top, "", empty)
 
 
-def _likeliest_chance(row: Any) -> str | None:
-    known = [edge.probability for edge in row.block.successors if edge.probability is not None]
-    return chance(max(known)) if known else None
-
-
-def _likeliest_target(row: Any) -> str | None:
+def _likeliest(row: HotBlock) -> tuple[str | None, str | None]:
+    """The chance of a branch's likeliest edge, and where that leads."""
     edges = row.block.successors
     likeliest = max(edges, key=lambda edge: -1 if edge.probability is None else edge.probability)
     if likeliest.probability is None:
-        return None
-    label: str = row.function.blocks[likeliest.block].label
-    return label if len(edges) == 2 else f"{label} (of {len(edges):,})"
+        return None, None
+    label = row.function.blocks[likeliest.block].label
+    return chance(likeliest.probability), label if len(edges) == 2 else f"{label} (of {len(edges):,})"
 
 
 def _never(report: BlockReport, top: int | None) -> Table:
     columns = [
-        _name("function", "function", brief_name),
+        _name("name", "function", brief_name),
         Column("blocks_never_run", "never ran", Unit.COUNT),
         Column("blocks", "of", Unit.COUNT, lambda row: len(row.blocks)),
         _name("where", "where", _where_never),

@@ -93,13 +93,13 @@ def pass_columns(whole: Whole, rows: Sequence[PassRow], order: str) -> list[Colu
 
 def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumulative: bool) -> list[Column]:
     *costs, second = cost_columns(whole, by_cumulative)
-    ends = [
+    front_and_back = [
         Column("frontend_ns", "front end", whole.measure, is_minor=True),
         Column("backend_ns", "back end", whole.measure, is_minor=True),
     ]
     if any(isinstance(row, FileRow) and row.frontend_ns is not None for row in rows):
-        return [*costs, replace(second, spare=5), COUNT, *ends]
-    return [*costs, second, replace(COUNT, spare=1), *(ends if kind == FILE else [])]
+        return [*costs, replace(second, spare=5), COUNT, *front_and_back]
+    return [*costs, second, replace(COUNT, spare=1), *(front_and_back if kind == FILE else [])]
 
 
 def task_columns(whole: Whole) -> list[Column]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
-from typing import NamedTuple
 
 from passtime.analysis.budget.subjects import HeaderRow, SubjectRow
 from passtime.analysis.budget.totals import Budget
@@ -49,21 +48,15 @@ def _average(row: SubjectRow) -> int | None:
     return row.cumulative_ns // row.count if row.count else None
 
 
-class _ChainLine(NamedTuple):
-    name: str
-    cumulative_ns: int
-    entries: int | None
-
-
 def _chains(headers: Sequence[HeaderRow], measure: Measure, everything: bool) -> Table:
-    lines, depths = [], []
+    lines, depths = list[SubjectRow](), []
     for header in headers[: None if everything else _HEADERS_TRACED]:
-        lines.append(_ChainLine(header.name, header.cumulative_ns, header.count))
+        lines.append(header)
         depths.append(0)
         for chain in header.chains[: None if everything else _CHAINS_SHOWN]:
             # A Windows path takes either separator.
             via = " > ".join(PureWindowsPath(path).name for path in chain.via)
-            lines.append(_ChainLine(via or "(directly)", chain.cumulative_ns, chain.count))
+            lines.append(SubjectRow(HEADER, via or "(directly)", 0, chain.cumulative_ns, chain.count))
             depths.append(1)
-    name, count = Column("name", "included via", Unit.NAME), Column("entries", "count", Unit.COUNT)
+    name, count = Column("name", "included via", Unit.NAME), Column("count", "count", Unit.COUNT)
     return Table([name, cumulative_column(measure), count], lines, depths=depths)

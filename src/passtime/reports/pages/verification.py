@@ -5,7 +5,7 @@ from operator import itemgetter
 from passtime.model.verification import Verification
 from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
-from passtime.reports.top import few_warnings, limit
+from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS = 20
 
@@ -16,10 +16,10 @@ def page(result: Verification, top: int | None) -> Page:
     total = len(result.identical) + len(odd)
     rows = odd[: limit(top, _ROWS)]
     columns = [
-        Column("file", "file", Unit.NAME, itemgetter(0)),
+        Column("name", "file", Unit.NAME, itemgetter(0)),
         Column("why", "why", Unit.NAME, itemgetter(1)),
     ]
-    rest = [{"file": f"({len(odd) - len(rows):,} more)"}] if len(odd) > len(rows) else []
+    rest = more_rows(len(odd) - len(rows))
     notes = ["Files that differ between plain builds say nothing about profiling."] if result.unstable else []
     headline = [(f"{len(result.identical):,} of {counted(total, 'file')}", "identical")]
     return Page(

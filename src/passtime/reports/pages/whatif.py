@@ -6,7 +6,8 @@ from typing import NamedTuple
 from passtime.analysis.decisions.whatif import Price, WhatIf
 from passtime.model.measures import TIME
 from passtime.reports.humanize import headline, percent
-from passtime.reports.page import Cell, Column, Page, Table, Unit
+from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.pages.columns import Whole
 from passtime.reports.top import limit, more_rows
 
 _RANKED, _PATH_ROWS = 12, 6
@@ -54,21 +55,17 @@ def _price(price: Price, result: WhatIf) -> Table:
 
 
 def _ranking(result: WhatIf, top: int | None) -> Table:
-    work, wall = result.work_ns, result.wall_ns
+    work, wall = Whole("work", result.work_ns or 0, result.measure), Whole("wall", result.wall_ns or 0, TIME)
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "if removed", Unit.NAME),
         Column("work_saved_ns", "work saved", result.measure),
-        Column("work", "% work", Unit.SHARE, lambda row: _ratio(row.work_saved_ns, work), False),
+        Column("work", "% work", Unit.SHARE, lambda row: work.share(row.work_saved_ns), False),
         Column("wall_saved_ns", "wall saved", TIME),
-        Column("wall", "% wall", Unit.SHARE, lambda row: _ratio(row.wall_saved_ns, wall), False),
+        Column("wall", "% wall", Unit.SHARE, lambda row: wall.share(row.wall_saved_ns), False),
     ]
     rows = result.ranking[: limit(top, _RANKED)]
     return Table(columns, rows, more_rows(len(result.ranking) - len(rows), "pass"))
-
-
-def _ratio(ns: int | None, whole_ns: int | None) -> float | None:
-    return ns / whole_ns if ns is not None and whole_ns else None
 
 
 def _path(result: WhatIf, top: int | None) -> Table:
@@ -78,12 +75,9 @@ def _path(result: WhatIf, top: int | None) -> Table:
     rows = [path[at] for at in sorted(longest)]
     title = "critical path afterwards" if result.price else "critical path"
     columns = [
-        Column("process", title, Unit.NAME, lambda row: f"{row.program} {row.file or ''}".rstrip()),
+        Column("name", title, Unit.NAME, lambda row: f"{row.program} {row.file or ''}".rstrip()),
         Column("ns", "time", TIME),
         Column("bar", "", Unit.BAR, lambda row: row.ns, False),
     ]
-    rest: dict[str, Cell] = {
-        "process": f"({len(path) - len(rows):,} more)",
-        "ns": sum(r.ns for r in path) - sum(r.ns for r in rows),
-    }
-    return Table(columns, rows, [rest] if len(path) > len(rows) else [])
+    rest_ns = sum(row.ns for row in path) - sum(row.ns for row in rows)
+    return Table(columns, rows, more_rows(len(path) - len(rows), ns=rest_ns))

@@ -35,6 +35,7 @@ def on_a_poor_machine(*flags, ci=""):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", ["0", "2"])
 def test_the_summary_says_what_to_install(workers):
     result = on_a_poor_machine("-n", workers)

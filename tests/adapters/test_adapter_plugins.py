@@ -40,6 +40,7 @@ def record_twice(first, env):
     return report("one"), report("two")
 
 
+@pytest.mark.slow
 def test_the_manuals_plug_in_works_when_pip_installs_it_where_passtime_is_not(folder):
     write_compiler("project")
     write("project/pyproject.toml", f'[project]\nname = "mycc"\nversion = "1.2"\n{ENTRY_POINT}')
@@ -147,6 +148,7 @@ def test_each_recording_warns_of_a_broken_plug_in(first):
         assert sum("is broken" in text for text in data["warnings"]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "keeps_ours"), [("Cython", False), ("Cython.Compiler.Main", True)])
 def test_a_plug_in_named_after_the_package_takes_the_place_of_passtimes_adapter(module, keeps_ours):
     pytest.importorskip("Cython")

@@ -35,6 +35,7 @@ def test_counts_equal_cythons_own_timings_and_the_passes_cover_the_compile():
     assert ran.warnings == []
 
 
+@pytest.mark.slow
 def test_two_workers_lose_no_module_and_write_the_same_c():
     write("build.py", "from Cython.Build import cythonize\nif __name__ == '__main__':\n"
           "    cythonize('*.pyx', nthreads=2, force=True)")  # fmt: skip
@@ -46,6 +47,7 @@ def test_two_workers_lose_no_module_and_write_the_same_c():
     assert {name: Path(f"{name}.c").read_bytes() for name in MODULES} == plain
 
 
+@pytest.mark.slow
 def test_a_compile_error_reads_as_it_does_without_passtime():
     write("bad.pyx", "cdef int x = 'a' +")
     command = [sys.executable, "-m", "cython", "-3", "bad.pyx"]

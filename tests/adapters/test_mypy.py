@@ -26,6 +26,7 @@ def stated_seconds(output):
     return totals
 
 
+@pytest.mark.slow
 def test_phases_cover_the_check_and_agree_with_dump_build_stats():
     ran = profiled("""
         import mypy_check, passtime
@@ -43,6 +44,7 @@ def test_phases_cover_the_check_and_agree_with_dump_build_stats():
     assert ran.warnings == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["x: int = 'text'", "def broken(:"])
 def test_output_and_status_are_as_without_passtime(source):
     write("program.py", source)
@@ -65,6 +67,7 @@ def test_modules_from_the_cache_are_counted_and_an_edited_one_is_not():
     assert set(edited.subjects("module")) == {"program"}
 
 
+@pytest.mark.slow
 def test_workers_are_followed():
     write("program.py", "x = 1")
     ran = run(*MYPY, "--num-workers=2", "--dump-build-stats", "program.py")
@@ -77,6 +80,7 @@ def test_workers_are_followed():
     assert "program" in ran.subjects("module")
 
 
+@pytest.mark.slow
 def test_each_run_through_the_api_is_timed_in_the_older_mode_too():
     ran = profiled("""
         from mypy import api

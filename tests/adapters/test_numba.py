@@ -13,6 +13,7 @@ def _numba(folder):
     pytest.importorskip("numba")
 
 
+@pytest.mark.slow
 def test_passes_keep_their_names_cover_the_compile_and_match_numbas_own_events():
     ran = run_script(
         """
@@ -47,6 +48,7 @@ def test_record_attaches_to_a_numba_that_is_already_imported_and_detaches_after(
     assert ran.stdout == "2 []\nTrue\n"
 
 
+@pytest.mark.slow
 def test_a_function_that_has_a_timer_still_compiles_and_a_cache_hit_is_counted():
     write("maths.py", "def double(x):\n    return 2 * x")
     source = "import maths, numba\nprint(maths.double(1), numba.njit(cache=True)(maths.double)(2))"

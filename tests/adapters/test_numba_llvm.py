@@ -34,6 +34,7 @@ def _numba(folder):
     need_compiler("numba")
 
 
+@pytest.mark.slow
 def test_llvms_passes_fit_under_the_stages_and_change_nothing():
     ran = profiled(SOURCE, flags=["--llvm-passes"])
     assert {"InstCombinePass", "LoopVectorizePass", "Greedy Register Allocator"} <= set(counts(ran, "llvm"))

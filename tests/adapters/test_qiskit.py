@@ -11,6 +11,7 @@ def _qiskit(folder):
     need_compiler("qiskit")
 
 
+@pytest.mark.slow
 def test_passes_cover_the_compile_agree_with_a_users_callback_and_change_nothing():
     source = """
         import collections, json, passtime, qiskit_transpile

@@ -13,6 +13,7 @@ def _xdsl(folder):
     need_compiler("xdsl")
 
 
+@pytest.mark.slow
 def test_passes_cover_the_compile_agree_with_time_passes_and_change_nothing():
     source = """
         import passtime, sys, xdsl_pipeline

@@ -63,6 +63,7 @@ def test_counts_reproduce_what_the_function_computes_serially_and_on_pinned_thre
                 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cpu", ["", "generic"])
 def test_parallel_loops_of_one_shape_stay_apart_whether_or_not_their_bodies_are_inlined(cpu):
     shutil.copy("collatz.py", "twin.py")
@@ -75,6 +76,7 @@ def test_parallel_loops_of_one_shape_stay_apart_whether_or_not_their_bodies_are_
     assert steps_counted("parallel loop at twin.py") == 0 + 1 + 7
 
 
+@pytest.mark.slow
 def test_the_listing_has_the_opcodes_of_the_code_without_passtime():
     source = """
         import json, numpy, numba
@@ -105,6 +107,7 @@ def test_the_listing_has_the_opcodes_of_the_code_without_passtime():
     assert [list(map(opcode, block.listing)) for block in total.blocks] == plain
 
 
+@pytest.mark.slow
 def test_the_cache_is_neither_poisoned_nor_allowed_to_hide_a_function():
     write(
         "app.py", "import numba\n@numba.njit(cache=True)\ndef double(x):\n    return 2 * x\nprint(double(4))"
@@ -118,6 +121,7 @@ def test_the_cache_is_neither_poisoned_nor_allowed_to_hide_a_function():
     assert before
 
 
+@pytest.mark.slow
 def test_a_notebook_can_count_in_several_cells_and_is_told_of_code_compiled_earlier():
     write(
         "notebook.py",
@@ -143,6 +147,7 @@ def test_a_notebook_can_count_in_several_cells_and_is_told_of_code_compiled_earl
     assert [[function.entries for function in functions(f"cell{cell}")] for cell in (1, 2)] == [[2], [3]]
 
 
+@pytest.mark.slow
 def test_ufuncs_and_threads_without_the_gil_count_exactly():
     ran = run_script(
         """

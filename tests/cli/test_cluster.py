@@ -60,6 +60,7 @@ def address(folder, monkeypatch):
         yield json.loads(Path("site/scheduler.json").read_text())["address"]
 
 
+@pytest.mark.slow
 def test_the_result_equals_the_local_one_even_if_a_worker_is_killed_midway(address):
     for copy in range(4):
         for kind in ("clang-time-trace", "gcc-time-report", "ninja-log"):

@@ -31,10 +31,10 @@ def nothing_differs(cases, way):
 @pytest.mark.parametrize(
     "families",
     [
-        "clang cached precompiled",
-        "cross clang_cl offloading",
+        pytest.param("clang cached precompiled", marks=pytest.mark.slow),
+        pytest.param("cross clang_cl offloading", marks=pytest.mark.slow),
         "gcc",
-        "lld lld_by_driver",
+        pytest.param("lld lld_by_driver", marks=pytest.mark.slow),
         "rustc",
     ],
 )
@@ -42,6 +42,7 @@ def test_run_changes_no_status_stream_or_file(families):
     nothing_differs([case for case in CASES if case.family in families.split()], RUN)
 
 
+@pytest.mark.slow
 def test_instrument_changes_only_the_code():
     nothing_differs(list(filter(is_for_instrument, CASES))[:25], INSTRUMENT)
 

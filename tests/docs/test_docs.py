@@ -78,6 +78,7 @@ def test_python_examples_run(name, printed):
         assert (result.returncode, printed in result.stdout) == (0, True), result.stderr
 
 
+@pytest.mark.slow
 def test_the_guide_can_be_followed():
     need("gcc")
     pytest.importorskip("Cython")

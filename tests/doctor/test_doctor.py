@@ -98,6 +98,7 @@ def test_a_compiler_that_gives_no_passes_fails_with_the_reason():
     assert "timing would have changed the output" in checks["clang"]["reason"]
 
 
+@pytest.mark.slow
 def test_it_attaches_to_the_compilers_that_are_installed_in_a_python():
     pytest.importorskip("numba")
     pytest.importorskip("Cython")

@@ -101,6 +101,7 @@ def lengths():
         yield [f"-max_total_time={int(left) + 5}"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("folder")
 def test_no_input_crashes_a_native_reader_or_breaks_the_rules_of_the_numbers(fuzzer):
     """One test, so that parallel workers do not each build the fuzzer."""

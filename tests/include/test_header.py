@@ -133,6 +133,7 @@ def test_a_library_can_be_unloaded_and_a_second_recorder_is_warned_of():
     assert any("counts twice" in text for text in ran.warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("compiler", DRIVERS)
 def test_disabled_timers_leave_the_machine_code_of_a_program_without_any(compiler, level):
@@ -147,6 +148,7 @@ def test_disabled_timers_leave_the_machine_code_of_a_program_without_any(compile
     assert objects[0] == objects[1]
 
 
+@pytest.mark.slow
 def test_the_two_example_compilers_give_the_same_code_and_counts():
     shutil.copytree(EXAMPLES / "calculator", ".", dirs_exist_ok=True)
     native = run(build(GCC, *CXX, "-O2", "calculator.cpp"), "300")

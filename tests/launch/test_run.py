@@ -111,6 +111,7 @@ def test_it_follows_a_child_that_is_given_an_empty_environment():
     assert ran.counts["pass"] == 1
 
 
+@pytest.mark.slow
 def test_it_follows_pip_into_an_isolated_build():
     write(
         "pkg/pyproject.toml", '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'

@@ -95,6 +95,7 @@ def test_clangs_statistics_do_not_count_the_work_of_tracing():
     assert any("would have changed the output" in text for text in ran.warnings)
 
 
+@pytest.mark.slow
 @every_compiler
 @pytest.mark.parametrize("sink", ["| head -c1", ">/dev/full"])
 def test_a_standard_output_that_fails_gives_the_plain_status_and_message(cc, sink):

@@ -143,9 +143,15 @@ PAST_A_LIMIT = {
     "huge time in a trace": (lambda: trace([span("a", 0, 1e300)]), "126 years"),
     "huge time in a stack": (lambda: b"a;b 1e99\n", "292 years"),
 }
+_SLOW = (
+    *("gzip of empty lines", "gzip after a plain start", "gzip of UTF-16", "gzip of rows", "gzip of stacks"),
+    *("gzip of one event", "gzip of an export", "deep indentation"),
+)
 
 
-@pytest.mark.parametrize("case", PAST_A_LIMIT)
+@pytest.mark.parametrize(
+    "case", [pytest.param(case, marks=pytest.mark.slow if case in _SLOW else ()) for case in PAST_A_LIMIT]
+)
 def test_a_file_past_a_limit_is_refused_with_the_limit(case):
     make, reason = PAST_A_LIMIT[case]
     Path("given").write_bytes(make())
@@ -192,6 +198,7 @@ def test_a_bomb_on_standard_input_is_refused():
         assert is_refused(capped("report", "-", stdin=bomb), "-", "passtime's limit")
 
 
+@pytest.mark.slow
 def test_in_a_folder_a_file_past_a_limit_is_a_warning_and_the_others_count():
     os.mkdir("build")
     bad = {"a.json.gz": "gzip of events", "b.log.gz": "gzip of empty lines", "c.passtime": "profile"}
@@ -205,6 +212,7 @@ def test_in_a_folder_a_file_past_a_limit_is_a_warning_and_the_others_count():
     assert is_refused(capped("report", "build", "--strict"), "build/b.log.gz", BOMB)
 
 
+@pytest.mark.slow
 def test_a_log_that_compresses_hundreds_of_times_is_read():
     stored = gzip.compress(b"make[2]: Nothing to be done for 'all'.\n" * 200_000 + GCC) * 40
     assert 200_000 * 39 * 40 / len(stored) > 250
@@ -241,11 +249,13 @@ def saved_and_exported(profile):
     return load(["saved"]), load(["exported.json.gz"])
 
 
+@pytest.mark.slow
 def test_a_profile_of_30_000_processes_opens_again():
     processes = [Process(program="cc", pid=pid, unattributed_ns=5) for pid in range(30_000)]
     assert [again.work_ns for again in saved_and_exported(Profile(processes=processes))] == [150_000] * 2
 
 
+@pytest.mark.slow
 def test_a_profile_that_compresses_like_a_bomb_opens_again():
     profile = Profile(processes=[Process(program="cc")])
     profile.names.subject_label("template", "a" * 200 * MIB)

@@ -19,6 +19,7 @@ from support.running import EXAMPLES, MS, by_name, need, passtime, write
 pytestmark = pytest.mark.usefixtures("folder")
 
 
+@pytest.mark.slow
 def test_the_cython_demo_is_identical_under_passtime(folder):
     pytest.importorskip("Cython")
     shutil.copytree(EXAMPLES / "cython_build", folder, dirs_exist_ok=True)

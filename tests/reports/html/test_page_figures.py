@@ -50,6 +50,7 @@ def test_every_table_of_a_real_build_equals_the_json(visit):
         assert figures(rows) == figures(report(*BUILD, "--by", kind)["subjects"]), kind
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [["--focus", "Optimize"], ["--hide", "Verify"], ["--rename", "Opt*=O"], ["--subject", "function=main"]],
@@ -62,6 +63,7 @@ def test_a_selection_applies_as_it_does_to_the_json(visit, flags):
     assert figures(reader.tab("Functions").rows()) == figures(data["subjects"])
 
 
+@pytest.mark.slow
 def test_figures_are_spelled_as_in_the_terminal(visit):
     times = [1, 999, 1125, 1375, 9995, 99_950, 999_499, 999_500, 12_250_000, 100_500_000, 1234 * 10**9]
     reader = visit(html_of("report", saved(profile_of({str(ns): ns for ns in times}))))
@@ -82,6 +84,7 @@ def test_the_subjects_of_a_pass_are_those_that_focusing_on_it_gives(profile, kin
         assert dict(found) == {each.name: each.flat_ns for each in focused if each.flat_ns}
 
 
+@pytest.mark.slow
 def test_top_keeps_the_leaders_by_each_measure_and_says_what_is_left_out(visit):
     rows = {"Outer": 1, **{f"Outer/p{n}": n * MS for n in range(1, 20)}}
     reader = visit(html_of("report", saved(profile_of(rows)), "--top", 3))
@@ -90,6 +93,7 @@ def test_top_keeps_the_leaders_by_each_measure_and_says_what_is_left_out(visit):
     assert reader.tab("Passes").names() == ["p19", "p18", "Outer"]
 
 
+@pytest.mark.slow
 def test_a_huge_profile_gives_a_page_under_10_mb_even_if_its_names_do_not_compress(visit):
     chooser, profile = random.Random(0), Profile()
     for kind in ("function", "module", "rule"):
@@ -102,6 +106,7 @@ def test_a_huge_profile_gives_a_page_under_10_mb_even_if_its_names_do_not_compre
     assert by_name(reader.tab("Passes").rows())["Run"]["flat_ns"] == 3 * sum(range(2501))
 
 
+@pytest.mark.slow
 def test_a_name_is_whole_or_the_page_says_that_it_was_cut(visit):
     names = ["a" * 10_000, "b" * 10_001]
     profile = saved(profile_of({f"Run @function:{name}": MS for name in names}))

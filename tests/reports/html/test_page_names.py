@@ -1,5 +1,7 @@
 """Names that look like markup stay text."""
 
+import pytest
+
 from passtime.model.process import Run
 from passtime.model.profile import Profile
 
@@ -16,6 +18,7 @@ def marked_up_build():
     return profile
 
 
+@pytest.mark.slow
 def test_in_the_page_its_charts_and_their_tooltips(visit):
     reader = visit(html_of("report", saved(marked_up_build())), width=1500)
     assert all(name in reader.page.title() for name in MARKUP)

@@ -25,6 +25,7 @@ def test_the_answer_and_the_warnings_read_without_scripts(visit, example):
     assert "toy was killed by SIGKILL" in reader.page.locator(".warnings").inner_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["Treemap", "Icicle"])
 def test_a_click_zooms_in_and_shows_the_flat_time(visit, example, shape):
     reader = visit(example).click(shape)
@@ -40,12 +41,14 @@ def test_a_click_zooms_in_and_shows_the_flat_time(visit, example, shape):
     assert reader.click("all").texts(".trail button") == ["all"]
 
 
+@pytest.mark.slow
 def test_escape_undoes_the_zoom_of_a_click(visit, example):
     reader = visit(example)
     assert reader.point_at(reader.box("Parse"), click=True).texts(".trail button") == ["all", "Parse"]
     assert reader.press("Escape").texts(".trail button") == ["all"]
 
 
+@pytest.mark.slow
 def test_a_label_that_is_cut_shows_it(visit):
     rows = {f"AbcWWWWWWWWWWWWwwww{n}": n * MS for n in range(1, 120)}
     labels = {text.strip() for text in visit(html_of("report", saved(profile_of(rows)))).texts(".slicetext")}
@@ -59,6 +62,7 @@ def test_the_tree_starts_without_wrappers_and_can_show_them(visit, example):
     assert reader.texts(".inside button")[:3] == ["PassManager", "Optimize", "Optimize > inline"]
 
 
+@pytest.mark.slow
 def test_the_tree_can_be_sized_by_allocation(visit):
     sample = SAMPLES / "ghc-prof" / "mini-pa.prof"
     (trace,) = visit(html_of("report", sample)).click("Allocation").traces()
@@ -75,6 +79,7 @@ def test_passes_sort_both_ways_and_can_be_searched(visit, example):
     assert (reader.names(), reader.texts("[role=status]")) == (["Optimize > fold"], ["1 of 10 passes"])
 
 
+@pytest.mark.slow
 def test_a_pass_opens_to_its_callers_callees_and_subjects(visit, example):
     reader = visit(example).tab("Passes").open_row("Optimize")
     assert reader.listed("Callers") == {"PassManager": 710 * MS}
@@ -84,6 +89,7 @@ def test_a_pass_opens_to_its_callers_callees_and_subjects(visit, example):
     assert reader.click("Show in the call tree", "link").texts(".trail button") == ["all", "Optimize"]
 
 
+@pytest.mark.slow
 def test_a_link_opens_a_pass_that_the_search_had_hidden(visit, example):
     reader = visit(example).tab("Passes")
     reader.find("input").fill("verify")
@@ -91,6 +97,7 @@ def test_a_link_opens_a_pass_that_the_search_had_hidden(visit, example):
     assert reader.listed("Callers") == {"Parse": 250 * MS}
 
 
+@pytest.mark.slow
 def test_a_function_opens_to_its_passes_and_a_header_to_its_includers(visit):
     rows = {"Parse @function:f": 5 * MS, "Emit @function:f": 7 * MS}
     reader = visit(html_of("report", saved(profile_of(rows, headers={"a.h": MS, "a.h/b.h": 2 * MS}))))
@@ -101,12 +108,14 @@ def test_a_function_opens_to_its_passes_and_a_header_to_its_includers(visit):
     assert reader.tab("Headers").open_row("b.h").listed("Included via") == {"a.h": 2 * MS}
 
 
+@pytest.mark.slow
 def test_a_template_set_opens_to_its_costliest_instances(visit):
     rows = {f"Make @template:{name}": ns for name, ns in {"v<int>": MS, "v<T>": 3 * MS, "w<T>": MS}.items()}
     reader = visit(html_of("report", saved(profile_of(rows)))).tab("Template sets").open_row("v<$>")
     assert list(reader.listed("Costliest instances").items()) == [("v<T>", 3 * MS), ("v<int>", MS)]
 
 
+@pytest.mark.slow
 def test_the_timeline_puts_the_critical_path_on_top(visit):
     profile = example_build()
     for process in profile.processes[1:]:
@@ -122,6 +131,7 @@ def test_the_timeline_puts_the_critical_path_on_top(visit):
     assert reader.listed("Costliest passes") == {"Parse": 350 * MS, "Optimize": 220 * MS, "Lex": 150 * MS}
 
 
+@pytest.mark.slow
 def test_everything_is_reached_by_keyboard(visit, example):
     reader = visit(example)
     reader.find(".inside button").first.focus()
@@ -138,6 +148,7 @@ def test_everything_is_reached_by_keyboard(visit, example):
     assert reader.press("ArrowRight").names() == ["Optimize"]
 
 
+@pytest.mark.slow
 def test_the_theme_follows_the_system_until_the_reader_chooses(visit, example):
     def brightness():
         label = reader.box("Parse").evaluate("(node) => getComputedStyle(node).fill.match(/\\d+/)[0]")
@@ -152,6 +163,7 @@ def test_the_theme_follows_the_system_until_the_reader_chooses(visit, example):
     assert brightness() == (False, True)
 
 
+@pytest.mark.slow
 def test_no_view_is_wider_than_a_phone(visit):
     reader = visit(html_of("report", SAMPLES / "clang-time-trace" / "build19"), width=380)
     for name in reader.page.get_by_role("tab").all_text_contents():
@@ -160,6 +172,7 @@ def test_no_view_is_wider_than_a_phone(visit):
         assert reader.page.evaluate("document.documentElement.scrollWidth") <= 380, name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "tab"),
     [

@@ -188,6 +188,7 @@ def test_names_and_code_stay_text_in_every_format():
         assert "<b>" not in MarkdownIt().enable("table").render(shown("--view", view, "--format", "markdown"))
 
 
+@pytest.mark.slow
 def test_numbas_loops_add_up_to_the_steps_that_it_computes():
     pytest.importorskip("numba")
     ran = run(sys.executable, EXAMPLES / "blocks/collatz.py", flags=["--blocks"])

@@ -1,6 +1,5 @@
 """A query's patterns resolved against one profile: what passes are called, and which time is reported."""
 
-from collections.abc import Iterable
 from itertools import compress
 
 from passtime.analysis.kinds import FILE, compiled_files, shown_names
@@ -27,8 +26,8 @@ class Selection:
         """The passes and tasks after renaming."""
         self.labels = self._rename()
         """From a label of the profile to a label of `names`."""
-        self.focused = self._passes(query.focus)
-        self.called = self._passes([] if query.callers is None else [query.callers])
+        self.focused = {label for pattern in query.focus for label in self._strict(pattern)}
+        self.called = set() if query.callers is None else self._strict(query.callers)
         self.hidden_wrappers = self._wrappers() - self.focused - self.called if query.hide_wrappers else set()
         asked = {label for glob in query.hide for label in _if_any(self.names, glob, self.warnings)}
         unwanted = {label for glob in query.project.hide for label in _if_any(self.names, glob)}
@@ -92,9 +91,6 @@ class Selection:
     def _wrappers(self) -> set[int]:
         wrappers = self.profile.names.wrappers
         return set(self.labels) - {new for old, new in enumerate(self.labels) if old not in wrappers}
-
-    def _passes(self, patterns: Iterable[str]) -> set[int]:
-        return {label for pattern in patterns for label in self._strict(pattern)}
 
     def _strict(self, pattern: str) -> set[int]:
         try:

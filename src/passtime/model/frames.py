@@ -45,8 +45,7 @@ class Reader:
         self._meter = limits.Meter(limits.PROFILE)
 
     def number(self) -> int:
-        number: int = U32.unpack(self._exactly(U32.size))[0]
-        return number
+        return int.from_bytes(self._exactly(U32.size), "little")
 
     def frame(self) -> bytearray:
         """Raises zlib.error too."""

@@ -1,6 +1,7 @@
 """An input file as readers see it: unzipped, and in UTF-8 without a byte-order mark if it had one."""
 
 import codecs
+import io
 import os
 import stat
 import sys
@@ -104,7 +105,7 @@ class File:
     def _unzipped(self, stream: BinaryIO, expansion: limits.Expansion) -> BinaryIO:
         if not _start(stream).startswith(unzipping.MAGIC):
             return stream
-        stream = unzipping.unzipped(stream, expansion)
+        stream = io.BufferedReader(unzipping.Unzipped(stream, expansion))
         if _start(stream).startswith(unzipping.MAGIC):
             raise DecodingError(
                 f"{self.name}: it is compressed twice, and passtime's limit is once. Unpack it with gunzip."

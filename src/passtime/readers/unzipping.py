@@ -11,17 +11,13 @@ if TYPE_CHECKING:
 MAGIC = b"\x1f\x8b"
 
 
-def unzipped(stored: BinaryIO, expansion: limits.Expansion) -> BinaryIO:
-    return io.BufferedReader(_Unzipped(stored, expansion))
-
-
 def count_parsed(stream: BinaryIO, size: int) -> None:
     """Say that `size` more bytes of a stream were parsed, not skipped. If it is gzip, they have a limit."""
-    if isinstance(raw := getattr(stream, "raw", None), _Unzipped):
+    if isinstance(raw := getattr(stream, "raw", None), Unzipped):
         raw.count_parsed(size)
 
 
-class _Unzipped(io.RawIOBase):
+class Unzipped(io.RawIOBase):
     def __init__(self, stored: BinaryIO, expansion: limits.Expansion) -> None:
         import gzip
 

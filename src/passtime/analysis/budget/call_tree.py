@@ -67,14 +67,14 @@ def costliest(costs: Sequence[float], most: int) -> list[int]:
     return sorted(heapq.nlargest(most, range(len(costs)), key=costs.__getitem__))
 
 
-def caller_rows(selection: Selection, calls: Calls) -> list[CallerRow]:
+def caller_rows(selection: Selection, calls: Calls, called: set[int]) -> list[CallerRow]:
     """A recursive call adds to the count only: its time is already in the outermost call's."""
     tree, passes = calls.tree, selection.names.passes
     inclusive, outermost = tree.inclusive(calls.flat_ns), set(tree.outermost())
     times: Counter[tuple[int, int]] = Counter()
     counts: dict[tuple[int, int], int | None] = {}
     for node, (parent, label) in enumerate(zip(tree.parents, tree.labels, strict=True)):
-        if label in selection.called:
+        if label in called:
             edge = (label, ROOT if parent == ROOT else tree.labels[parent])
             counts[edge] = plus(counts.get(edge, 0), calls.count[node])
             times[edge] += inclusive[node] if node in outermost else 0

@@ -95,7 +95,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         tasks=task_rows(selection, calls) if query.view == "tasks" else None,
         processes=process_rows(selection) if query.view == "processes" else None,
         subjects=subjects,
-        callers=None if query.callers is None else caller_rows(selection, calls),
+        callers=None if query.callers is None else caller_rows(selection, calls, selection.called),
     )
 
 

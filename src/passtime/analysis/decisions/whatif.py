@@ -1,6 +1,7 @@
 """What a change would buy, in work and in wall time."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -78,7 +79,7 @@ class _Model:
         self.wall_ns = wall_ns
         self._profile = profile
         self._replay = Replay(profile) if can_replay(profile) else None
-        self._unchanged_ns: dict[Guess, int] = {}
+        self._run_once = cache(Replay.run)
 
     def price(self, savings: Sequence[Saving]) -> Price:
         least, most = [saving.least_ns for saving in savings], [saving.most_ns for saving in savings]
@@ -130,7 +131,7 @@ class _Model:
         """Against the replay of no change, so that the model's own error mostly cancels."""
         if self._replay is None:
             return None
-        if guess not in self._unchanged_ns:
-            self._unchanged_ns[guess] = self._replay.run(None, guess).wall_ns
-        wall_ns = self._unchanged_ns[guess] - self._replay.run(saved_ns, guess).wall_ns
+        wall_ns = (
+            self._run_once(self._replay, None, guess).wall_ns - self._replay.run(saved_ns, guess).wall_ns
+        )
         return max(min(wall_ns, sum(saved_ns)), 0) if min(saved_ns) >= 0 else wall_ns

@@ -135,11 +135,13 @@ class Tally:
     def _stated_table(self) -> Stated:
         labels = indices(list(self._stated_ns))
         totals, counts = _column(self._stated_ns.values()), _beside(self._stated_ns, self._stated_counts)
-        if not self._has_spans_of_stated_passes():
+        tree = self.names.calls
+        # Most reports have no spans of stated passes, and this takes far less than a walk up from every node.
+        if not any(tree.labels[node] in self._stated_ns for node in tree.with_ancestors(self._flat_ns)):
             return Stated(labels, totals, counts, totals, counts)
         spans_ns, spans_count = self._spans_ns(self._stated_ns), Counter[int]()
         for node in self._flat_ns:
-            spans_count[self.names.calls.labels[node]] += max(self._counts.get(node, 0), 0)
+            spans_count[tree.labels[node]] += max(self._counts.get(node, 0), 0)
         excess_ns = [max(ns - spans_ns[label], 0) for label, ns in self._stated_ns.items()]
         excess_counts = [
             max(count - spans_count[label], 0) if label in spans_count else count
@@ -154,11 +156,6 @@ class Tally:
             for label in by_label.keys() & self.names.calls.path(node):
                 spans_ns[label] += ns
         return spans_ns
-
-    def _has_spans_of_stated_passes(self) -> bool:
-        """Most reports have none, and this takes far less than a walk up from every node."""
-        tree = self.names.calls
-        return any(tree.labels[node] in self._stated_ns for node in tree.with_ancestors(self._flat_ns))
 
 
 def _add(times: dict[_Key, int], counts: dict[_Key, int], key: _Key, ns: int, count: int | None) -> None:

@@ -6,7 +6,7 @@ from passtime.analysis.budget.totals import Budget
 from passtime.model.names import Pass
 from passtime.reports.html.document import Card, CardRow
 from passtime.reports.html.subject_data import Kind
-from passtime.reports.humanize import counted, percent
+from passtime.reports.humanize import counted, percent, plural
 from passtime.reports.pages.budget_tables import STATED_MARK
 from passtime.reports.pages.columns import Whole, accounted, flat_sum
 from passtime.reports.short_names import short_name
@@ -58,7 +58,7 @@ def subject_cards(budget: Budget, kinds: Sequence[Kind]) -> Iterator[Card]:
             lines.append(CardRow(label, row.name, *_figures(whole, ns), None, noun, link))
     if lines:
         aside = "; headers cumulative" if any(kind.ranked_by != "flat_ns" for _, kind in chosen) else ""
-        title = "subjects" if has_kinds else chosen[0][1].plural
+        title = "subjects" if has_kinds else plural(chosen[0][1].noun)
         yield Card(f"Costliest {title}", f"flat {whole.measure.name}, % {whole.name}{aside}", lines)
 
 

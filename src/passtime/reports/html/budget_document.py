@@ -25,6 +25,7 @@ from passtime.reports.html.process_data import Processes
 from passtime.reports.html.ranking import leaders
 from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
+from passtime.reports.humanize import plural
 from passtime.reports.page import Column
 from passtime.reports.pages import columns
 from passtime.reports.pages.budget import page
@@ -54,9 +55,7 @@ class BudgetDocument:
         self._unwrapped_calls = None
         if self._unwrapped.hidden_wrappers:
             self._unwrapped_calls = renumbered(self._unwrapped, sum_calls(self._unwrapped))
-        every_pass = Selection(profile, plain)
-        every_pass.called = set(every_pass.labels)
-        self._edges = caller_rows(every_pass, self._calls)
+        self._edges = caller_rows(selection, self._calls, set(selection.labels))
         self._tasks = task_rows(selection, self._calls)
         self._kinds = list(kinds_of(selection))
         self._processes = Processes(selection)
@@ -142,7 +141,7 @@ class BudgetDocument:
         for kind in self._kinds:
             if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS_OF_A_PASS)):
                 rows = [{"name": name, "label": kind.label(name), "ns": ns} for name, ns in found]
-                yield {"title": kind.plural, "rows": rows}
+                yield {"title": plural(kind.noun), "rows": rows}
 
     def _task_section(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
         if tasks := self._tasks[:most]:
@@ -157,7 +156,7 @@ class BudgetDocument:
             figures = columns.subject_columns(self._whole, kept, kind.name, sort == "cumulative_ns")
             data = self._table([kind.fields(row, rows) for row in kept], len(kind.rows), figures)
             data |= {"noun": kind.noun, "is_path": kind.is_path, "sort": sort}
-            title = kind.plural
+            title = plural(kind.noun)
             section = Section(section_key(at), title[:1].upper() + title[1:], "subjects", data)
             yield section, omission(len(kept), len(kind.rows), kind.noun)
 

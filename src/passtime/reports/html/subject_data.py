@@ -13,7 +13,6 @@ from passtime.analysis.cxx import collapsed
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
 from passtime.analysis.selection import Selection
 from passtime.model.names import Pass
-from passtime.reports.humanize import plural
 from passtime.reports.short_names import short_name
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
@@ -35,10 +34,6 @@ class Kind:
     @property
     def noun(self) -> str:
         return self.name.replace("-set", " set") if self.name in SETS else self.name
-
-    @property
-    def plural(self) -> str:
-        return plural(self.noun)
 
     @property
     def is_path(self) -> bool:

@@ -26,6 +26,17 @@ def pytest_sessionstart():
         compileall.compile_dir(os.path.dirname(passtime.__file__), quiet=2)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """It must come before -m chooses among the tests."""
+    seen = set()
+    for item in items:
+        if item.get_closest_marker("slow_after_first"):
+            if item.function in seen:
+                item.add_marker("slow")
+            seen.add(item.function)
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working directory."""

@@ -9,6 +9,7 @@ def _vyper(folder):
     need_compiler("vyper")
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("venom", "expected"), [(True, "LivenessAnalysis"), (False, "optimize")])
 def test_passes_cover_the_compile_and_change_nothing(venom, expected):
     source = f"""

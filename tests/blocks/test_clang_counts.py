@@ -36,6 +36,7 @@ def errors(oracle):
     }
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("source", "arguments"), CASES, ids=lambda value: getattr(value, "stem", value))
 @pytest.mark.parametrize(("level", "placement"), [("-O2", "tree"), ("-O0", "tree"), ("-O3", "every-block")])
 def test_every_block_has_the_oracles_count_and_the_output_is_unchanged(
@@ -52,6 +53,7 @@ def test_every_block_has_the_oracles_count_and_the_output_is_unchanged(
     assert errors(oracle) == {}
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("how", ["kill", "deep", "segv"])
 def test_counts_are_within_one_after_a_sudden_death(monkeypatch, how):
     oracle = Oracle(monkeypatch, CLANG, ["-O2", FLOW])

@@ -36,6 +36,7 @@ def reported(*inputs):
     return sorted((row["name"], row["entries"]) for row in json.loads(result.stdout)["functions"])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("compiler", [CLANG, OLD_CLANG])
 @pytest.mark.parametrize("flags", ["-O2", "-O2 -static", "-O1 -no-pie", "-O2 -m32", "-O2 -g -gsplit-dwarf"])
 def test_a_program_counts_under_run_and_is_an_ordinary_one_alone(compiler, flags):
@@ -48,6 +49,7 @@ def test_a_program_counts_under_run_and_is_an_ordinary_one_alone(compiler, flags
     assert counts()["main", "entry"] == 1
 
 
+@pytest.mark.slow
 def test_cmake_builds_static_and_shared_libraries_with_it_as_launcher():
     need("cmake"), need("ninja")
     inline = "__attribute__((noinline)) inline int twice(int x) { return 2 * x; }\n"
@@ -129,6 +131,7 @@ def test_a_library_that_is_unloaded_keeps_its_counts():
     assert entries("./a.out") == [("work", 3)]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "flags", ["-Wall -c", "-Wall -Werror -c", "-c -lm", "-E", "--version", "--no-such-flag"]
 )
@@ -167,6 +170,7 @@ def gets_counters(script, compiler=CLANG):
     return verdict.is_profiled
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("compiler", [CLANG, OLD_CLANG])
 @pytest.mark.parametrize(
     "script",
@@ -187,6 +191,7 @@ def test_diagnostics_and_side_files_are_the_plain_commands_and_the_code_has_coun
     assert gets_counters(script, compiler)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "script",
     [
@@ -208,6 +213,7 @@ def test_a_command_that_makes_no_object_ends_as_the_plain_one(script):
 FIFO = "mkfifo fifo; cat warns.c >fifo & "
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "script",
     [

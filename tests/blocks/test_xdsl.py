@@ -46,6 +46,7 @@ def listened(example, limit):
     return result, counts
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("placement", "limit"), [("tree", 30), ("tree", 0), ("every-block", 30)])
 def test_counts_are_those_that_the_interpreter_sees(example, placement, limit):
     result, expected = listened(example, limit)

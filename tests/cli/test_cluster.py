@@ -85,6 +85,7 @@ def test_the_result_equals_the_local_one_even_if_a_worker_is_killed_midway(addre
     assert all(text in warnings for text in ("broken.passtime", "counted once", "40 costliest", "Ninja"))
 
 
+@pytest.mark.slow
 def test_bad_input_gives_the_local_error(address):
     os.mkdir("empty")
     for name in ("missing", "empty"):

@@ -70,6 +70,7 @@ def test_a_timer_whose_function_is_gone_gets_a_warning():
     assert "[tool.passtime]" in warning and "mycc.parser has no function prase" in warning
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("switch", [[], ["--no-config"]])
 @pytest.mark.parametrize(
     "command",

@@ -33,6 +33,7 @@ def build(compiler, *words, output="app"):
     return f"./{output}"
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-pthread"], ["-O2", "-DPASSTIME_DISABLE"]])
 @pytest.mark.parametrize("language", [C, CXX])
 @pytest.mark.parametrize("compiler", DRIVERS)
@@ -42,6 +43,7 @@ def test_it_builds_without_warnings_and_alone_the_program_leaves_nothing(compile
     assert [path.name for path in Path().iterdir()] == ["app"]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("sanitizer", ["address", "undefined", "thread"])
 @pytest.mark.parametrize("language", [C, CXX])
 def test_counts_are_exact_under_threads_fork_and_sigkill(language, sanitizer):

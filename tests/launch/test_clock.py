@@ -54,6 +54,7 @@ def build(name, *flags, include=INCLUDE):
     subprocess.run([need(GCC), f"-I{include}", *headers, *flags, "timed.c", "-o", name], check=True)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     ("tool", "command"),
     [
@@ -163,6 +164,7 @@ def test_a_compilers_slow_read_is_in_its_pass_on_the_elapsed_clock_only(cc):
     assert (cpu["work_ns"], cpu["clocks"]) == (pytest.approx(cpu["cpu_ns"], rel=0.02), ["cpu"])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("clock", ["elapsed", "cpu"])
 def test_a_program_with_the_first_release_of_the_header_is_scaled_and_the_report_says_so(clock):
     with tarfile.open(FIRST_HEADER) as archive:

@@ -53,6 +53,7 @@ def test_a_compile_is_timed_and_leaves_no_mark(cc, arguments):
     assert "main.c" in ran.subjects("file")
 
 
+@pytest.mark.slow_after_first
 @every_compiler
 def test_equal_file_names_in_different_folders_stay_apart(cc):
     need(cc)
@@ -90,6 +91,7 @@ def test_probes_assembly_and_failures_behave_as_ever(cc):
     assert_timed(ran, cc, ["1 run of gcc has CPU time but no passes: it failed."] * (tool_of(cc) == "gcc"))
 
 
+@pytest.mark.slow_after_first
 @every_compiler
 @pytest.mark.parametrize("flags", ["-Wall", "-Wall -Werror"])
 def test_diagnostics_on_a_terminal_keep_their_colours(cc, flags):
@@ -159,6 +161,7 @@ def test_lld_is_timed(flags):
     assert rows(ran, "lld")["ExecuteLinker"]["count"] == 1
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(("cc", "sanitizer"), [(GCC, "address"), (CLANG, "address"), (CLANG, "undefined")])
 def test_sanitized_programs_build_and_run(cc, sanitizer):
     need_flags(cc, f"-fsanitize={sanitizer}")
@@ -180,6 +183,7 @@ def test_ccache_stores_nothing_of_ours_and_a_hit_is_reported(folder):
     assert any("1 of 1 compiles through a cache" in text for text in run(*command, env=cache).warnings)
 
 
+@pytest.mark.slow_after_first
 @every_compiler
 def test_a_configured_cmake_tree_is_profiled_and_then_has_nothing_to_do(cc):
     need("cmake"), need("ninja")

@@ -53,6 +53,7 @@ def build(source, name, *flags):
     )
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "how",
     [
@@ -84,6 +85,7 @@ def test_a_compile_that_is_started_behind_the_c_librarys_back_is_warned_of(fork)
     assert "could not follow what start started" in warning
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("how", ["execl(argv[1], argv[1], NULL)", "system(argv[1])"])
 @pytest.mark.parametrize("flags", [[], ["-static"]])
 @pytest.mark.parametrize("launcher", [[], ["env"]])
@@ -129,6 +131,7 @@ def test_a_compile_with_a_private_temporary_folder_is_warned_of(folder):
     assert (ran.status, ["sandbox" in text for text in ran.warnings]) == (0, [True])
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("flags", ["-S", "-I", "-E", "-BsS", "-W ignore -X utf8 -I"])
 def test_a_python_that_ignores_its_environment_is_timed_and_sees_no_change(flags):
     source = """
@@ -161,6 +164,7 @@ def test_a_client_whose_server_did_the_work_is_named_with_its_remedy():
     assert warning.startswith("A server did the work of bazel") and "--batch" in warning
 
 
+@pytest.mark.slow
 def test_a_command_that_only_waited_is_not_told_to_clean():
     (warning,) = run("sleep", "3").warnings
     assert "server" in warning and "clean" not in warning

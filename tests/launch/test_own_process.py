@@ -28,6 +28,7 @@ SHADOWS = ["ast", "click", "inspect", "json", "random", "signal", "subprocess", 
 FATAL_TO_PYTHON_M = ["collections", "enum", "keyword", "operator", "re", "types"]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("ignored", ["PIPE XFSZ", "PIPE", "XFSZ", "HUP USR1 INT TTOU", "WINCH"])
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 def test_the_command_ignores_the_signals_that_the_shell_does(start, shell, ignored):
@@ -56,6 +57,7 @@ def test_the_passtime_command_passes_on_dispositions_and_mask_whoever_set_them(l
     )
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("path", [None, "", ".", "a::/b c"])
 def test_the_launcher_leaves_no_mark_on_the_environment(launcher, path):
     def seen(start):

@@ -59,6 +59,7 @@ def test_a_diagnostic_that_looks_like_gccs_table_is_shown():
     assert "later" in leaves_no_mark(f"{need(GCC)} -c a.c", {"a.c": source}).stderr
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -59,6 +59,7 @@ def flood(process, send, numbers, pause=0.001):
         time.sleep(pause)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "QUIT", "USR1", "ALRM", "RTMIN"])
 def test_a_flood_of_signals_ends_the_command_and_the_profile_is_saved(send, name):
@@ -96,6 +97,7 @@ def test_each_signal_reaches_the_command_once_however_it_was_sent():
         assert (process.stdout.read(), process.wait()) == ("", 0)
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("is_held", [False, True])
 @pytest.mark.parametrize("on_signal", ["-", "'exit 0'"])
 @pytest.mark.parametrize(

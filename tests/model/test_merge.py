@@ -19,6 +19,7 @@ def reports(profile):
     return [budget(profile, query) for query in (*queries, *(Query(by=kind) for kind in kinds))]
 
 
+@pytest.mark.slow
 @quick
 @given(profiles(), profiles(), profiles())
 def test_no_order_or_grouping_of_merges_changes_a_report(a, b, c):

@@ -6,6 +6,7 @@ import random
 import re
 from collections import Counter
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,13 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 TEXTS = [name for name in EVERY_SAMPLE if not re.search(r"trace|profdata|sarif|-pj\.prof", name)]
 IN_LOGS = [name for name in TEXTS if not name.startswith(("ninja-log", "folded-stacks"))]
+_ENTRY_POINTS = cache(metadata.entry_points)
+
+
+@pytest.fixture(autouse=True)
+def _one_search_for_plugins(monkeypatch):
+    """It takes longer than reading a sample, and these tests read thousands."""
+    monkeypatch.setattr(metadata, "entry_points", _ENTRY_POINTS)
 
 
 def each_line(form):
@@ -80,6 +88,7 @@ def test_the_reports_of_all_compilers_in_one_log_are_summed(seed):
     assert +times_of(passtime.load("all.log")) == sum(map(own_times, names), Counter())
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "name", {name.partition("/")[0]: name for name in TEXTS if "blocks" not in name}.values()
 )

@@ -271,6 +271,7 @@ JUST_INSIDE = {
 }
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("case", JUST_INSIDE)
 def test_the_deepest_nesting_is_read_whole(case):
     make, depth = JUST_INSIDE[case]
@@ -279,6 +280,7 @@ def test_the_deepest_nesting_is_read_whole(case):
     assert [row["parent"] for row in tree] == [None, *range(depth - 1)]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize(
     "command",
     [

@@ -97,6 +97,7 @@ def shown_over_added(plain, timed):
     return recording.profile.processes[0].timer_cost_ns / added_ns
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("case", CASES)
 def test_each_kind_of_timer_is_priced_within_a_factor_of_two(case):
     plain, timed = CASES[case]()

@@ -43,6 +43,7 @@ def test_real_compilers_read_back_with_the_same_flat_times(sample, form):
     assert after["work_ns"] == before["work_ns"]
 
 
+@pytest.mark.slow_after_first
 @readable
 def test_a_timeline_that_left_spans_out_reads_back_exactly(form):
     source = """
@@ -66,6 +67,7 @@ def test_any_profile_reads_back(profile, form):
     assert figures(read_back(profile, form)) == figures(saved(profile))
 
 
+@pytest.mark.slow_after_first
 @readable
 @quick
 @given(names=st.lists(st.text() | st.sampled_from(AWKWARD_NAMES), min_size=1, unique=True), tool=st.text())

@@ -38,6 +38,7 @@ def every_row(reader):
     return reader.rows()
 
 
+@pytest.mark.slow
 def test_every_table_of_a_real_build_equals_the_json(visit):
     reader, data = visit(html_of("report", *BUILD)), report(*BUILD, "--view", "processes")
     assert reader.figures()["work"] == TIME.show(data["work_ns"])

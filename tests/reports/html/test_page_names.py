@@ -43,6 +43,7 @@ def test_on_the_axis_of_a_comparison(visit):
     assert {text.strip() for text in reader.texts(".ytick")} == {*MARKUP, "(work)"}
 
 
+@pytest.mark.slow
 def test_control_characters_are_spelled_out(visit):
     reader = visit(html_of("report", saved(profile_named("a\x1b[0m\u202eb"))))
     assert reader.texts(".cards a") == reader.tab("Passes").names() == ["a\\x1b[0m\\u202eb"]

@@ -55,6 +55,7 @@ def test_a_label_that_is_cut_shows_it(visit):
     assert all("…" in text or "wwww" in text for text in labels if text.startswith("Abc"))
 
 
+@pytest.mark.slow
 def test_the_tree_starts_without_wrappers_and_can_show_them(visit, example):
     reader = visit(example)
     assert reader.texts(".inside button")[:3] == ["Parse", "Lex", "Optimize"]
@@ -186,6 +187,7 @@ def test_a_flag_that_chooses_a_table_chooses_where_the_page_opens(visit, flags, 
     assert reader.page.get_by_role("tab", selected=True).inner_text() == tab
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stated", [{}, {"Total": (5 * MS, 1)}])
 def test_a_profile_without_a_call_tree_says_so(visit, stated):
     reader = visit(html_of("report", saved(add_process(Profile(), {}, stated=stated, unattributed_ns=None))))

@@ -131,7 +131,6 @@ class _Model:
         """Against the replay of no change, so that the model's own error mostly cancels."""
         if self._replay is None:
             return None
-        wall_ns = (
-            self._run_once(self._replay, None, guess).wall_ns - self._replay.run(saved_ns, guess).wall_ns
-        )
+        unchanged_ns = self._run_once(self._replay, None, guess).wall_ns
+        wall_ns = unchanged_ns - self._replay.run(saved_ns, guess).wall_ns
         return max(min(wall_ns, sum(saved_ns)), 0) if min(saved_ns) >= 0 else wall_ns

@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from passtime.model.process import Process, Source
-from passtime.model.sums import add_up
+from passtime.model.tables import IntArray, indices
 from passtime.model.tree import ROOT, Tree
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.proportion import divide
-from passtime.readers.building.tally import Tally
+from passtime.readers.building.tally import from_columns
 
 Rows = dict[str, int]
 """Nanoseconds by name."""
@@ -48,9 +48,9 @@ Ancestry = Callable[[str], Sequence[str] | None]
 class _Layout(NamedTuple):
     placed: list[str]
     parents: list[int]
-    nodes: list[int]
-    stated: dict[str, int]
-    """Their labels."""
+    nodes: IntArray
+    stated: list[str]
+    labels: IntArray
 
 
 class KnownNesting:
@@ -66,11 +66,11 @@ class KnownNesting:
 
     def add(self, rows: Mapping[str, int], total_ns: int, source: Source) -> tuple[Process, bool]:
         """The process, and whether its rows fitted their parents."""
-        placed, parents, nodes, stated = self._layout(tuple(rows))
+        placed, parents, nodes, stated, labels = self._layout(tuple(rows))
         flat, fits = flat_times(parents, [rows[name] for name in placed], total_ns, source.resolution_ns)
-        stated_ns = {label: rows[name] for name, label in stated.items()}
-        tally = Tally(self._builder.names, add_up(nodes, [(nodes, flat)]), stated_ns=stated_ns)
-        self._builder.add(process := tally.build(self._tool, source, total_ns))
+        process = from_columns(self._tool, source, nodes, flat, labels, [rows[name] for name in stated])
+        process.unattributed_ns = total_ns - sum(flat)
+        self._builder.add(process)
         return process, fits
 
     def _lay_out(self, names: tuple[str, ...]) -> _Layout:
@@ -78,14 +78,13 @@ class KnownNesting:
         paths = {name: path for name in names if (path := self._ancestry(name))}
         places: dict[str, int] = {}
         parents: list[int] = []
-        nodes: list[int] = []
+        nodes = indices()
         for name in sorted(paths, key=lambda name: len(paths[name])):
             *above, shown = paths[name]
             parent = next((places[outer] for outer in reversed(above) if outer in places), ROOT)
             places[name] = len(nodes)
             parents.append(parent)
             nodes.append(self._builder.node(self._tool, shown, ROOT if parent == ROOT else nodes[parent]))
-        stated = {
-            name: self._builder.names.pass_label(self._tool, name) for name in names if name not in paths
-        }
-        return _Layout(list(places), parents, nodes, stated)
+        stated = [name for name in names if name not in paths]
+        labels = indices(self._builder.names.pass_label(self._tool, name) for name in stated)
+        return _Layout(list(places), parents, nodes, stated, labels)

@@ -97,14 +97,7 @@ class Tally:
 
         If a subject is given, all the passes are its work, and it was entered once.
         """
-        process = Process(
-            program=program,
-            source=source,
-            calls=_NO_TIMES,
-            subjects=_NO_TIMES,
-            tags=_NO_TAGS,
-            stated=_NO_STATED,
-        )
+        process = _new_process(program, source, _NO_TIMES, _NO_STATED)
         passes_ns = self.passes_ns
         if work_ns is not None:
             if passes_ns > work_ns:
@@ -137,7 +130,7 @@ class Tally:
         totals, counts = _column(self._stated_ns.values()), _beside(self._stated_ns, self._stated_counts)
         tree = self.names.calls
         # Most reports have no spans of stated passes, and this takes far less than a walk up from every node.
-        if not any(tree.labels[node] in self._stated_ns for node in tree.with_ancestors(self._flat_ns)):
+        if self._stated_ns.keys().isdisjoint([tree.labels[n] for n in tree.with_ancestors(self._flat_ns)]):
             return Stated(labels, totals, counts, totals, counts)
         spans_ns, spans_count = self._spans_ns(self._stated_ns), Counter[int]()
         for node in self._flat_ns:
@@ -156,6 +149,23 @@ class Tally:
             for label in by_label.keys() & self.names.calls.path(node):
                 spans_ns[label] += ns
         return spans_ns
+
+
+def from_columns(
+    program: str, source: Source, nodes: IntArray, flat_ns: list[int], labels: IntArray, stated_ns: list[int]
+) -> Process:
+    """As a tally would build it, but faster, from rows without counts. No stated pass may be in the tree."""
+    calls = Times(nodes, _column(flat_ns), _UNKNOWN * len(nodes))
+    if not labels:
+        return _new_process(program, source, calls, _NO_STATED)
+    totals, counts = _column(stated_ns), _UNKNOWN * len(labels)
+    return _new_process(program, source, calls, Stated(labels, totals, counts, totals, counts))
+
+
+def _new_process(program: str, source: Source, calls: Times, stated: Stated) -> Process:
+    return Process(
+        program=program, source=source, calls=calls, subjects=_NO_TIMES, tags=_NO_TAGS, stated=stated
+    )
 
 
 def _add(times: dict[_Key, int], counts: dict[_Key, int], key: _Key, ns: int, count: int | None) -> None:

@@ -49,6 +49,7 @@ def _ancestry(name: str) -> tuple[str, ...] | None:
 class Scanner(LogScanner):
     triggers = (_FIRST,)
     cut_off_warning = "tsc's diagnostics have no total. The rows that they have are used."
+    lookahead = 1  # The next block may follow at once, and to search for it anew is slower.
 
     def set_up(self) -> None:
         self._nesting = KnownNesting(self.builder, TOOL, _ancestry)

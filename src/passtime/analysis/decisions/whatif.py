@@ -1,11 +1,12 @@
 """What a change would buy, in work and in wall time."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.decisions.replay import Guess, PathPart, Replay, can_replay, elapsed_ns
+from passtime.analysis.decisions.replay import Guess, Replay, can_replay, elapsed_ns
 from passtime.analysis.decisions.savings import Change, Pricing, Saving
 from passtime.analysis.query import Query
 from passtime.model.measures import TIME, Measure
@@ -78,7 +79,7 @@ class _Model:
         self.wall_ns = wall_ns
         self._profile = profile
         self._replay = Replay(profile) if can_replay(profile) else None
-        self._unchanged_ns: dict[Guess, int] = {}
+        self._run_once = cache(Replay.run)
 
     def price(self, savings: Sequence[Saving]) -> Price:
         least, most = [saving.least_ns for saving in savings], [saving.most_ns for saving in savings]
@@ -113,7 +114,9 @@ class _Model:
             return []
         saved = None if savings is None else self._elapsed(savings)
         removed = {index for index, saving in enumerate(savings or ()) if saving.removes_process}
-        return [self._row(part) for part in self._replay.run(saved, removed=removed).path]
+        path = self._replay.run(saved, removed=removed).path
+        parts = ((self._profile.processes[index], ns) for index, ns in path.items())
+        return [PathRow(process.pid, process.program, process.file, ns) for process, ns in parts]
 
     def _elapsed(self, savings: Sequence[Saving], least: bool = False) -> list[int]:
         """The elapsed time that each process would no longer spend."""
@@ -124,15 +127,10 @@ class _Model:
             saved.append(max(ns, alone_ns.get(index, 0)) if saving.removes_process else ns)
         return saved
 
-    def _row(self, part: PathPart) -> PathRow:
-        process = self._profile.processes[part.process]
-        return PathRow(process.pid, process.program, process.file, part.ns)
-
     def _wall_saved(self, saved_ns: Sequence[int], guess: Guess) -> int | None:
         """Against the replay of no change, so that the model's own error mostly cancels."""
         if self._replay is None:
             return None
-        if guess not in self._unchanged_ns:
-            self._unchanged_ns[guess] = self._replay.run(None, guess).wall_ns
-        wall_ns = self._unchanged_ns[guess] - self._replay.run(saved_ns, guess).wall_ns
+        unchanged_ns = self._run_once(self._replay, None, guess).wall_ns
+        wall_ns = unchanged_ns - self._replay.run(saved_ns, guess).wall_ns
         return max(min(wall_ns, sum(saved_ns)), 0) if min(saved_ns) >= 0 else wall_ns

@@ -1,12 +1,13 @@
 """Collects one process's figures and makes its tables. Every reader that is written in Python uses it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import repeat
 from typing import TypeVar
 
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
+from passtime.model.sums import sum_if_known
 from passtime.model.tables import UNKNOWN, IntArray, Stated, Tags, Times, amounts, indices
 from passtime.model.tree import ROOT
 from passtime.readers.building.proportion import scaled_to_fit
@@ -96,14 +97,7 @@ class Tally:
 
         If a subject is given, all the passes are its work, and it was entered once.
         """
-        process = Process(
-            program=program,
-            source=source,
-            calls=_NO_TIMES,
-            subjects=_NO_TIMES,
-            tags=_NO_TAGS,
-            stated=_NO_STATED,
-        )
+        process = _new_process(program, source, _NO_TIMES, _NO_STATED)
         passes_ns = self.passes_ns
         if work_ns is not None:
             if passes_ns > work_ns:
@@ -134,11 +128,13 @@ class Tally:
     def _stated_table(self) -> Stated:
         labels = indices(list(self._stated_ns))
         totals, counts = _column(self._stated_ns.values()), _beside(self._stated_ns, self._stated_counts)
-        if not self._has_spans_of_stated_passes():
+        tree = self.names.calls
+        # Most reports have no spans of stated passes, and this takes far less than a walk up from every node.
+        if self._stated_ns.keys().isdisjoint([tree.labels[n] for n in tree.with_ancestors(self._flat_ns)]):
             return Stated(labels, totals, counts, totals, counts)
         spans_ns, spans_count = self._spans_ns(self._stated_ns), Counter[int]()
         for node in self._flat_ns:
-            spans_count[self.names.calls.labels[node]] += max(self._counts.get(node, 0), 0)
+            spans_count[tree.labels[node]] += max(self._counts.get(node, 0), 0)
         excess_ns = [max(ns - spans_ns[label], 0) for label, ns in self._stated_ns.items()]
         excess_counts = [
             max(count - spans_count[label], 0) if label in spans_count else count
@@ -154,20 +150,22 @@ class Tally:
                 spans_ns[label] += ns
         return spans_ns
 
-    def _has_spans_of_stated_passes(self) -> bool:
-        """Most reports have none, and this takes far less than a walk up from every node."""
-        tree = self.names.calls
-        nodes: Collection[int] = self._flat_ns
-        while nodes:
-            if not self._stated_ns.keys().isdisjoint([tree.labels[node] for node in nodes]):
-                return True
-            nodes = {tree.parents[node] for node in nodes} - {ROOT}
-        return False
+
+def from_columns(
+    program: str, source: Source, nodes: IntArray, flat_ns: list[int], labels: IntArray, stated_ns: list[int]
+) -> Process:
+    """As a tally would build it, but faster, from rows without counts. No stated pass may be in the tree."""
+    calls = Times(nodes, _column(flat_ns), _UNKNOWN * len(nodes))
+    if not labels:
+        return _new_process(program, source, calls, _NO_STATED)
+    totals, counts = _column(stated_ns), _UNKNOWN * len(labels)
+    return _new_process(program, source, calls, Stated(labels, totals, counts, totals, counts))
 
 
-def sum_if_known(a: int | None, b: int | None) -> int:
-    """UNKNOWN if either part is that or None."""
-    return UNKNOWN if a is None or b is None or a == UNKNOWN or b == UNKNOWN else a + b
+def _new_process(program: str, source: Source, calls: Times, stated: Stated) -> Process:
+    return Process(
+        program=program, source=source, calls=calls, subjects=_NO_TIMES, tags=_NO_TAGS, stated=stated
+    )
 
 
 def _add(times: dict[_Key, int], counts: dict[_Key, int], key: _Key, ns: int, count: int | None) -> None:

@@ -33,6 +33,7 @@ def build(compiler, *words, output="app"):
     return f"./{output}"
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-pthread"], ["-O2", "-DPASSTIME_DISABLE"]])
 @pytest.mark.parametrize("language", [C, CXX])
 @pytest.mark.parametrize("compiler", DRIVERS)
@@ -42,6 +43,7 @@ def test_it_builds_without_warnings_and_alone_the_program_leaves_nothing(compile
     assert [path.name for path in Path().iterdir()] == ["app"]
 
 
+@pytest.mark.slow_after_first
 @pytest.mark.parametrize("sanitizer", ["address", "undefined", "thread"])
 @pytest.mark.parametrize("language", [C, CXX])
 def test_counts_are_exact_under_threads_fork_and_sigkill(language, sanitizer):
@@ -133,6 +135,7 @@ def test_a_library_can_be_unloaded_and_a_second_recorder_is_warned_of():
     assert any("counts twice" in text for text in ran.warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("compiler", DRIVERS)
 def test_disabled_timers_leave_the_machine_code_of_a_program_without_any(compiler, level):
@@ -147,6 +150,7 @@ def test_disabled_timers_leave_the_machine_code_of_a_program_without_any(compile
     assert objects[0] == objects[1]
 
 
+@pytest.mark.slow
 def test_the_two_example_compilers_give_the_same_code_and_counts():
     shutil.copytree(EXAMPLES / "calculator", ".", dirs_exist_ok=True)
     native = run(build(GCC, *CXX, "-O2", "calculator.cpp"), "300")

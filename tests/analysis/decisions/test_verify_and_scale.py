@@ -21,6 +21,7 @@ from support.runs import run_with
 pytestmark = pytest.mark.usefixtures("folder")
 
 
+@pytest.mark.slow
 def test_the_cython_demo_is_identical_under_passtime(folder):
     pytest.importorskip("Cython")
     shutil.copytree(EXAMPLES / "cython_build", folder, dirs_exist_ok=True)

@@ -31,6 +31,9 @@ LOOPS = """
     #include <sys/wait.h>
     #include <unistd.h>
 
+    #ifndef EXTRA
+    #define EXTRA 0
+    #endif
     static void execute(long count) { __asm__ volatile("1: sub $2, %0; jg 1b" : "+r"(count)); }
     static void *work(void *count) {
         PASSTIME_SCOPE("on a thread");
@@ -42,7 +45,7 @@ LOOPS = """
         for (int index = 0; index < 2; index++) pthread_create(&threads[index], NULL, work, (void *)20000000);
         {
             PASSTIME_SCOPE("outer");
-            execute(3000000);
+            execute(3000000 + EXTRA);
             usleep(50000);
             PASSTIME_SCOPE_ON("inner", "function", "f");
             execute(1000000);
@@ -182,9 +185,19 @@ def test_python_repeats_whatever_its_hash_seed_would_be_and_its_clocks_stay_true
     assert first["sleep"] < first["hash"] / 20
 
 
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [("ulimit -v 400000;", "ulimit -v"), ("TMPDIR=/nowhere", "TMPDIR"), ("exec -a other", "a name that")],
+)
+def test_a_program_that_valgrind_would_break_runs_plainly_and_the_report_says_why(start, cause):
+    ran = run(need("bash"), "-c", f"{start} {loops()}", flags=CLOCK)
+    assert (ran.status, ran.stdout) == (0, "other\n" if "exec" in start else "./loops\n")
+    assert [text for text in report(ran.path)["warnings"] if "was not counted" in text and cause in text]
+
+
 def test_bench_decides_with_one_counted_run_a_side_whatever_the_programs_are_called():
     old = loops(name="cc-old")
-    new = loops("-Dusleep(x)=execute(15000),usleep(x)", "-include", "unistd.h", name="cc-new")
+    new = loops("-DEXTRA=15000", name="cc-new")
     for command, status, gate in ((old, 0, "pass"), (new, 1, "fail")):
         result = passtime(
             "bench", *CLOCK, "--fail-above=0.25", "--require-verdict", "--format=json", old, command

@@ -34,6 +34,8 @@ class Compiler(Struct, frozen=True):
 
     untimed: Mapping[str, str] = {}
     """By a reason that only its own file in launch/preload/ logs, what that means."""
+    unfollowed: str | None = None
+    """Why `run` cannot follow what a program of this name starts, and what to do."""
     timer_cost_warning: str | None = None
     """For timers that distort the figures. It is formatted with their `share` of its time."""
     debug_flag: str | None = None

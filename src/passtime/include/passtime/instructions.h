@@ -1,5 +1,7 @@
 /* The instruction clock, as a program sees it. passtime's Valgrind tool (launch/valgrind/tool.c) keeps the counts
- * in memory that the program can read, and gives their address as the time of a clock that no kernel has.
+ * in memory that the program can read, and answers for a clock that no kernel has: with the clock's
+ * number as the seconds, and the address of the counts as the nanoseconds.
+ *
  * Programs that were built with passtime.h rely on this layout, so it may only gain last fields.
  */
 #ifndef PASSTIME_INSTRUCTIONS_H

@@ -48,12 +48,14 @@ static inline int64_t pt_clock_ns(pt_clock_id clock) {
 
 static inline int64_t pt_monotonic_ns(void) { return pt_clock_ns(CLOCK_MONOTONIC); }
 
-/* NULL unless the program runs under the instruction clock. */
+/* NULL unless the program runs under the instruction clock. A faked clock may answer any question. */
 static inline pt_counts *pt_find_counts(void) {
+    const char *tool = getenv("PASSTIME_VALGRIND_TOOL");
+    struct timespec answer = {0, 0};
     int saved = errno;
-    pt_counts *counts = (pt_counts *)(uintptr_t)pt_clock_ns(PT_COUNTS_CLOCK);
+    if (tool && *tool) PT_READ_CLOCK((pt_clock_id)PT_COUNTS_CLOCK, &answer);
     errno = saved;
-    return counts;
+    return answer.tv_sec == PT_COUNTS_CLOCK ? (pt_counts *)answer.tv_nsec : NULL;
 }
 
 /* Reads the start of a small file. `text` is empty if that fails. */

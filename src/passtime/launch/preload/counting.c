@@ -62,10 +62,21 @@ static char *stack_option(void) {
     return format("--main-stacksize=%lu", (unsigned long)bytes);
 }
 
+/* Why Valgrind would fail where the program alone does not, or NULL. */
+static const char *obstacle(void) {
+    struct rlimit limit;
+    const char *folder = getenv("TMPDIR");
+    if (__lsan_ignore_object || __tsan_init) return "sanitized";
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return "memory limit";
+    bool can_write = access(folder && *folder ? folder : "/tmp", W_OK | X_OK) == 0 && pt_may_grow_to(1 << 20);
+    return can_write ? NULL : "no temporary files";
+}
+
 void restart_counted(const char *executable, char **argv) {
     char *name = name_for_valgrind(argv[0], executable);
-    if (!name || __lsan_ignore_object || __tsan_init) {
-        log_event(NOT_COUNTED, own_event(), TEXTS(name ? "sanitized" : "renamed"));
+    const char *reason = name ? obstacle() : "renamed";
+    if (reason) {
+        log_event(NOT_COUNTED, own_event(), TEXTS(reason));
         return;
     }
     const char *tool = setting("PASSTIME_VALGRIND_TOOL=");

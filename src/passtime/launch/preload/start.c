@@ -42,7 +42,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     if (!folder || strlen(folder) >= sizeof spool / 2) return;
     strcpy(spool, folder);
     if (!__msan_init) remember_settings();
-    if (wants_instructions() && (counts = pt_find_counts())) pt_leave_out(counts, (uintptr_t)log_event);
+    if ((counts = pt_find_counts())) pt_leave_out(counts, (uintptr_t)log_event);
     remember_birth();
     if (!path || starts_with(path, "/proc/") || starts_with(path, "/dev/fd/")) path = argc ? argv[0] : "";
     /* A process that has outlived its run finds no log, and is left alone. */

@@ -133,7 +133,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *given, const VexGuestL
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
     (void)thread, (void)count;
     if (number == __NR_clock_gettime && (Int)arguments[0] == PT_COUNTS_CLOCK)
-        *(struct vki_timespec *)arguments[1] = (struct vki_timespec){0, (long)&counts};
+        *(struct vki_timespec *)arguments[1] = (struct vki_timespec){PT_COUNTS_CLOCK, (long)&counts};
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count, SysRes result) {

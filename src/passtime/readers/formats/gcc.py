@@ -17,7 +17,7 @@ RESOLUTION_NS = 10_000_000
 _HEADER = "Time variable"
 _UNITS = {"": 1, "k": 1 << 10, "kB": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _TORN = (
-    "a GCC time report is torn. Its time is counted, but rows that could not be mended are "
+    "a GCC time report is torn. Its time is counted, but rows that could not be repaired are "
     "unattributed. `make --output-sync` keeps reports whole."
 )
 

@@ -21,6 +21,8 @@ _REASONS = {
     "sanitized": "a program with a sanitizer cannot run under Valgrind",
     "renamed": "it was started under a name that is not its own, which Valgrind cannot do",
     "native": "with target-cpu=native it would have compiled for the processor that Valgrind shows",
+    "memory limit": "its memory is limited, as by `ulimit -v`, and Valgrind needs much more",
+    "no temporary files": "Valgrind could not have written to its TMPDIR",
     "no start": "the Valgrind tool did not start",
 }
 _MOST_COUNTED = 1 << 56
@@ -71,7 +73,7 @@ def timed_only(spools: Sequence[Spool]) -> Iterator[str]:
     if programs := sorted({next(spool.notes("program"), "python") for spool in timed}):
         yield (
             f"The passes of {some(programs)} are left out, since its timers did not count instructions. "
-            "Build it with this release of passtime.h, without a sanitizer, and not as a static program."
+            "It must run under Valgrind, and so cannot be static, and must have this release of passtime.h."
         )
 
 

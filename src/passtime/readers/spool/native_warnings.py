@@ -25,7 +25,7 @@ _IN_SANDBOX = "it ran in a sandbox that hides passtime's files. Run passtime ins
 _CAUSES = {
     **dict.fromkeys(("setpriv", "su", "runuser", "gosu", "chpst", "setuidgid"), _AS_USER),
     **dict.fromkeys(("unshare", "bwrap", "chroot", "firejail", "nsjail", "linux-sandbox"), _IN_SANDBOX),
-    "go": "Go's tools load no library. Give `passtime report` the FILE of -gcflags=all=-bench=FILE",
+    **{name: each.unfollowed for name, each in COMPILERS.items() if each.unfollowed},
     "inner run": "it ran under another `passtime run`, whose profile has them",
 }
 _ANY_CAUSE = (

@@ -1,7 +1,6 @@
 """`passtime history`."""
 
 import platform
-import subprocess
 import sys
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,15 +8,17 @@ from typing import TYPE_CHECKING
 import click
 
 from passtime import history as database
-from passtime.analysis.decisions.samples import common_measure, sample
+from passtime.analysis.decisions.samples import sample
 from passtime.analysis.patterns import match_passes
 from passtime.cli import html, options
 from passtime.cli.emit import terminal_for
 from passtime.cli.result import Writer, written
 from passtime.errors import PasstimeError
+from passtime.git.commands import GitError, git
 from passtime.model.lineage import printable
 from passtime.model.names import Pass
 from passtime.readers.inputs import load
+from passtime.reports.formats.json import record
 
 if TYPE_CHECKING:
     from passtime.analysis.decisions.trends import History
@@ -47,10 +48,8 @@ def add(inputs: tuple[str, ...], db: str, series: str, commit: str | None, stric
 
 def _checked_out() -> str:
     try:
-        return subprocess.check_output(
-            ["git", "rev-parse", "HEAD"], text=True, stderr=subprocess.DEVNULL
-        ).strip()
-    except (OSError, subprocess.CalledProcessError):
+        return git("rev-parse", "HEAD")
+    except GitError:
         raise PasstimeError("This is not a git checkout with a commit. Give --commit.") from None
 
 
@@ -72,12 +71,16 @@ def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer)
     if writer.form == "html":
         from passtime.reports.html.history_document import document
 
+        if len({each.measure for each in histories}) > 1:
+            raise PasstimeError("The series count unlike things, and a page has one unit. Give --series.")
         html.write(partial(document, histories), writer.top, writer.output)
         return
     can_draw = writer.form != "text" or terminal_for(writer.output).printable(history.RAMP) == history.RAMP
     ramp = history.RAMP if can_draw else history.ASCII_RAMP
     shown = [
-        {"name": each.series, "commits": each.commits, "passes": writer.cut(each.trends)}
+        record(
+            {"name": each.series, "commits": each.commits, "passes": writer.cut(each.trends)}, each.measure
+        )
         for each in histories
     ]
     writer.write(partial(history.trends_page, histories, ramp=ramp), {"series": shown})
@@ -96,7 +99,9 @@ def check(db: str, series: str | None, last: int | None, writer: Writer) -> None
 
     histories = _histories(db, series)
     changes = [c for each in histories for c in each.changes if c.commit in each.commits[-(last or 0) :]]
-    writer.write(partial(changes_page, histories, changes), {"changes": changes[-(writer.top or 0) :]})
+    measures = {each.series: each.measure for each in histories}
+    shown = [record(change, measures[change.series]) for change in changes[-(writer.top or 0) :]]
+    writer.write(partial(changes_page, histories, changes), {"changes": shown})
     if any(change.ratio > 1 for change in changes):
         sys.exit(1)
 
@@ -104,6 +109,4 @@ def check(db: str, series: str | None, last: int | None, writer: Writer) -> None
 def _histories(db: str, series: str | None) -> "list[History]":
     from passtime.analysis.decisions import trends  # scipy is slow to load, and `add` does not need it
 
-    found = database.read(db, series)
-    common_measure([run for runs in found.values() for _, run in runs])  # for its error: a page has one
-    return [trends.history(name, runs) for name, runs in found.items()]
+    return [trends.history(name, *found) for name, found in database.read(db, series).items()]

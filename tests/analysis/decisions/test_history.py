@@ -102,7 +102,7 @@ def test_parallel_jobs_can_add_at_once_under_the_checkouts_commit():
     jobs = [subprocess.Popen([*PASSTIME, "history", "add", "profile.passtime"]) for _ in range(8)]
     assert [job.wait() for job in jobs] == [0] * 8
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
-    assert [commit for commit, _ in database.read("passtime.db", None)["default"]] == [head] * 8
+    assert [commit for commit, _ in database.read("passtime.db", None)["default"].runs] == [head] * 8
 
 
 def test_a_killed_writer_loses_nothing_stored():
@@ -126,7 +126,7 @@ def test_a_killed_writer_loses_nothing_stored():
             time.sleep(delay)
             os.kill(writer.pid, signal.SIGKILL)
             stored += 1 + len(writer.stdout.read())
-    runs = database.read("h.db", "s")["s"]
+    runs = database.read("h.db", "s")["s"].runs
     assert stored <= len(runs) <= stored + 5
     assert {len(run.times) for _, run in runs} == {3000}
 

@@ -71,6 +71,18 @@ def test_a_history_plots_the_range_of_runs_and_marks_the_step(visit):
     assert reader.open_row("Parse").find(".detail .point").count() == 12
 
 
+def test_a_history_lists_every_step_of_a_pass_at_commits_that_can_be_told_apart(visit):
+    for day in range(1, 19):
+        times = {"Emit": (100 if day < 7 else 130 if day < 13 else 123.5) * MS}
+        run = sample(profile_of({name: round(ns) for name, ns in times.items()}))
+        database.add("passtime.db", "s", f"nightly-2026-03-{day:02}", "host", run)
+    reader = visit(html_of("history", "show"))
+    assert reader.texts("tbody tr:last-child :is(.worse, .better)") == [
+        "+30.0% at nightly-2026-03-07",
+        "-5.0% at nightly-2026-03-13",
+    ]
+
+
 def test_scale_plots_each_run_with_the_fit_and_its_interval(visit):
     write("cc.py", "import sys, passtime\nwith passtime.timer('sum'): sum(range(int(sys.argv[1]) ** 2))")
     command = ["--", sys.executable, "cc.py", "{n}"]

@@ -1,12 +1,13 @@
 """Each pass's time over the commits of a series, and the steps in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
 from msgspec import Struct
 
 from passtime.analysis.decisions.change_points import FEWEST, find_steps
 from passtime.analysis.decisions.samples import Sample, common_measure, sample_warnings
+from passtime.model.commits import Position, in_order
 from passtime.model.measures import Measure
 from passtime.model.names import Pass
 
@@ -41,7 +42,7 @@ class Trend(Struct, frozen=True):
 class History(Struct, frozen=True):
     series: str
     commits: list[str]
-    """In the order in which they were first added."""
+    """The oldest first."""
     trends: list[Trend]
     """The longest in the latest commit first."""
     changes: list[PassChange]
@@ -49,12 +50,16 @@ class History(Struct, frozen=True):
     measure: Measure
 
 
-def history(series: str, runs: Sequence[tuple[str, Sample]]) -> History:
-    """`runs` are pairs of a commit and a run of it."""
-    by_commit: dict[str, list[Sample]] = {}
+def history(
+    series: str, runs: Sequence[tuple[str, Sample]], positions: Mapping[str, Position] | None = None
+) -> History:
+    """`runs` are pairs of a commit and a run of it. Commits that have no position stay in their order."""
+    positions = positions or {}
+    commits = in_order(list(dict.fromkeys(commit for commit, _ in runs)), positions)
+    by_commit: dict[str, list[Sample]] = {commit: [] for commit in commits}
     for commit, each in runs:
-        by_commit.setdefault(commit, []).append(each)
-    commits, samples = list(by_commit), [each for _, each in runs]
+        by_commit[commit].append(each)
+    samples = [each for _, each in runs]
     keys = set().union(*(each.times for each in samples))
     trends = [_trend(key, list(by_commit.values())) for key in keys]
     trends.sort(key=lambda trend: (-(trend.times_ns[-1] or 0), trend.tool, trend.name))
@@ -68,6 +73,11 @@ def history(series: str, runs: Sequence[tuple[str, Sample]]) -> History:
     current = set(by_commit[commits[-1]][-1].warnings)
     stale = {warning for each in samples for warning in each.warnings} - current
     warnings = [warning for warning in sample_warnings(samples) if warning not in stale]
+    if positions and (unknown := [commit for commit in commits if commit not in positions]):
+        warnings.append(
+            f"git does not know {len(unknown):,} of the {len(commits):,} commits of {series}, such as"
+            f" {unknown[0]}. They stay in the places in which they were added."
+        )
     if len(commits) < FEWEST:
         warnings.insert(
             0, f"Finding a step takes at least {FEWEST} commits, and {series} has {len(commits)}."

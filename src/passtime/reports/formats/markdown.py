@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]")
 def render(page: Page) -> str:
     blocks = [
         f"**{_escaped(page.title, _LONGEST_NAME)}**" if page.title else "",
-        ", ".join(f"{label} **{value}**" for label, value in page.figures),
+        ", ".join(f"{label} **{_escaped(value, _LONGEST_NAME)}**" for label, value in page.figures),
         *("\n".join(_table(table)) for table in page.tables),
         "\n".join(f"- {_escaped(note, _LONGEST_PARAGRAPH)}" for note in page.notes),
         *(f"> **Warning:** {_escaped(warning, _LONGEST_PARAGRAPH)}" for warning in page.warnings),

@@ -63,7 +63,8 @@ def _wrapped(text: str, terminal: Terminal) -> list[str]:
 def _figures(figures: Sequence[tuple[str, str]], terminal: Terminal) -> Iterator[str]:
     line: list[str] = []
     used = 0
-    for label, value in figures:
+    for label, given in figures:
+        value = terminal.printable(given)
         length = len(f"{label} {value}")
         if line and used + length > terminal.width:
             yield "   ".join(line)

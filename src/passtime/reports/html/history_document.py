@@ -18,6 +18,7 @@ _MEDIAN_GAP = sqrt(2) * NormalDist().inv_cdf(0.75)
 
 
 def document(histories: Sequence[History], most: int | None) -> Document:
+    """The series must all have one measure."""
     for_people = trends_page(histories, 0, RAMP)
     sections, left_out, steps = [], [], 0
     for at, each in enumerate(histories):
@@ -37,7 +38,7 @@ def document(histories: Sequence[History], most: int | None) -> Document:
         sections=sections,
         warnings=for_people.warnings,
         left_out=left_out,
-        measure=for_people.measure,
+        measure=histories[0].measure,
     )
 
 

@@ -1,10 +1,13 @@
 """Trends and steps, for people."""
 
+import re
 from collections.abc import Sequence
+from functools import partial
 from statistics import median
 
 from passtime.analysis.decisions.change_points import SHORTEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
+from passtime.model.measures import INSTRUCTIONS, Measure
 from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows
@@ -31,27 +34,45 @@ def trends_page(histories: Sequence[History], top: int | None, ramp: str) -> Pag
     note = (
         f"{counted(len(changes), 'step')}; `passtime history check` lists them." if changes else "No steps."
     )
-    return _page(histories, tables, f"Flat {histories[0].measure.plural}. {note}", top)
+    costs = " and ".join(measure.plural for measure in _measures(histories))
+    return _page(histories, tables, [f"Flat {costs}. {note}"], top)
 
 
 def changes_page(histories: Sequence[History], changes: Sequence[PassChange], top: int | None) -> Page:
+    measures = {each.series: each.measure for each in histories}
+
+    def cost(key: str, measure: Measure, row: PassChange) -> int | None:
+        return getattr(row, key) if measures[row.series] is measure else None
+
     columns = [
         Column("series", "series" if len(histories) > 1 else None, Unit.TEXT),
-        Column("commit", "first commit", Unit.TEXT, lambda row: _short(row.commit), in_csv=False),
+        Column("commit", "first commit", Unit.TEXT, lambda row: short_commit(row.commit), in_csv=False),
         Column("commit", None, Unit.TEXT),
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "pass", Unit.NAME),
-        Column("before_ns", "before", histories[0].measure),
-        Column("after_ns", "after", histories[0].measure),
+        *(
+            Column(key, key.removesuffix("_ns"), measure, partial(cost, key, measure))
+            for measure in _measures(histories)
+            for key in ("before_ns", "after_ns")
+        ),
         Column("change", "change", Unit.NUMBER, lambda row: f"{row.ratio - 1:+.1%}", in_csv=False),
     ]
     table = Table(columns, changes[-(top or 0) :], empty="No pass has changed beyond its noise.")
-    note = f"A step is reported once it has held for {SHORTEST} commits."
-    return _page(histories, [table], note, top)
+    notes = [
+        "A step in instructions is reported at once."
+        if measure is INSTRUCTIONS
+        else f"A step in {measure.name} is reported once it has held for {SHORTEST} commits."
+        for measure in _measures(histories)
+    ]
+    return _page(histories, [table], notes, top)
 
 
-def _short(commit: str) -> str:
-    return commit[:12] if len(commit) in (40, 64) else commit
+def short_commit(commit: str) -> str:
+    return commit[:12] if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", commit) else commit
+
+
+def _measures(histories: Sequence[History]) -> list[Measure]:
+    return list(dict.fromkeys(each.measure for each in histories))
 
 
 def _figures(histories: Sequence[History]) -> list[tuple[str, str]]:
@@ -61,16 +82,16 @@ def _figures(histories: Sequence[History]) -> list[tuple[str, str]]:
     figures = [
         ("series", only.series),
         ("commits", f"{len(only.commits):,}"),
-        ("latest", _short(only.commits[-1])),
+        ("latest", short_commit(only.commits[-1])),
     ]
     work = next((trend.times_ns[-1] for trend in only.trends if not trend.tool), None)
     return figures if work is None else [*figures, ("work", only.measure.show(work))]
 
 
-def _page(histories: Sequence[History], tables: list[Table], note: str, top: int | None) -> Page:
-    """The series must all have one measure."""
+def _page(histories: Sequence[History], tables: list[Table], notes: list[str], top: int | None) -> Page:
+    """The page has no measure of its own, since each series has one."""
     warnings = few_warnings([warning for each in histories for warning in each.warnings], top)
-    return Page(None, _figures(histories), tables, [note], warnings, histories[0].measure)
+    return Page(None, _figures(histories), tables, notes, warnings)
 
 
 def _drawn(trend: Trend, ramp: str) -> str:

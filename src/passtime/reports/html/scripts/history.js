@@ -5,14 +5,10 @@ const PLOT_HEIGHT = 210;
 
 function historyView({ commits, rows, total }) {
   const first = (row) => row.times_ns.find((ns) => ns != null);
-  const lastStep = (row) => row.steps.at(-1);
-  const step = (change, row) =>
-    change != null &&
-    html(
-      "span",
-      { class: change > 0 ? "worse" : "better" },
-      `${signedPercent(change)} at ${shortCommit(lastStep(row).commit)}`,
-    );
+  const greatestStep = (row) =>
+    row.steps.map(({ ratio }) => ratio - 1).sort((a, b) => Math.abs(b) - Math.abs(a))[0];
+  const step = ({ ratio, commit }) =>
+    html("div", { class: ratio > 1 ? "worse" : "better" }, `${signedPercent(ratio - 1)} at ${shortCommit(commit)}`);
   const columns = [
     nameColumn("pass"),
     toolColumn(rows.filter((row) => row.tool)),
@@ -20,7 +16,7 @@ function historyView({ commits, rows, total }) {
     column("trend", "", (_, row) => sparkline(row.times_ns), { value: first, rank: "lesser" }),
     column("latest_ns", "latest", cost, { value: (row) => row.times_ns.at(-1) }),
     column("noise", "noise", percent, { rank: "minor" }),
-    column("step", "last step", step, { value: (row) => lastStep(row) && lastStep(row).ratio - 1 }),
+    column("step", "steps", (_, row) => html("div", {}, row.steps.map(step)), { value: greatestStep }),
   ];
   const table = new Table({
     rows,
@@ -42,8 +38,11 @@ function historyView({ commits, rows, total }) {
   };
 }
 
+/** Names such as nightly-2026-03-25 differ at their ends. */
 function shortCommit(commit) {
-  return /^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, 8) : clipped(commit, 14);
+  if (/^[0-9a-f]{40,}$/.test(commit)) return commit.slice(0, 8);
+  const letters = [...commit];
+  return letters.length > 20 ? `${letters.slice(0, 7).join("")}…${letters.slice(-12).join("")}` : commit;
 }
 
 /** It spans at least a fifth of the time, so that noise does not look like a change. */
@@ -96,7 +95,8 @@ function trendChart(row, commits) {
       text: signedPercent(step.ratio - 1),
       font: { color: tone(step) },
     }));
-    const every = Math.ceil(commits.length / Math.max(Math.floor(width / 110), 1));
+    const room = Math.max(110, 9 * largest(commits, (commit) => shortCommit(commit).length));
+    const every = Math.ceil(commits.length / Math.max(Math.floor(width / room), 1));
     const tickvals = [...commits.keys()].filter((at) => at % every === 0);
     const ticktext = tickvals.map((at) => asLabel(shortCommit(commits[at])));
     const layout = {

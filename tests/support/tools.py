@@ -31,6 +31,7 @@ _PACKAGES = {
 _RUST, _OLDEST_RUST = "rustup default stable", (1, 80)
 _OTHER_REMEDIES = {
     r"cargo|rustc": _RUST,
+    r"actionlint": "micromamba install -c conda-forge actionlint",
     r"speedscope": "npm install --global speedscope",
     r"python(\d\.\d+)": r"pyenv install \1",
 }

@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "passtime.cli.compare",
     "bench": "passtime.cli.bench",
     "history": "passtime.cli.history",
+    "bisect": "passtime.cli.bisect",
     "verify": "passtime.cli.verify",
     "scale": "passtime.cli.scale",
     "doctor": "passtime.cli.doctor",

@@ -10,12 +10,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from passtime.analysis.decisions.judge import Runs, UnmeasurableError
+from passtime.analysis.decisions.repeatability import REPEATABILITY
 from passtime.analysis.decisions.samples import Sample
 from passtime.bisecting.recipe import CommandError, Recipe
 from passtime.bisecting.store import Store
 from passtime.git.checkout import Checkout, Origin
 from passtime.git.commands import GitError
-from passtime.model.measures import TIME, measure_of
+from passtime.model.measures import measure_of
 
 
 class CommitRunner:
@@ -32,7 +33,7 @@ class CommitRunner:
         self._sound = set(ends)
         self._built: dict[str, Checkout] = {}
         self._spare: list[Checkout] = []
-        self.is_repeatable = measure_of([recipe.settings.clock]) is not TIME
+        self.is_repeatable = measure_of([recipe.settings.clock]) in REPEATABILITY
         self.build_count = self.run_count = 0
 
     def runs(self, commits: Sequence[str], rounds: int, *, afresh: bool) -> list[Runs]:

@@ -146,7 +146,7 @@ def _write(result: Bisection, judge: Judge, pattern: str | None, notes: list[str
         "step": {"base": step.base, "tip": step.tip, "ratio": step.ratio, "share": result.share},
         "candidates": result.candidates,
         "elsewhere": result.elsewhere,
-        "skipped": [{"commit": each.commit, "reason": each.reason} for each in result.skipped],
+        "skipped": [{"commit": commit, "reason": reason} for commit, reason in result.skipped.items()],
         "work": by_pass.work,
         "passes": writer.cut(by_pass.passes),
     }

@@ -16,7 +16,7 @@ UNIT = 10**7
 
 
 class Project:
-    """`added` is in percent of the first cost. With `noise` it is on a clock of time, which drifts as well."""
+    """`added` is in percent of the first cost. With `noise` the cost is a time, which also drifts."""
 
     def __init__(self, parents, added, broken=(), noise=0.0, seed=0):
         self.parents, self.broken, self.noise = parents, set(broken), noise
@@ -99,7 +99,7 @@ def test_commits_that_do_not_build_never_lead_to_a_wrong_answer(seed):
     assert result.outcome in ("found", "range")
     assert culprit in result.candidates
     assert result.commit in (None, culprit)
-    assert {each.commit for each in result.skipped} <= set(broken)
+    assert set(result.skipped) <= set(broken)
 
 
 def test_a_thousand_commits_take_a_dozen_builds():
@@ -145,7 +145,7 @@ def test_a_new_pass_is_found_and_has_no_ratio():
 
 def test_a_commit_that_lacks_the_pass_of_both_ends_is_passed_over():
     result = Project(line(9), {"c2": 30, "c4": -130, "c5": 130}).bisect()
-    assert (result.commit, [each.commit for each in result.skipped]) == ("c2", ["c4"])
+    assert (result.commit, list(result.skipped)) == ("c2", ["c4"])
 
 
 @pytest.mark.parametrize(("added", "verdict"), [({}, "no change"), ({"c3": -20}, "faster")])

@@ -23,9 +23,9 @@ pytestmark = pytest.mark.usefixtures("folder")
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-def run_of(times):
+def run_of(times, clock="wall"):
     times = {Pass("cc", name): round(ns) for name, ns in times.items()}
-    return Sample(times=times, counts={}, resolutions={"cc": 1}, clocks=frozenset(["wall"]))
+    return Sample(times=times, counts={}, resolutions={"cc": 1}, clocks=frozenset([clock]))
 
 
 def noisy_series(seed, level, commits=200, passes=50):
@@ -71,6 +71,39 @@ def test_outliers_at_the_ends_are_no_steps(times):
 def test_outliers_that_are_close_together_are_no_step():
     times = [1] * 10 + [2, 2, 1, 2] + [1] * 10
     assert history("s", [(str(n), run_of({"p": 1e6 * ns})) for n, ns in enumerate(times)]).changes == []
+
+
+def counted_steps(counts):
+    runs = [(str(n), run_of({"p": 1e6 * each}, "instructions")) for n, each in enumerate(counts)]
+    return [(int(change.commit), round(change.ratio, 3)) for change in history("s", runs).changes]
+
+
+@pytest.mark.parametrize(
+    ("counts", "steps"),
+    [
+        ([1000, 1005], [(1, 1.005)]),
+        ([1000] * 20 + [1005], [(20, 1.005)]),
+        ([1000, 1000, 1100, 1000], [(2, 1.1), (3, 0.909)]),
+        ([1000, 1001, 1000, 1000.5], []),
+        ([1000 * 1.01**n for n in range(12)], [(n, 1.01) for n in range(1, 12)]),
+    ],
+)
+def test_a_step_in_instructions_is_reported_where_it_lands(counts, steps):
+    assert counted_steps(counts) == steps
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_counts_that_do_not_repeat_are_judged_against_their_own_noise(seed):
+    chooser = random.Random(seed)
+    counts = [chooser.gauss(1000 if n < 40 else 1100, 5) for n in range(60)]
+    assert counted_steps(counts) == [(40, pytest.approx(1.1, abs=0.03))]
+
+
+def test_a_change_within_the_range_of_one_commits_counts_is_no_step():
+    runs = [
+        (commit, run_of({"p": 1e6 * n}, "instructions")) for commit, n in (("a", 98), ("a", 102), ("b", 101))
+    ]
+    assert history("s", runs).changes == []
 
 
 def test_check_exits_with_1_only_for_a_slowdown_and_show_draws_it():

@@ -53,7 +53,8 @@ class Bisection(Struct, frozen=True, kw_only=True):
     """Those that brought the step in, the outermost first."""
     elsewhere: Sequence[Stretch] = ()
     """Where the rest of the growth is, the greatest first."""
-    skipped: Sequence[UnmeasurableError] = ()
+    skipped: dict[str, str] = {}
+    """By commit, why it could not be measured."""
 
     @property
     def commit(self) -> str | None:
@@ -82,12 +83,15 @@ class _Search:
     def __init__(self, graph: CommitGraph, judge: Judge, whole: Change, tell: Callable[[int], None]) -> None:
         self._graph, self._judge, self._whole, self._tell = graph, judge, whole, tell
         self._left_behind: list[Change] = []
-        self.skipped: list[UnmeasurableError] = []
+        self.skipped: dict[str, str] = {}
 
     def from_change(self, start: Change) -> Bisection:
         step, is_confirmed = self._step_within(start)
-        merges = []
-        while is_confirmed and self._explains(step) and (branch := self._branch_behind(step)):
+        merges, is_blind = [], False
+        while is_confirmed and self._explains(step):
+            if (branch := self._branch_behind(step)) is None:
+                is_blind = any(end in self.skipped for _, *ends in self._branches(step) for end in ends)
+                break
             merge, change = branch
             known = len(self._left_behind)
             inner, is_sure = self._step_within(change)
@@ -97,7 +101,7 @@ class _Search:
             merges.append(merge)
             step = inner
         candidates = self._graph.between(step.base, step.tip)
-        outcome: Outcome = "found" if step.base in self._graph.parents[step.tip] else "range"
+        outcome: Outcome = "range" if is_blind or step.base not in self._graph.parents[step.tip] else "found"
         return Bisection(
             outcome="unconfirmed" if not is_confirmed else outcome if self._explains(step) else "spread",
             whole=self._whole,
@@ -132,25 +136,28 @@ class _Search:
 
     def _next_to_try(self, path: Sequence[str], low: int, high: int) -> int | None:
         """The middle of the widest gap. Commits that do not build are often next to each other."""
-        broken = {error.commit for error in self.skipped}
-        tried = [low, *(at for at in range(low + 1, high) if path[at] in broken), high]
+        tried = [low, *(at for at in range(low + 1, high) if path[at] in self.skipped), high]
         start, end = max(pairwise(tried), key=lambda gap: gap[1] - gap[0])
         return (start + end) // 2 if end - start > 1 else None
 
-    def _branch_behind(self, step: Change) -> tuple[str, Change] | None:
-        """A merge in the step, and the growth on its branch, if that is much of the step."""
+    def _branches(self, step: Change) -> Iterator[tuple[str, str, str]]:
+        """Each merge of the step, with the start and the tip of the branch that it brought in."""
         for before, merge in pairwise(self._graph.path(step.base, step.tip)):
             for tip in self._graph.parents[merge]:
-                base = self._graph.merge_base(before, tip)
-                change = self.change_along(base, tip) if base else None
-                if change and change.has_grown and self._explains(change):
-                    return merge, change
+                if tip != before and (base := self._graph.merge_base(before, tip)) and base != tip:
+                    yield merge, base, tip
+
+    def _branch_behind(self, step: Change) -> tuple[str, Change] | None:
+        """A merge, and the growth on its branch, if that explains the step."""
+        for merge, base, tip in self._branches(step):
+            if (change := self.change_along(base, tip)) and change.has_grown and self._explains(change):
+                return merge, change
         return None
 
     def change_along(self, base: str, tip: str) -> Change | None:
         """Between the outermost commits of the chain that can be measured, if two can."""
         path = self._graph.path(base, tip)
-        while len(path := [c for c in path if all(c != error.commit for error in self.skipped)]) > 1:
+        while len(path := [commit for commit in path if commit not in self.skipped]) > 1:
             try:
                 return self._judge.change(path[0], path[-1])
             except UnmeasurableError as error:
@@ -161,7 +168,7 @@ class _Search:
         """A commit that worked before and fails now says nothing of itself, so the search cannot go on."""
         if error.commit not in new:
             raise error
-        self.skipped.append(error)
+        self.skipped[error.commit] = error.reason
 
     def _share(self, change: Change) -> float:
         """Of ratios where there are any, since a machine's speed differs from one verdict to the next."""

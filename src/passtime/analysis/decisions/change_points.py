@@ -2,6 +2,7 @@
 
 Like rustc-perf and the LLVM compile-time tracker, it takes the noise from the changes between neighbouring
 commits. Unlike them it then compares whole stretches of commits, so that one odd result is not a change.
+A count of instructions has no odd results, so each commit is compared with the one before it.
 """
 
 from collections.abc import Sequence
@@ -23,6 +24,9 @@ FEWEST = 2 * SHORTEST
 _OUTLIER_SIGMAS = 3.0
 _LEAST_SIGMAS, _LEAST_STEP = 1.5, 0.01
 """Machines drift. However long it lasts, a step must be this large against the noise, and as a share."""
+LEAST_JUMP = 0.002
+"""Nearly every commit changes a count a little. Less than this share is not worth a report."""
+_FEWEST_FOR_NOISE = 10
 _MAD_TO_SIGMA, _MAD_EFFICIENCY = 1.4826, 0.37
 
 
@@ -45,14 +49,36 @@ def find_steps(times_ns: Sequence[float], resolution_ns: int, alpha: float) -> l
         smooth = median_filter(smooth, size=2 * SHORTEST - 1, mode="reflect")
     smooth[:2], smooth[-2:] = np.median(values[:5]), np.median(values[-5:])
     calm = np.where(np.abs(values - smooth) > _OUTLIER_SIGMAS * sigma, smooth, values)
-    freedom = max(_MAD_EFFICIENCY * len(values), len(values) ** 0.8)
-    bounds = _Search(calm, sigma, float(stdtrit(freedom, 1 - alpha / len(values) / 2))).bounds()
+    bounds = _Search(calm, sigma, _threshold(len(values), alpha)).bounds()
     for at in range(1, len(bounds) - 1):
         bounds[at] = _settled(values, *bounds[at - 1 : at + 2], sigma=sigma)
     levels = [float(np.median(times_ns[start:end])) for start, end in pairwise(bounds)]
     steps = map(Step, bounds[1:-1], levels, levels[1:])
     least = max(_LEAST_SIGMAS * sigma, _LEAST_STEP)
     return [s for s in steps if abs(s.after_ns - s.before_ns) > max(resolution_ns, least * s.before_ns)]
+
+
+def find_jumps(counts: Sequence[int], tolerances: Sequence[float], alpha: float) -> list[Step]:
+    """For counts that each repeat within their tolerance.
+
+    Those of some compilers do not, as where threads race. A long series shows that as noise of its own.
+    """
+    least = LEAST_JUMP
+    if len(counts) >= _FEWEST_FOR_NOISE:
+        changes = np.diff(np.log1p(np.array(counts, float)))
+        sigma = _MAD_TO_SIGMA * float(np.median(np.abs(changes - np.median(changes))))
+        least = max(least, _threshold(len(counts), alpha) * sigma)
+    return [
+        Step(place, before, after)
+        for place, (before, after) in enumerate(pairwise(counts), start=1)
+        if abs(after - before) > max(least * min(before, after), *tolerances[place - 1 : place + 1])
+    ]
+
+
+def _threshold(count: int, alpha: float) -> float:
+    """In standard deviations, as estimated from `count` values, for the largest of that many scores."""
+    freedom = max(_MAD_EFFICIENCY * count, count**0.8)
+    return float(stdtrit(freedom, 1 - alpha / count / 2))
 
 
 def _settled(values: Series, start: int, place: int, end: int, *, sigma: float) -> int:

@@ -15,6 +15,7 @@ from passtime.model.names import Pass
 
 _FIRST_ROUNDS, _CONFIRMING_ROUNDS = 5, 10
 """The runs that confirm also give the table of passes, which needs more of them than one verdict does."""
+_SOUGHT = Pass("bisect", "the passes that match")
 
 Runs = Sequence[Sample]
 
@@ -61,7 +62,7 @@ class Change(Struct, frozen=True):
         return (self.cost.new_ns or 0) / self.cost.base_ns if self.cost.base_ns else None
 
     def by_pass(self) -> Comparison:
-        return compare(self.base_runs, self.tip_runs)
+        return compare(self.base_runs, self.tip_runs, paired=True)
 
 
 class Judge:
@@ -135,13 +136,14 @@ class Judge:
 
     def _compared(self, base: Sequence[Runs], new: Sequence[Runs]) -> Difference:
         """Each side has some runs for each round, whose mean is its cost there."""
-        (row,) = compare(list(map(self._cost, base)), list(map(self._cost, new))).passes
-        return row
+        found = compare(list(map(self._reduced, base)), list(map(self._reduced, new)), paired=True)
+        return found.passes[0] if found.passes else found.whole
 
-    def _cost(self, runs: Runs) -> Sample:
-        """As a run of one pass, since every other pass would make the verdict stricter."""
+    def _reduced(self, runs: Runs) -> Sample:
+        """A run with one pass at most, since every other pass would make the verdict stricter."""
+        times = {WORK: sum(run.times.get(WORK, 0) for run in runs) // len(runs)}
         found = [(run, key) for run in runs for key in self._matches(run)]
-        total_ns = sum(run.times.get(key, 0) for run, key in found)
+        if self._pattern is not None:
+            times[_SOUGHT] = sum(run.times[key] for run, key in found) // len(runs)
         step_ns = max((run.resolution_of(key) for run, key in found), default=1)
-        key = Pass("", self._pattern or "work")
-        return replace(runs[0], times={key: total_ns // len(runs)}, counts={}, resolutions={"": step_ns})
+        return replace(runs[0], times=times, counts={}, resolutions={_SOUGHT.tool: step_ns})

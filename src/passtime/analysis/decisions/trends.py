@@ -5,7 +5,8 @@ from statistics import median
 
 from msgspec import Struct
 
-from passtime.analysis.decisions.change_points import FEWEST, find_steps
+from passtime.analysis.decisions.change_points import FEWEST, Step, find_jumps, find_steps
+from passtime.analysis.decisions.repeatability import REPEATABILITY, Repeatability
 from passtime.analysis.decisions.samples import Sample, common_measure, sample_warnings
 from passtime.model.commits import Position, in_order
 from passtime.model.measures import Measure
@@ -63,10 +64,17 @@ def history(
     keys = set().union(*(each.times for each in samples))
     trends = [_trend(key, list(by_commit.values())) for key in keys]
     trends.sort(key=lambda trend: (-(trend.times_ns[-1] or 0), trend.tool, trend.name))
+    measure, alpha = common_measure(samples), ALPHA / max(len(trends), 1)
+    within = REPEATABILITY.get(measure)
+    wholes = [max(runs[-1].times.values(), default=0) for runs in by_commit.values()]
     changes: list[PassChange] = []
     for trend in trends:
         resolution_ns = max(each.resolution_of(Pass(trend.tool, trend.name)) for each in samples)
-        changes += _changes(series, commits, trend, resolution_ns, ALPHA / len(trends))
+        if within:
+            steps = find_jumps(trend.known_ns, _tolerances(trend, wholes, within, resolution_ns), alpha)
+        else:
+            steps = find_steps(trend.known_ns, resolution_ns, alpha)
+        changes += _changes(series, commits, trend, steps, resolution_ns)
     order = {commit: index for index, commit in enumerate(commits)}
     changes.sort(key=lambda change: (order[change.commit], -abs(change.after_ns - change.before_ns)))
     # An old run's own warnings would never go away, so only the latest commit's are passed on.
@@ -78,11 +86,11 @@ def history(
             f"git does not know {len(unknown):,} of the {len(commits):,} commits of {series}, such as"
             f" {unknown[0]}. They stay in the places in which they were added."
         )
-    if len(commits) < FEWEST:
+    if len(commits) < (fewest := 2 if within else FEWEST):
         warnings.insert(
-            0, f"Finding a step takes at least {FEWEST} commits, and {series} has {len(commits)}."
+            0, f"Finding a step takes at least {fewest} commits, and {series} has {len(commits)}."
         )
-    return History(series, commits, trends, changes, warnings, common_measure(samples))
+    return History(series, commits, trends, changes, warnings, measure)
 
 
 def _trend(key: Pass, commits: Sequence[Sequence[Sample]]) -> Trend:
@@ -91,10 +99,19 @@ def _trend(key: Pass, commits: Sequence[Sequence[Sample]]) -> Trend:
     return Trend(*key, times, [(min(each), max(each)) if each else None for each in values])
 
 
+def _tolerances(trend: Trend, wholes: Sequence[int], within: Repeatability, resolution: int) -> list[float]:
+    """For each commit that has the pass, how far a second run of it might be from the first."""
+    return [
+        max(within.part_of_itself * cost + within.part_of_whole * whole, ends[1] - ends[0]) + resolution
+        for cost, ends, whole in zip(trend.times_ns, trend.ranges_ns, wholes, strict=True)
+        if cost is not None and ends
+    ]
+
+
 def _changes(
-    series: str, commits: Sequence[str], trend: Trend, resolution_ns: int, alpha: float
+    series: str, commits: Sequence[str], trend: Trend, steps: Sequence[Step], resolution_ns: int
 ) -> Iterator[PassChange]:
     present = [commit for commit, ns in zip(commits, trend.times_ns, strict=True) if ns is not None]
-    for place, before, after in find_steps(trend.known_ns, resolution_ns, alpha):
+    for place, before, after in steps:
         ratio = after / max(before, resolution_ns)
         yield PassChange(series, trend.tool, trend.name, present[place], ratio, round(before), round(after))

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from passtime.analysis.decisions.change_points import FEWEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
 from passtime.reports.html.document import Document, Section, omission
-from passtime.reports.pages.history import RAMP, trends_page
+from passtime.reports.pages.history import RAMP, least_span, trends_page
 
 _MEDIAN_GAP = sqrt(2) * NormalDist().inv_cdf(0.75)
 """The median distance between two normal values, in standard deviations."""
@@ -29,7 +29,12 @@ def document(histories: Sequence[History], most: int | None) -> Document:
         # The whole comes first, and then the passes that changed.
         trends = sorted(each.trends, key=lambda t: (bool(t.tool), not changes[t.tool, t.name]))[:most]
         rows = [_fields(trend, each.commits, changes[trend.tool, trend.name]) for trend in trends]
-        data = {"commits": each.commits, "rows": rows, "total": len(each.trends)}
+        data = {
+            "commits": each.commits,
+            "rows": rows,
+            "total": len(each.trends),
+            "span": least_span(each.measure),
+        }
         sections.append(Section(f"series-{at + 1}", each.series, "history", data))
         left_out += [f"{item} of {each.series}" for item in omission(len(rows), len(each.trends), "pass")]
     return Document(

@@ -121,7 +121,7 @@ def _explanation(answer: Answer) -> Iterator[str]:
         yield "The commits that could tell them apart cannot be measured."
     if result.commit and len(result.candidates) > 1:
         yield (
-            f"It is a merge of {counted(len(result.candidates) - 1, 'commit')}, none of which explains"
+            f"It is a merge of {counted(len(result.candidates) - 1, 'commit')}, none of which surely explains"
             " the growth alone."
         )
     if result.merges:
@@ -146,5 +146,5 @@ def _explanation(answer: Answer) -> Iterator[str]:
 
 def _skipped(result: Bisection) -> Iterator[str]:
     if result.skipped:
-        first = result.skipped[0]
-        yield f"{counted(len(result.skipped), 'commit')} could not be measured. {first}"
+        commit, reason = next(iter(result.skipped.items()))
+        yield f"{counted(len(result.skipped), 'commit')} could not be measured. At {short_commit(commit)}, {reason}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import median
 
-from passtime.analysis.decisions.change_points import SHORTEST
+from passtime.analysis.decisions.change_points import LEAST_JUMP, SHORTEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
 from passtime.model.measures import INSTRUCTIONS, Measure
 from passtime.reports.humanize import counted
@@ -13,8 +13,6 @@ from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _WIDTH = 15, 24
-_LEAST_SPAN = 0.2
-"""A drawing spans at least this share of its pass's time, so that noise does not look like a change."""
 RAMP, ASCII_RAMP = "▁▂▃▄▅▆▇█", "_.-=+*#@"
 
 
@@ -26,7 +24,9 @@ def trends_page(histories: Sequence[History], top: int | None, ramp: str) -> Pag
             Column("tool", "tool", Unit.TEXT, spare=2),
             Column("name", each.series, Unit.NAME, fair_width=_WIDTH),
             Column("first", "first", each.measure, lambda row: row.known_ns[0], spare=1),
-            Column("trend", counted(len(each.commits), "commit"), Unit.NAME, lambda row: _drawn(row, ramp)),
+            Column(
+                "trend", counted(len(each.commits), "commit"), Unit.NAME, partial(_drawn, each.measure, ramp)
+            ),
             Column("latest", "latest", each.measure, lambda row: row.times_ns[-1]),
         ]
         tables.append(Table(columns, rows, more_rows(len(each.trends) - len(rows), "pass")))
@@ -59,7 +59,7 @@ def changes_page(histories: Sequence[History], changes: Sequence[PassChange], to
     ]
     table = Table(columns, changes[-(top or 0) :], empty="No pass has changed beyond its noise.")
     notes = [
-        "A step in instructions is reported at once."
+        f"A step in instructions is reported at once, if it is over {LEAST_JUMP:.1%}."
         if measure is INSTRUCTIONS
         else f"A step in {measure.name} is reported once it has held for {SHORTEST} commits."
         for measure in _measures(histories)
@@ -69,6 +69,11 @@ def changes_page(histories: Sequence[History], changes: Sequence[PassChange], to
 
 def short_commit(commit: str) -> str:
     return commit[:12] if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", commit) else commit
+
+
+def least_span(measure: Measure) -> float:
+    """A drawing spans at least this share of its pass's cost, so that noise does not look like a change."""
+    return 0.01 if measure is INSTRUCTIONS else 0.2
 
 
 def _measures(histories: Sequence[History]) -> list[Measure]:
@@ -94,13 +99,13 @@ def _page(histories: Sequence[History], tables: list[Table], notes: list[str], t
     return Page(None, _figures(histories), tables, notes, warnings)
 
 
-def _drawn(trend: Trend, ramp: str) -> str:
+def _drawn(measure: Measure, ramp: str, trend: Trend) -> str:
     """Each character is the median of its share of the commits."""
     times, width = trend.times_ns, min(len(trend.times_ns), _WIDTH)
     shares = (times[at * len(times) // width : (at + 1) * len(times) // width] for at in range(width))
     levels = [median(known) if (known := [ns for ns in each if ns is not None]) else None for each in shares]
     drawn = [level for level in levels if level is not None]
-    span = max(max(drawn) - min(drawn), _LEAST_SPAN * min(drawn), 1)
+    span = max(max(drawn) - min(drawn), least_span(measure) * min(drawn), 1)
     steps = len(ramp) - 1
     return "".join(
         " " if level is None else ramp[round(steps * (level - min(drawn)) / span)] for level in levels

@@ -3,7 +3,7 @@
 const SMALL_PLOTS = 6;
 const PLOT_HEIGHT = 210;
 
-function historyView({ commits, rows, total }) {
+function historyView({ commits, rows, total, span }) {
   const first = (row) => row.times_ns.find((ns) => ns != null);
   const greatestStep = (row) =>
     row.steps.map(({ ratio }) => ratio - 1).sort((a, b) => Math.abs(b) - Math.abs(a))[0];
@@ -13,7 +13,7 @@ function historyView({ commits, rows, total }) {
     nameColumn("pass"),
     toolColumn(rows.filter((row) => row.tool)),
     column("first_ns", "first", cost, { value: first, rank: "lesser" }),
-    column("trend", "", (_, row) => sparkline(row.times_ns), { value: first, rank: "lesser" }),
+    column("trend", "", (_, row) => sparkline(row.times_ns, span), { value: first, rank: "lesser" }),
     column("latest_ns", "latest", cost, { value: (row) => row.times_ns.at(-1) }),
     column("noise", "noise", percent, { rank: "minor" }),
     column("step", "steps", (_, row) => html("div", {}, row.steps.map(step)), { value: greatestStep }),
@@ -23,11 +23,11 @@ function historyView({ commits, rows, total }) {
     total,
     columns,
     noun: "pass",
-    detail: (row) => trendChart(row, commits).node,
+    detail: (row) => trendChart(row, commits, span).node,
   });
   const plots = rows.slice(0, SMALL_PLOTS).map((row) => {
     const title = html("h3", { title: row.name }, row.name, " ", html("span", { class: "muted" }, row.tool));
-    return html("div", {}, title, trendChart(row, commits).node);
+    return html("div", {}, title, trendChart(row, commits, span).node);
   });
   const help = hint(
     "A point is the median of a commit's runs, and its whisker their range. The band is the level between steps, ",
@@ -45,23 +45,23 @@ function shortCommit(commit) {
   return letters.length > 20 ? `${letters.slice(0, 7).join("")}…${letters.slice(-12).join("")}` : commit;
 }
 
-/** It spans at least a fifth of the time, so that noise does not look like a change. */
-function trendRange(times) {
+/** It spans at least the share `span` of the cost, so that noise does not look like a change. */
+function trendRange(times, span) {
   const known = times.filter((ns) => ns != null);
   const [low, high] = [known.reduce((a, b) => Math.min(a, b)), largest(known, (ns) => ns)];
-  const half = 0.55 * Math.max(high - low, 0.2 * low, 1);
+  const half = 0.55 * Math.max(high - low, span * low, 1);
   return [Math.max((low + high) / 2 - half, 0), (low + high) / 2 + half];
 }
 
-function sparkline(times) {
-  const [low, high] = trendRange(times);
+function sparkline(times, span) {
+  const [low, high] = trendRange(times, span);
   const point = (ns, at) =>
     ns == null ? [] : `${(120 * at) / (times.length - 1 || 1)},${(20 * (high - ns)) / (high - low)}`;
   const line = svg("polyline", { points: times.flatMap(point).join(" ") });
   return svg("svg", { class: "spark", viewBox: "0 0 120 20", "aria-hidden": "true" }, line);
 }
 
-function trendChart(row, commits) {
+function trendChart(row, commits, span) {
   const { times_ns: times, ranges_ns: ranges } = row;
   const [unit, ticks] = axisUnit(largest(times, (ns) => ns));
   const spread = Math.exp(2 * (row.noise ?? 0));
@@ -112,7 +112,7 @@ function trendChart(row, commits) {
         showspikes: false,
         fixedrange: false,
       }),
-      yaxis: axis({ ...ticks, nticks: 6, range: trendRange(ranges.flat()).map((ns) => ns / unit) }),
+      yaxis: axis({ ...ticks, nticks: 6, range: trendRange(ranges.flat(), span).map((ns) => ns / unit) }),
       shapes: [...bands, ...steps],
       annotations,
     };

@@ -113,6 +113,12 @@ def test_a_range_is_exactly_the_commits_that_cannot_be_told_apart():
     assert result.candidates == ["c19", "c20", "c21", "c22", "c23"]
 
 
+@pytest.mark.parametrize("merged", [("c0", "c1"), ("c1", "c0")])
+def test_a_merge_is_not_blamed_for_a_commit_that_does_not_build(merged):
+    result = Project(line(2) | {"merge": merged}, {"c1": 20}, broken=["c1"]).bisect()
+    assert (result.outcome, result.candidates) == ("range", ["c1", "merge"])
+
+
 def test_a_branch_is_judged_against_its_own_start():
     """It starts before a speed-up, so all of its commits are slower than BAD."""
     parents = line(4) | {"x": ("c0",), "y": ("x",), "z": ("y",), "merge": ("c3", "z")}

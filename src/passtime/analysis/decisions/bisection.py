@@ -101,7 +101,7 @@ class _Search:
             merges.append(merge)
             step = inner
         candidates = self._graph.between(step.base, step.tip)
-        outcome: Outcome = "range" if is_blind or step.base not in self._graph.parents[step.tip] else "found"
+        outcome: Outcome = "range" if is_blind or len(self._graph.path(step.base, step.tip)) > 2 else "found"
         return Bisection(
             outcome="unconfirmed" if not is_confirmed else outcome if self._explains(step) else "spread",
             whole=self._whole,

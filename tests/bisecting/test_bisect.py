@@ -89,7 +89,7 @@ def test_it_names_the_commit_and_its_passes_and_leaves_the_users_repository_alon
     assert (len(built), list(folder.glob("cache/**/cc.c"))) == (len(set(built)), [])
 
     text, markdown = bisect(), bisect("--format", "markdown")
-    assert text.stdout.startswith(f"One commit made optimise slower.\ncommit {project.commits[5][:12]}")
+    assert text.stdout.startswith(f"Commit {project.commits[5][:12]} made optimise slower.\n")
     assert "Inline \\x1b[2J<b>more</b>" in text.stdout
     assert r"\<b\>more\</b\> \| \*often\*" in markdown.stdout
     assert "\x1b" not in result.stderr + text.stdout + markdown.stdout
@@ -114,7 +114,7 @@ def test_it_follows_a_merge_into_its_branch(project):
     project.commit()
     merge = project.merge("topic")
     printed = project.bisect().stdout
-    assert f"commit {culprit[:12]}" in printed
+    assert f"Commit {culprit[:12]}" in printed
     assert f"came in with the merge {merge[:12]}" in printed
 
 

@@ -18,6 +18,8 @@ from passtime.git.checkout import Checkout, Origin
 from passtime.git.commands import GitError
 from passtime.model.measures import measure_of
 
+_ROUNDS_A_LINE = 10
+
 
 class CommitRunner:
     def __init__(
@@ -26,9 +28,9 @@ class CommitRunner:
         recipe: Recipe,
         store: Store,
         ends: Collection[str],
-        tell: Callable[[str, str], None],
+        tell: Callable[[str, str | None], None],
     ) -> None:
-        """`tell` is given what is about to happen, and the commit. A failure at the `ends` is not kept."""
+        """`tell` is given what happens, and to which commit. A failure at the `ends` is not kept."""
         self._origin, self._recipe, self._store, self._tell = origin, recipe, store, tell
         self._sound = set(ends)
         self._built: dict[str, Checkout] = {}
@@ -44,6 +46,8 @@ class CommitRunner:
         verdict = f"confirm-{verdict}" if afresh else "each" if self.is_repeatable else verdict
         found: dict[str, list[Sample]] = {commit: [] for commit in commits}
         for turn in range(1, rounds + 1):
+            if turn % _ROUNDS_A_LINE == 0 and not self._store.run(f"{verdict}/{turn:02}-{commits[0]}"):
+                self._tell(f"Round {turn}", None)
             for commit in self._order(commits):
                 name = f"{verdict}/{turn:02}-{commit}"
                 found[commit].append(self._store.run(name) or self._run(name, commit, commits))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from passtime import __version__
 from passtime.analysis.decisions.bisection import Bisection, bisect
 from passtime.analysis.decisions.judge import Judge, UnmeasurableError
 from passtime.bisecting.recipe import Recipe
@@ -20,8 +21,8 @@ from passtime.git import repository
 from passtime.git.checkout import Origin
 from passtime.git.commands import git
 from passtime.reports.humanize import counted, harmless, shortened
-from passtime.reports.pages import comparison
 from passtime.reports.pages.bisect import Answer, page
+from passtime.reports.pages.comparison_data import csv_table, json_fields
 from passtime.reports.pages.history import short_commit
 
 _SHOWN_LINES = 15
@@ -76,7 +77,7 @@ def command(
     ends = good, bad = _commit(good), _commit(bad)
     subfolder = git("rev-parse", "--show-prefix")
     recipe = Recipe(words, builds.settings(timers, no_config, clock), build, prepare, subfolder)
-    store = Store(Path(keep) if keep else default_home(), (str(origin.git_folder), recipe))
+    store = Store(Path(keep) if keep else default_home(), (__version__, str(origin.git_folder), recipe))
     runner = CommitRunner(origin, recipe, store, ends, _tell)
     judge = Judge(runner, pattern, runs)
     with store.locked():
@@ -109,8 +110,9 @@ def _say(line: str) -> None:
     click.echo(harmless(line), err=True)
 
 
-def _tell(event: str, commit: str) -> None:
-    _say(f"  {event} {short_commit(commit)} {shortened(repository.describe(commit).subject, 50)}")
+def _tell(event: str, commit: str | None) -> None:
+    named = f" {short_commit(commit)} {shortened(repository.describe(commit).subject, 50)}" if commit else ""
+    _say(f"  {event}{named}")
 
 
 def _tell_remaining(count: int) -> None:
@@ -137,6 +139,7 @@ def _write(result: Bisection, judge: Judge, pattern: str | None, notes: list[str
     step, by_pass = result.step, result.step.by_pass()
     matched = judge.passes_in([*result.whole.base_runs, *result.whole.tip_runs])
     answer = Answer(result, by_pass, pattern, matched, repository.describe)
+    compared = json_fields(by_pass, None, writer.top)
     fields = {
         "outcome": result.outcome,
         "commit": result.commit,
@@ -147,7 +150,6 @@ def _write(result: Bisection, judge: Judge, pattern: str | None, notes: list[str
         "candidates": result.candidates,
         "elsewhere": result.elsewhere,
         "skipped": [{"commit": commit, "reason": reason} for commit, reason in result.skipped.items()],
-        "work": by_pass.work,
-        "passes": writer.cut(by_pass.passes),
+        **{key: compared[key] for key in ("base_runs", "new_runs", "work", "passes", "counters")},
     }
-    writer.write(partial(page, answer, notes=notes), fields, comparison.csv_table(by_pass))
+    writer.write(partial(page, answer, notes=notes), fields, csv_table(by_pass, None, writer.top))

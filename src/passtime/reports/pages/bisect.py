@@ -11,7 +11,7 @@ from passtime.analysis.decisions.judge import Change
 from passtime.model.commits import Commit
 from passtime.model.measures import TIME
 from passtime.model.names import Pass
-from passtime.reports.humanize import counted, shortened
+from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.pages import comparison
 from passtime.reports.pages.history import short_commit
@@ -37,32 +37,33 @@ def page(answer: Answer, top: int | None, notes: Collection[str] = ()) -> Page:
         tables.insert(0, _commits(answer, top))
     if result.elsewhere:
         tables.append(_elsewhere(result))
-    figures = [_place(result), (answer.pattern or "work", _change(answer, result.step))]
+    figures = [*_place(result), ("flat" if answer.pattern else "work", _change(answer, result.step))]
     if (result.step.base, result.step.tip) != (result.whole.base, result.whole.tip):
         figures.append(("GOOD to BAD", _percent(result.whole.ratio)))
     warnings = few_warnings([*_skipped(result), *answer.by_pass.warnings], top)
-    all_notes = [*_explanation(answer), *passes.notes, *notes]
-    return Page(_verdict(answer), figures, tables, all_notes, warnings, answer.by_pass.measure)
+    verdict = [_verdict(answer), *_explanation(answer)]
+    return Page(None, figures, tables, [*passes.notes, *notes], warnings, passes.measure, verdict=verdict)
 
 
 def _verdict(answer: Answer) -> str:
-    result, cost = answer.result, shortened(answer.pattern or "the whole", 30)
+    result, cost = answer.result, answer.pattern or "the whole"
     if result.outcome == "not slower":
         word = "faster" if result.whole.cost.verdict == "faster" else "not surely slower"
         return f"Nothing to find: {cost} is {word} in BAD than in GOOD."
+    others = ", and others did too" if result.elsewhere else ""
     return {
-        "found": f"One commit made {cost} slower" + (", and others did too." if result.elsewhere else "."),
+        "found": f"Commit {short_commit(result.step.tip)} made {cost} slower{others}.",
         "range": f"One of {len(result.candidates):,} commits made {cost} slower.",
-        "spread": "The growth is spread over several commits. The largest step found:",
+        "spread": f"The growth of {cost} is spread over several commits. This is the largest step found.",
         "unconfirmed": f"No one commit surely made {cost} slower.",
         "not an ancestor": "Nothing to find: the difference comes from GOOD's own branch.",
     }[result.outcome]
 
 
-def _place(result: Bisection) -> tuple[str, str]:
-    if result.commit or (result.outcome == "spread" and len(result.candidates) == 1):
-        return "commit", short_commit(result.step.tip)
-    return "commits", _span(result.step.base, result.step.tip)
+def _place(result: Bisection) -> list[tuple[str, str]]:
+    if result.commit or len(result.candidates) == 1:  # the table names it
+        return []
+    return [("commits", _span(result.step.base, result.step.tip))]
 
 
 def _span(base: str, tip: str) -> str:
@@ -116,7 +117,8 @@ def _explanation(answer: Answer) -> Iterator[str]:
     if result.outcome in ("found", "range", "spread"):
         is_single = result.commit or len(result.candidates) == 1
         against = f"{'its parent ' if is_single else ''}{short_commit(step.base)}"
-        yield f"Confirmed against {against}, by {runs}. It is about {result.share:.0%} of the growth."
+        yield f"Confirmed against {against}, by {runs}."
+        yield f"It is {'all' if (result.share or 0) > 0.95 else f'about {result.share:.0%}'} of the growth."
     if result.outcome == "range":
         yield "The commits that could tell them apart cannot be measured."
     if result.commit and len(result.candidates) > 1:
@@ -137,8 +139,8 @@ def _explanation(answer: Answer) -> Iterator[str]:
         yield "BAD does not descend from GOOD, and is not surely slower than the commit where they part."
     if result.outcome == "not slower" and not result.whole.cost.has_changed:
         yield (
-            f"That is by {runs}. The commands must use the compiler in their own checkout: name it by a"
-            " relative path, and let --build write nowhere else."
+            f"That is by {runs}. If you expected a change, check that the command uses the compiler in its"
+            " own checkout, by a relative path, and that --build writes nowhere else."
         )
     if result.outcome in ("unconfirmed", "not slower") and answer.by_pass.measure is TIME:
         yield "More --runs, or --clock instructions, can tell smaller changes."
@@ -147,4 +149,5 @@ def _explanation(answer: Answer) -> Iterator[str]:
 def _skipped(result: Bisection) -> Iterator[str]:
     if result.skipped:
         commit, reason = next(iter(result.skipped.items()))
-        yield f"{counted(len(result.skipped), 'commit')} could not be measured. At {short_commit(commit)}, {reason}"
+        count = counted(len(result.skipped), "commit")
+        yield f"{count} could not be measured. At {short_commit(commit)}, {reason}"

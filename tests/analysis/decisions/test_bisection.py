@@ -184,6 +184,12 @@ def test_a_step_of_twice_the_noise_is_found_on_a_machine_that_drifts():
     assert set(found) <= {"c37", None}
 
 
+def test_two_equal_steps_do_not_take_the_most_runs_to_choose_between():
+    project = Project(line(3), {"c1": 40, "c2": 40}, noise=0.01)
+    assert project.bisect().commit in ("c1", "c2")
+    assert len(project.made["c0", "c1", "c2", False]) == 5
+
+
 def test_noise_alone_names_no_commit():
     found = [Project(line(16), {}, noise=0.05, seed=seed).bisect().commit for seed in range(60)]
     assert found.count(None) >= 59

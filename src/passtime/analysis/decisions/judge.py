@@ -72,17 +72,17 @@ class Judge:
         self._is_at_both_ends: bool | None = None
 
     def change(self, base: str, tip: str) -> Change:
-        runs = self._until_sure([base, tip], self._difference, _FIRST_ROUNDS)
+        runs = self._until_sure([base, tip], self._differ, _FIRST_ROUNDS)
         return self._change(base, tip, *runs)
 
     def confirm(self, base: str, tip: str) -> Change:
         """From new runs. The search chose these two for their difference, so its own runs overstate it."""
-        runs = self._until_sure([base, tip], self._difference, _CONFIRMING_ROUNDS, afresh=True)
+        runs = self._until_sure([base, tip], self._differ, _CONFIRMING_ROUNDS, afresh=True)
         return self._change(base, tip, *runs)
 
     def halves(self, low: str, middle: str, high: str) -> tuple[Change, Change]:
-        """With enough runs to tell which of the two grew more."""
-        lows, middles, highs = self._until_sure([low, middle, high], self._off_centre, _FIRST_ROUNDS)
+        """With enough runs to tell which of the two grew more, or that both did."""
+        lows, middles, highs = self._until_sure([low, middle, high], self._show_a_half, _FIRST_ROUNDS)
         return self._change(low, middle, lows, middles), self._change(middle, high, middles, highs)
 
     def passes_in(self, runs: Runs) -> set[Pass]:
@@ -93,12 +93,12 @@ class Judge:
         return {keys[label] for label in match_passes(keys, self._pattern)}
 
     def _until_sure(
-        self, commits: Sequence[str], test: Callable[..., Difference], first: int, *, afresh: bool = False
+        self, commits: Sequence[str], is_sure: Callable[..., bool], first: int, *, afresh: bool = False
     ) -> list[Runs]:
         for rounds in self._rounds(first):
             runs = self._runner.runs(commits, rounds, afresh=afresh)
             self._check_passes(commits, runs)
-            if test(*runs).has_changed:
+            if is_sure(*runs):
                 break
         return runs
 
@@ -130,9 +130,14 @@ class Judge:
     def _difference(self, base: Runs, new: Runs) -> Difference:
         return self._compared([[run] for run in base], [[run] for run in new])
 
-    def _off_centre(self, lows: Runs, middles: Runs, highs: Runs) -> Difference:
-        """How far the middle commit is from halfway between the ends."""
-        return self._compared(list(zip(lows, highs, strict=True)), [[run] for run in middles])
+    def _differ(self, base: Runs, new: Runs) -> bool:
+        return self._difference(base, new).has_changed
+
+    def _show_a_half(self, lows: Runs, middles: Runs, highs: Runs) -> bool:
+        """Whether the middle is surely nearer to one end. If it is surely apart from both, either will do."""
+        off_centre = self._compared(list(zip(lows, highs, strict=True)), [[run] for run in middles])
+        halves = self._difference(lows, middles), self._difference(middles, highs)
+        return off_centre.has_changed or all(half.verdict == "slower" for half in halves)
 
     def _compared(self, base: Sequence[Runs], new: Sequence[Runs]) -> Difference:
         """Each side has some runs for each round, whose mean is its cost there."""

@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from passtime.model.process import Process, Run, Source
 from passtime.model.profile import Profile
-from passtime.model.tally import Tally
+from passtime.readers.building.tally import Tally
 
 PROCESSES, SUBJECTS_EACH, JOBS = 5_000, 100, 16
 KINDS = ("function", "template", "function", "template", "header")

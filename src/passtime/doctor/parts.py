@@ -1,10 +1,16 @@
 """passtime's own native parts, which an installation can lack."""
 
+import shutil
 from collections.abc import Iterator
 from importlib import import_module
 
+from msgspec.structs import replace
+
 from passtime.doctor.trial import attempt
+from passtime.errors import PasstimeError
 from passtime.launch.preloading import LIBRARY
+from passtime.launch.profiling import Settings
+from passtime.launch.valgrind.build import tool
 from passtime.model.diagnosis import Diagnosis, Status
 
 _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
@@ -13,12 +19,30 @@ _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
 def own_parts() -> Iterator[Diagnosis]:
     yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
     yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
-    yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_fault())
+    yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_failure())
+    yield _instruction_clock()
 
 
-def _part(name: str, path: str | None, fault: str | None) -> Diagnosis:
-    status: Status = "failed" if fault else "ok"
-    return Diagnosis(name=name, kind="passtime", path=path, status=status, reason=fault)
+def _instruction_clock() -> Diagnosis:
+    """Only --clock instructions needs Valgrind, so its absence is no failure."""
+    diagnosis = Diagnosis(name="instruction clock", kind="passtime")
+    try:
+        built = tool()
+    except PasstimeError as error:
+        return replace(
+            diagnosis, status="failed" if shutil.which("valgrind") else "untried", reason=str(error)
+        )
+    trial = attempt(["/bin/sh", "-c", ":"], Settings(clock="instructions", counted=["*"]))
+    diagnosis = replace(diagnosis, version=built.valgrind_version, path=str(built.path))
+    if trial.profile.work_ns:
+        return diagnosis
+    reason = " ".join([f"A trial counted nothing ({trial.failure or 'no error'}).", *trial.warnings])
+    return replace(diagnosis, status="failed", reason=reason)
+
+
+def _part(name: str, path: str | None, reason: str | None) -> Diagnosis:
+    status: Status = "failed" if reason else "ok"
+    return Diagnosis(name=name, kind="passtime", path=path, status=status, reason=reason)
 
 
 def _module(name: str, module: str, loss: str) -> Diagnosis:
@@ -28,7 +52,7 @@ def _module(name: str, module: str, loss: str) -> Diagnosis:
         return _part(name, None, f"It cannot be loaded ({error}), so {loss}. {_REMEDY}")
 
 
-def _preload_fault() -> str | None:
+def _preload_failure() -> str | None:
     loss = "so `run` follows only Python processes"
     if not LIBRARY.exists():
         return f"It is not installed, {loss}. It needs Linux with glibc. {_REMEDY}"

@@ -1,15 +1,23 @@
-"""The warnings that follow from a profile's processes. No order of merging can alter them."""
+"""Kinds of warning, and those that follow from a profile's processes, which no order of merging can alter."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
+from passtime.model.measures import BY_CLOCK, INSTRUCTIONS
 from passtime.model.process import Process
 
 OVERLOAD = 1.25
 _NEGLIGIBLE_SHARE = 0.001
 
 
-def doubts(processes: Sequence[Process]) -> Iterator[str]:
+class WarningKind(NamedTuple):
+    name: Literal["no passes", "not attached"]
+    about: str = ""
+    """The module that could not be attached to, if it was one."""
+
+
+def derived_warnings(processes: Sequence[Process]) -> Iterator[str]:
     repeats = Counter(warning for process in processes for warning in set(process.warnings))
     for warning, count in sorted(repeats.items()):
         yield warning if count == 1 else f"{warning} ({count:,} processes)"
@@ -32,6 +40,8 @@ def _coarseness(processes: Sequence[Process]) -> Iterator[str]:
     hidden_ns, work_ns = sum(p.hidden_ns or 0 for p in traced), sum(p.passes_ns for p in traced)
     if hidden_ns > _NEGLIGIBLE_SHARE * work_ns:
         amount = f"{hidden_ns / 1e9:,.2f} s" if hidden_ns >= 1e9 else f"{hidden_ns / 1e6:.3g} ms"
+        if any(p.source and p.source.clock in BY_CLOCK for p in traced):
+            amount = INSTRUCTIONS.show(hidden_ns)
         share = f" ({min(hidden_ns / work_ns, 1):.1%} of the traces' work)" if work_ns else ""
         yield (
             f"The granularity of the traces hides about {amount}{share} in spans too short to be written. "

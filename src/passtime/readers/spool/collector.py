@@ -9,6 +9,8 @@ from passtime.model.lineage import Lineage, printable
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
+from passtime.model.warnings import WarningKind
+from passtime.readers.spool import instructions
 from passtime.readers.spool.clocks import put_on_clock
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
@@ -62,22 +64,43 @@ class Collector:
         if self._spool and self._spool.is_dir():
             self._add_recorded(self._spool, outcome)
         elif self._spool:
-            profile.notices.add("Nothing was recorded: the command removed passtime's temporary folder.")
+            profile.general_warnings.add(
+                "Nothing was recorded: the command removed passtime's temporary folder."
+            )
         if outcome and not self._native:
             self._add_unseen(outcome)
         for process in profile.processes:
-            put_on_clock(process, self._manifest.cpu_only)
+            if not self._manifest.counts_instructions:
+                put_on_clock(process, self._manifest.cpu_only)
             if outcome:
                 _keep_within(process, outcome.start_ns, time.monotonic_ns())
         if self._timeline:
-            profile.notices.update(self._timeline.finish())
-        lineage.finish()
+            profile.general_warnings.update(self._timeline.finish())
+        if self._manifest.counts_instructions:
+            self._finish_counting()
+        else:
+            lineage.finish()
         return profile
+
+    def progress(self) -> str:
+        """On the instruction clock."""
+        return instructions.progress(self._family.members)
+
+    def _finish_counting(self) -> None:
+        members, processes = self._family.members, self.profile.processes
+        costs = {id(member.process): instructions.cost_of(member) for member in members}
+        self._lineage.finish(lambda process: costs.get(id(process), 0))
+        has_counts = any(process.work_ns for process in processes)
+        for process in processes:
+            instructions.put_on_instruction_clock(process)
+            if not has_counts:
+                process.unattributed_ns = None
+        self.profile.general_warnings.update(instructions.instruction_warnings(members, processes))
 
     def _finish_native(self, log: EventLog, timings: Timings, program: str, outcome: Outcome | None) -> None:
         family = self._family
         if log.is_torn:
-            self.profile.notices.add("Some processes are missing. Was the temporary folder full?")
+            self.profile.general_warnings.add("Some processes are missing. Was the temporary folder full?")
         log.close()
         if outcome:
             family.add_root(program, outcome)
@@ -90,12 +113,17 @@ class Collector:
     def _add_recorded(self, spool: Path, outcome: Outcome | None) -> None:
         profile, manifest, members = self.profile, self._manifest, self._family.members
         spools = parse_all((path.read_bytes() for path in spool.glob("*.calls")), profile)
+        if manifest.counts_instructions:
+            profile.general_warnings.update(instructions.timed_only(spools))
+            spools = [each for each in spools if each.counts_instructions]
         add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
         elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
         # Where a compiler ran without giving passes, `compile_warnings` has the reason.
         is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
-        profile.notices.update(
-            filter(None, (path.read_text(errors="replace") for path in spool.glob("*.warning"))),
+        refusals = {path.read_text(errors="replace") for path in spool.glob("*.warning")} - {""}
+        profile.warning_kinds |= dict.fromkeys(refusals, WarningKind("not attached"))
+        profile.general_warnings.update(
+            refusals,
             elsewhere,
             timer_warnings(profile, spools, manifest.timers, not is_explained, mostly_waited(members)),
             stale_timers(manifest.project_timers, spools),

@@ -97,6 +97,18 @@ def test_it_names_the_commit_and_its_passes_and_leaves_the_users_repository_alon
 
 
 @pytest.mark.slow
+def test_instructions_find_half_a_percent_with_one_run_a_commit(project, folder):
+    need("valgrind")
+    project.history(*(f"#define ROUNDS {rounds}" for rounds in [2_000_000] * 3 + [2_010_000] * 2))
+    data = json.loads(project.bisect("--clock", "instructions", "--format", "json").stdout)
+    assert (data["commit"], data["ratio"]) == (project.commits[3], pytest.approx(1.005, abs=1e-4))
+    passes = by_name(data["passes"])
+    assert (passes["optimise"]["verdict"], passes["parse"]["verdict"]) == ("slower", "no change")
+    assert (passes["optimise"]["new_ns"], passes["optimise"]["new_instructions"] > 2_010_000) == (None, True)
+    assert len(list(folder.glob("cache/**/*.passtime"))) == 4 + 2  # the last two confirm
+
+
+@pytest.mark.slow
 def test_a_range_is_reported_as_one(project):
     project.history(FAST, BROKEN, SLOW)
     result, data = project.bisect(), json.loads(project.bisect("--format", "json").stdout)

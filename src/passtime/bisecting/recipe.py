@@ -35,10 +35,15 @@ class Recipe:
     subfolder: str = ""
     """Where the user is in their tree. The commands run at the same place in a checkout."""
 
+    @property
+    def identity(self) -> str:
+        """The same in every process, for the same commands and settings."""
+        return ascii(replace(self, settings=replace(self.settings, on_progress=None)))
+
     def build(self, checkout: Path, log: Path) -> None:
         """It ends with a run that is not measured, to fill caches such as Python's bytecode."""
         self._run_line(self.build_line, checkout, log)
-        if self.settings.clock == "instructions":  # which is slow, and no better at warming up
+        if self.settings.counts_instructions:  # which is slow, and no better at warming up
             replace(self, settings=replace(self.settings, clock=CLOCKS[0])).measure(checkout, log)
         else:
             self.measure(checkout, log)

@@ -27,7 +27,7 @@ def default_home() -> Path:
 
 
 class Store:
-    def __init__(self, home: Path, identity: object) -> None:
+    def __init__(self, home: Path, identity: tuple[str, ...]) -> None:
         """`identity` is all that decides a measurement, apart from the commit."""
         self.folder = home.absolute() / hashlib.sha256(ascii(identity).encode()).hexdigest()[:12]
         self.checkouts = self.folder / "checkouts"

@@ -44,6 +44,7 @@ _SHOWN_LINES = 15
 )
 @builds.timers
 @builds.clock
+@builds.counted
 @config.switch
 @click.option(
     "--keep",
@@ -62,6 +63,7 @@ def command(
     runs: int,
     timers: tuple[str, ...],
     clock: str,
+    counted: tuple[str, ...],
     no_config: bool,
     keep: str | None,
     restart: bool,
@@ -76,8 +78,10 @@ def command(
     origin = Origin.here()
     ends = good, bad = _commit(good), _commit(bad)
     subfolder = git("rev-parse", "--show-prefix")
-    recipe = Recipe(words, builds.settings(timers, no_config, clock), build, prepare, subfolder)
-    store = Store(Path(keep) if keep else default_home(), (__version__, str(origin.git_folder), recipe))
+    recipe = Recipe(words, builds.settings(timers, no_config, clock, counted), build, prepare, subfolder)
+    store = Store(
+        Path(keep) if keep else default_home(), (__version__, str(origin.git_folder), recipe.identity)
+    )
     runner = CommitRunner(origin, recipe, store, ends, _tell)
     judge = Judge(runner, pattern, runs)
     with store.locked():
@@ -91,10 +95,7 @@ def command(
             _say(f"Interrupted. The same command resumes from {store.folder}.")
             raise
         runner.remove_checkouts()
-    notes = [f"{counted(runner.build_count, 'build')} and {counted(runner.run_count, 'run')}."]
-    if store.reused:
-        notes[0] += f" {counted(store.reused, 'earlier run')} served too; --restart discards them."
-    _write(result, judge, pattern, [*notes, f"Profiles and logs are in {store.folder}."], writer)
+    _write(result, judge, pattern, _effort(runner, store), writer)
     if result.commit is None:
         sys.exit(1)
 
@@ -133,6 +134,13 @@ def _explained(error: UnmeasurableError, store: Store, *, is_end: bool) -> Passt
         else "That commit had worked before. The same command resumes the search."
     )
     return PasstimeError("\n".join([str(error), *tail, remedy]))
+
+
+def _effort(runner: CommitRunner, store: Store) -> list[str]:
+    made = f"{counted(runner.build_count, 'build')} and {counted(runner.run_count, 'run')}."
+    if store.reused:
+        made += f" {counted(store.reused, 'earlier run')} served too; --restart discards them."
+    return [made, f"Profiles and logs are in {store.folder}."]
 
 
 def _write(result: Bisection, judge: Judge, pattern: str | None, notes: list[str], writer: Writer) -> None:

@@ -23,9 +23,9 @@ pytestmark = pytest.mark.usefixtures("folder")
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-def run_of(times):
+def run_of(times, clock="wall"):
     times = {Pass("cc", name): round(ns) for name, ns in times.items()}
-    return Sample(times=times, counts={}, resolutions={"cc": 1}, clocks=frozenset(["wall"]))
+    return Sample(times=times, counts={}, resolutions={"cc": 1}, clocks=frozenset([clock]))
 
 
 def noisy_series(seed, level, commits=200, passes=50):
@@ -73,6 +73,39 @@ def test_outliers_that_are_close_together_are_no_step():
     assert history("s", [(str(n), run_of({"p": 1e6 * ns})) for n, ns in enumerate(times)]).changes == []
 
 
+def counted_steps(counts):
+    runs = [(str(n), run_of({"p": 1e6 * each}, "instructions")) for n, each in enumerate(counts)]
+    return [(int(change.commit), round(change.ratio, 3)) for change in history("s", runs).changes]
+
+
+@pytest.mark.parametrize(
+    ("counts", "steps"),
+    [
+        ([1000, 1005], [(1, 1.005)]),
+        ([1000] * 20 + [1005], [(20, 1.005)]),
+        ([1000, 1000, 1100, 1000], [(2, 1.1), (3, 0.909)]),
+        ([1000, 1001, 1000, 1000.5], []),
+        ([1000 * 1.01**n for n in range(12)], [(n, 1.01) for n in range(1, 12)]),
+    ],
+)
+def test_a_step_in_instructions_is_reported_where_it_lands(counts, steps):
+    assert counted_steps(counts) == steps
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_counts_that_do_not_repeat_are_judged_against_their_own_noise(seed):
+    chooser = random.Random(seed)
+    counts = [chooser.gauss(1000 if n < 40 else 1100, 5) for n in range(60)]
+    assert counted_steps(counts) == [(40, pytest.approx(1.1, abs=0.03))]
+
+
+def test_a_change_within_the_range_of_one_commits_counts_is_no_step():
+    runs = [
+        (commit, run_of({"p": 1e6 * n}, "instructions")) for commit, n in (("a", 98), ("a", 102), ("b", 101))
+    ]
+    assert history("s", runs).changes == []
+
+
 def test_check_exits_with_1_only_for_a_slowdown_and_show_draws_it():
     for commit in range(20):
         database.add(
@@ -102,7 +135,7 @@ def test_parallel_jobs_can_add_at_once_under_the_checkouts_commit():
     jobs = [subprocess.Popen([*PASSTIME, "history", "add", "profile.passtime"]) for _ in range(8)]
     assert [job.wait() for job in jobs] == [0] * 8
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
-    assert [commit for commit, _ in database.read("passtime.db", None)["default"]] == [head] * 8
+    assert [commit for commit, _ in database.read("passtime.db", None)["default"].runs] == [head] * 8
 
 
 def test_a_killed_writer_loses_nothing_stored():
@@ -126,7 +159,7 @@ def test_a_killed_writer_loses_nothing_stored():
             time.sleep(delay)
             os.kill(writer.pid, signal.SIGKILL)
             stored += 1 + len(writer.stdout.read())
-    runs = database.read("h.db", "s")["s"]
+    runs = database.read("h.db", "s")["s"].runs
     assert stored <= len(runs) <= stored + 5
     assert {len(run.times) for _, run in runs} == {3000}
 

@@ -17,6 +17,14 @@ from pathlib import Path
 from measuring import EXAMPLES, PASSTIME, describe_machine, usage_of
 
 RUST = "pub fn f(s: &str) -> usize { s.split(' ').collect::<std::collections::BTreeSet<_>>().len() }"
+LOOP = """
+#define PASSTIME_IMPLEMENTATION
+#include <passtime.h>
+int main(void) {
+    PASSTIME_SCOPE("loop");
+    for (volatile long count = 0; count < 500000000; count++) continue;
+}
+"""
 TOP = 10
 
 
@@ -37,18 +45,20 @@ def four_jobs(folder: Path) -> None:
     (folder / "words.rs").write_text(RUST)
     compile_flags = f"-std=c++17 -O2 -I{include} calculator.cpp"
     usage_of(f"g++ {compile_flags} -o timed".split(), folder)
-    usage_of(f"g++ {compile_flags} -DPASSTIME_DISABLE -o plain".split(), folder)
+    (folder / "loop.c").write_text(LOOP)
+    usage_of(f"gcc -I{include} loop.c -o loop".split(), folder)
+    usage_of(f"gcc -I{include} loop.c -DPASSTIME_DISABLE -o plain".split(), folder)
     for name, job in {
         "clang": f"clang++-19 {compile_flags} -c -o $.o",
         "GCC": f"g++ {compile_flags} -c -o $.o",
         "rustc": "rustc -O -C codegen-units=4 --crate-type=lib words.rs -o $.rlib",
         "Cython": f"{sys.executable} -m cython -3 geometry.pyx -o $.c",
-        "passtime.h": "./timed 20000",
+        "passtime.h": "./timed 2000",
     }.items():
         data = on_one_core([job.replace("$", letter) for letter in "abcd"], folder)
         work, queued = (data[key] / data["cpu_ns"] for key in ("work_ns", "queued_ns"))
         print(f"{name:12} work is {work:.3f} times the CPU time, and queued time {queued:.1f} times")
-    data = on_one_core(["./timed 20000", *["./plain 20000"] * 3], folder)
+    data = on_one_core(["./loop", *["./plain"] * 3], folder)
     untimed = sum(row["flat_ns"] for row in data["passes"] if row["tool"] in ("plain", "sh"))
     print(f"A timed program beside three untimed copies has {1 - untimed / data['work_ns']:.1%}")
 

@@ -62,8 +62,9 @@ def spinning(count: int) -> Iterator[None]:
 
 
 def counted(command: str) -> passtime.Profile:
-    usage_of([*PASSTIME, "run", "--clock", "instructions", "--", *shlex.split(command)])
-    return passtime.load("profile.passtime")
+    """Python lists its working folder, so a new file there would move its objects."""
+    usage_of([*PASSTIME, "run", "--clock=instructions", "-o", "../profile", "--", *shlex.split(command)])
+    return passtime.load("../profile")
 
 
 def by_pass(profile: passtime.Profile) -> dict[str, int]:

@@ -42,7 +42,7 @@ def main() -> None:
     options = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as temporary:
-        os.chdir(temporary)
+        os.chdir(tempfile.mkdtemp(dir=temporary))
         base, same = build("cc-old", 0), build("cc-same", 0)
         profile = counted(base)
         emit = by_pass(profile)["emit"]

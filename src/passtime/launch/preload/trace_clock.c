@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <sys/syscall.h>
 
+#define WORKING_NS 1000000
+
 typedef struct {
     int64_t thread, from_ns, to_ns;
     pt_pause pause;
@@ -31,6 +33,7 @@ static void (*awaiting_start)(void);
 
 static __thread struct {
     int64_t last_ns, calendar_ns, pool_ns, others;
+    bool has_started_trace;
     pt_watch watch;
 } self __attribute__((tls_model("initial-exec")));
 
@@ -52,6 +55,14 @@ static pt_pause credit_pool(pt_pause pause, int64_t now) {
     if (worked_ns < PT_INTERRUPTS_NS) return pause;
     int64_t rest_ns = pause.queued_ns + pause.blocked_ns - worked_ns;
     return (pt_pause){rest_ns > 0 ? rest_ns : 0, 0};
+}
+
+/* A worker thread blocks only on locks, such as the allocator's. On a busy machine their holder is waiting for
+ * a core, and so in effect is the worker. A thread that has hardly run in the gap is waiting for work instead. */
+static pt_pause with_locks_as_queued(pt_pause pause, int64_t gap_ns) {
+    int64_t running_ns = gap_ns - pause.queued_ns - pause.blocked_ns;
+    if (self.has_started_trace || running_ns < WORKING_NS || pause.queued_ns < running_ns / 4) return pause;
+    return (pt_pause){pause.queued_ns + pause.blocked_ns, 0};
 }
 
 static bool has_pool(void) { return has_untraced_pool && syscall(SYS_gettid) == getpid(); }
@@ -79,10 +90,13 @@ static void note_gap(int64_t now) {
         return;
     }
     pt_pause pause = pt_pause_before(&self.watch, now, now - self.last_ns);
-    note_pause(now, has_pool() ? credit_pool(pause, now) : pause);
+    note_pause(now, has_pool() ? credit_pool(pause, now) : with_locks_as_queued(pause, now - self.last_ns));
 }
 
-void start_trace_at_last_reading(void) { start_ns = self.last_ns; }
+void start_trace_at_last_reading(void) {
+    start_ns = self.last_ns;
+    self.has_started_trace = true;
+}
 
 void start_trace_after_calendar(void (*on_start)(void)) { awaiting_start = on_start; }
 
@@ -100,7 +114,7 @@ int clock_noting_pauses(clockid_t clock, struct timespec *time) {
     }
     self.last_ns = now;
     if (awaiting_start && self.calendar_ns) {
-        start_ns = now;
+        start_trace_at_last_reading();
         start_calendar_ns = self.calendar_ns;
         awaiting_start();
         awaiting_start = NULL;

@@ -38,7 +38,7 @@ def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[byte
         if signal.SIGCHLD in ignored:
             signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     if not signals.is_held():
-        _stop_if_asked(forwarding.received, outcome.status)
+        _stop_if_asked(forwarding.received)
     return outcome
 
 
@@ -83,9 +83,9 @@ def _wait(pid: int, start_ns: int, forwarding: Forwarding) -> Outcome:
     return forwarding.until(outcome, pid)
 
 
-def _stop_if_asked(received: set[int], status: int) -> None:
+def _stop_if_asked(received: set[int]) -> None:
     """A series of builds must end, also if this one survived the signal or had just finished."""
     if signal.SIGINT in received:
         raise KeyboardInterrupt
-    if not status and (asked := received & {signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM}):
+    if asked := received & {signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM}:
         sys.exit(128 + min(asked))

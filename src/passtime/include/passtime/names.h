@@ -61,7 +61,7 @@ static inline pt_name *pt_find_name(pt_table *names, int role, pt_text scope, pt
     pt_slot *slot = pt_find(names, scope_hash, text_hash, task);
     for (pt_name *name = (pt_name *)slot->value; name; name = name->next)
         if (name->role == role && pt_same_text(name->scope, scope) && pt_same_text(name->text, text)) return name;
-    pt_name *name = (pt_name *)calloc(1, sizeof *name + scope.size + text.size);
+    pt_name *name = (pt_name *)pt_zeroed(sizeof *name + scope.size + text.size);
     if (!name) return NULL;
     name->role = role;
     name->scope = pt_copy_text((char *)(name + 1), scope);

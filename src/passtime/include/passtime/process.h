@@ -84,10 +84,10 @@ static PT_COLD int pt_publish(pt_name *name) {
 /* Under the lock. */
 static inline void pt_forget_file(void) {
     pt_close_spool(&pt_process.spool);
-    for (size_t index = 0; index < pt_process.nodes.size; index++) free(pt_process.nodes.slots[index].value);
+    for (size_t index = 0; index < pt_process.nodes.size; index++) pt_free(pt_process.nodes.slots[index].value);
     pt_clear(&pt_process.nodes);
     pt_process.name_count = pt_process.node_count = pt_process.thread_count = 0;
-    free(pt_process.spans);
+    pt_free(pt_process.spans);
     pt_process.spans = NULL;
     pt_process.span_count = 0;
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "system.h"
+#include "memory.h"
 
 typedef struct {
     const void *a, *b, *c;
@@ -33,13 +33,13 @@ static inline pt_slot *pt_find(const pt_table *table, const void *a, const void 
 static PT_COLD int pt_make_room(pt_table *table) {
     if (2 * (table->used + 1) <= table->size) return 1;
     pt_table grown = {NULL, table->size ? 2 * table->size : 64, table->used};
-    grown.slots = (pt_slot *)calloc(grown.size, sizeof(pt_slot));
+    grown.slots = (pt_slot *)pt_zeroed(grown.size * sizeof(pt_slot));
     if (!grown.slots) return 0;
     for (size_t index = 0; index < table->size; index++) {
         const pt_slot *old = &table->slots[index];
         if (old->value) *pt_find(&grown, old->a, old->b, old->c) = *old;
     }
-    free(table->slots);
+    pt_free(table->slots);
     *table = grown;
     return 1;
 }
@@ -53,7 +53,7 @@ static inline pt_slot *pt_put(pt_table *table, const void *a, const void *b, con
 }
 
 static inline void pt_clear(pt_table *table) {
-    free(table->slots);
+    pt_free(table->slots);
     memset(table, 0, sizeof *table);
 }
 

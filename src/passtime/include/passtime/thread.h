@@ -56,7 +56,7 @@ static inline pt_cell *pt_cell_at(pt_thread *thread, pt_node *node, pt_node *sub
     pt_cell *cell = (pt_cell *)pt_find(&thread->cells, node, subject_node, NULL)->value;
     if (cell) return cell;
     pt_cell_record *record = (pt_cell_record *)pt_new_record(PT_CELL_RECORD, sizeof *record);
-    if (!record || !(cell = (pt_cell *)malloc(sizeof *cell))) return (pt_cell *)pt_give_up(ENOMEM);
+    if (!record || !(cell = (pt_cell *)pt_zeroed(sizeof *cell))) return (pt_cell *)pt_give_up(ENOMEM);
     record->node = pt_node_id(node);
     record->subject_node = pt_node_id(subject_node);
     pt_commit(&pt_process.spool, &record->record);
@@ -92,8 +92,10 @@ static PT_COLD pt_slot *pt_learn_step(pt_thread *thread, pt_region region) {
 static PT_COLD int pt_grow_stack(pt_thread *thread) {
     int saved = pt_lock();
     size_t capacity = thread->capacity ? 2 * thread->capacity : 32;
-    pt_frame *frames = (pt_frame *)realloc(thread->frames, capacity * sizeof *frames);
+    pt_frame *frames = (pt_frame *)pt_zeroed(capacity * sizeof *frames);
     if (frames) {
+        if (thread->frames) memcpy(frames, thread->frames, thread->capacity * sizeof *frames);
+        pt_free(thread->frames);
         thread->frames = frames;
         thread->capacity = capacity;
     } else {
@@ -105,7 +107,7 @@ static PT_COLD int pt_grow_stack(pt_thread *thread) {
 
 /* Under the lock. Gives a thread an empty stack and a place in the current file. */
 static inline int pt_renew_thread(pt_thread *thread) {
-    for (size_t index = 0; index < thread->cells.size; index++) free(thread->cells.slots[index].value);
+    for (size_t index = 0; index < thread->cells.size; index++) pt_free(thread->cells.slots[index].value);
     pt_clear(&thread->cells);
     pt_clear(&thread->steps);
     thread->depth = thread->noted_depth = 0;
@@ -127,7 +129,7 @@ static PT_COLD pt_thread *pt_adopt_thread(void) {
     int saved = pt_lock();
     pt_thread *thread = pt_self;
     if (!thread && (thread = pt_idle_threads)) pt_idle_threads = thread->next_idle;
-    if (!thread && !(thread = (pt_thread *)calloc(1, sizeof *thread))) pt_give_up(ENOMEM);
+    if (!thread && !(thread = (pt_thread *)pt_zeroed(sizeof *thread))) pt_give_up(ENOMEM);
     pthread_setspecific(pt_thread_key, pt_self = thread);
     int ready = thread && pt_ensure_file() && (thread->generation == pt_process.generation || pt_renew_thread(thread));
     if (ready && pt_instructions) {

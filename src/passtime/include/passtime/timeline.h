@@ -51,7 +51,7 @@ static inline void pt_sink_span(size_t index) {
 /* Under the lock. The spans become a heap only when there is no room for more. */
 static inline void pt_add_span(const pt_thread *thread, size_t index, int64_t duration_ns) {
     size_t limit = pt_process.span_limit;
-    if (!pt_process.spans) pt_process.spans = (pt_span_record **)malloc(limit * sizeof *pt_process.spans);
+    if (!pt_process.spans) pt_process.spans = (pt_span_record **)pt_zeroed(limit * sizeof *pt_process.spans);
     pt_span_record *span = (pt_span_record *)(pt_process.spans ? pt_new_span() : pt_give_up(ENOMEM));
     if (!span) return;
     pt_write_span(span, thread, index, duration_ns);

@@ -27,7 +27,7 @@ static inline pt_node *pt_child(pt_node *parent, pt_name *name) {
     pt_node *node = (pt_node *)pt_find(&pt_process.nodes, parent, name, NULL)->value;
     if (node || !pt_publish(name)) return node;
     pt_node_record *record = (pt_node_record *)pt_new_record(PT_NODE_RECORD, sizeof *record);
-    if (!record || !(node = (pt_node *)malloc(sizeof *node))) return (pt_node *)pt_give_up(ENOMEM);
+    if (!record || !(node = (pt_node *)pt_zeroed(sizeof *node))) return (pt_node *)pt_give_up(ENOMEM);
     record->parent = pt_node_id(parent);
     record->name = name->id;
     pt_commit(&pt_process.spool, &record->record);

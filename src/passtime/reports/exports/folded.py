@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from passtime.analysis.stacks import all_frames, stacks
+from passtime.model.measures import TIME
 from passtime.model.profile import Profile
 from passtime.model.stack_text import TOOL, escaped
 
 
 def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
+    if (measure := profile.measure()) is not TIME:
+        warnings.append(f"Folded stacks have no unit. These are {measure.unit}, which read back as time.")
     texts: list[str] = []
     for stack in stacks(all_frames(profile)):
         frame = stack[-1]

@@ -74,7 +74,8 @@ def _spans(process: Process) -> Spans | None:
 def _timeline_warnings(profile: Profile, untimed: Sequence[Process], is_summed: bool) -> Iterator[str]:
     if tools := sorted({process.program for process in untimed if process.source and process.calls.node}):
         tree = "the call tree of all their processes together" if is_summed else "the call tree"
-        remedy = " `passtime run --timeline` records spans." if len(untimed) == len(profile.processes) else ""
+        can_have_spans = len(untimed) == len(profile.processes) and profile.measure() is TIME
+        remedy = " `passtime run --timeline` records spans." if can_have_spans else ""
         yield (
             f"There are no spans of {listed(tools)}, so {tree} is laid out instead: lengths are true, but "
             f"order and position are not.{remedy}"

@@ -208,9 +208,8 @@ def test_bench_decides_with_one_counted_run_a_side_whatever_the_programs_are_cal
 
 
 def test_a_gate_that_counted_nothing_does_not_pass():
-    result = passtime("bench", *CLOCK, "--fail-above=1", "--require-verdict", "true", "true")
-    assert result.returncode in (2, 3)
-    assert "--count" in result.stdout + result.stderr
+    result = passtime("bench", *CLOCK, "--fail-above=1", "true", "true")
+    assert (result.returncode, "name it with --count" in result.stderr) == (2, True)
 
 
 def test_without_valgrind_the_error_says_what_to_install_and_nothing_runs():

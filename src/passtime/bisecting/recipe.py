@@ -14,7 +14,7 @@ from passtime.errors import PasstimeError
 from passtime.git.commands import LOCATING
 from passtime.launch.command import execute
 from passtime.launch.profiling import CLOCKS, Settings, profile_command
-from passtime.launch.repeating import in_shell
+from passtime.launch.repeating import check_counted, in_shell
 from passtime.launch.shell import LaunchError
 from passtime.model.profile import Profile
 
@@ -53,6 +53,7 @@ class Recipe:
         with self._inside(checkout, log) as output:
             profile = profile_command(self.words, self.settings, output)
             _check(shlex.join(self.words), profile.runs[0].status or 0)
+        check_counted(profile, self.settings)
         return profile
 
     def _run_line(self, line: str | None, checkout: Path, log: Path) -> None:

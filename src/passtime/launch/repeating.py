@@ -27,7 +27,15 @@ def run_profiled(command: Sequence[str], settings: Settings) -> Profile:
     with TemporaryFile() as log:
         profile = profile_command(command, settings, log)
         _check(command, profile.runs[0].status or 0, log)
+    check_counted(profile, settings)
     return profile
+
+
+def check_counted(profile: Profile, settings: Settings) -> None:
+    """A series of runs that count nothing would seem to show that nothing has changed."""
+    if settings.counts_instructions and not profile.work_ns:
+        warnings = [text for text in profile.warnings if text not in profile.warning_kinds]
+        raise PasstimeError(" ".join(["No instructions were counted.", *warnings]))
 
 
 def _check(command: Sequence[str], status: int, log: IO[bytes]) -> None:

@@ -120,6 +120,7 @@ class Collector:
         elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
         # Where a compiler ran without giving passes, `compile_warnings` has the reason.
         is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
+        is_explained = is_explained or (manifest.counts_instructions and not spools)  # whole programs will do
         refusals = {path.read_text(errors="replace") for path in spool.glob("*.warning")} - {""}
         profile.warning_kinds |= dict.fromkeys(refusals, WarningKind("not attached"))
         profile.general_warnings.update(

@@ -15,7 +15,7 @@ from support.profiles import MS, add_process, example_build, profile_of, profile
 
 def reports(profile):
     kinds = sorted(set(profile.names.subject_kinds))
-    queries = [Query(view=view, callers="*") for view in ("tree", "tasks", "processes")]
+    queries = [Query(view=view, callers="*") for view in ("tree", "tasks", "processes", "commands")]
     return [budget(profile, query) for query in (*queries, *(Query(by=kind) for kind in kinds))]
 
 

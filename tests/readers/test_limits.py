@@ -284,7 +284,7 @@ def test_the_deepest_nesting_is_read_whole(case):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"report --view {view}" for view in ("flat", "tree", "tasks", "processes")),
+        *(f"report --view {view}" for view in ("flat", "tree", "tasks", "processes", "commands")),
         *(f"report --view tree --format {form}" for form in ("csv", "markdown", "html")),
         "report --callers p1500",
         "whatif --remove p1500",

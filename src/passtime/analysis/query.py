@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from passtime.model.measures import EXTRAS, Measure
 
-View = Literal["flat", "tree", "tasks", "processes"]
+View = Literal["flat", "tree", "tasks", "processes", "commands"]
 ORDERS = ("flat", "cumulative", "count")
 
 

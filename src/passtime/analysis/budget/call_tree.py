@@ -3,10 +3,12 @@
 import heapq
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from passtime.analysis.budget.commands import CommandRow
 from passtime.analysis.calls import Calls, renumbered
 from passtime.analysis.selection import Selection
 from passtime.model.measures import Measure
@@ -24,6 +26,9 @@ class TreeRow(Struct, frozen=True):
     count: int | None
     extras: dict[str, int | None]
     """The extra measures of the node and those below it, under the keys of the JSON."""
+
+
+_Row = TypeVar("_Row", TreeRow, CommandRow)
 
 
 class CallerRow(Struct, frozen=True):
@@ -57,7 +62,16 @@ def prune(rows: Sequence[TreeRow], top: int | None, extra: Measure | None = None
     key = extra and extra.key("cumulative_ns")
     amounts = [row.extras[key] for row in rows] if key else [None]
     costs = [row.cumulative_ns for row in rows] if None in amounts else [each or 0 for each in amounts]
-    kept = costliest(costs, top)
+    return costliest_rows(rows, costs, top)
+
+
+def prune_commands(rows: Sequence[CommandRow], top: int | None) -> Sequence[CommandRow]:
+    return costliest_rows(rows, [row.cumulative_ns for row in rows], top)
+
+
+def costliest_rows(rows: Sequence[_Row], costs: Sequence[int], top: int | None) -> Sequence[_Row]:
+    """Of a tree, with their parents numbered anew."""
+    kept = costliest(costs, len(rows) if top is None else top)
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     return [replace(rows[index], parent=moved.get(rows[index].parent)) for index in kept]
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from passtime.analysis.blocks.copies import has_blocks
 from passtime.analysis.budget.call_tree import CallerRow, TreeRow, caller_rows, tree_rows
+from passtime.analysis.budget.commands import CommandRow, command_rows
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process, summed
 from passtime.analysis.budget.passes import PassRow, pass_rows, stated_excess, stated_warnings
 from passtime.analysis.budget.processes import ProcessRow, process_rows
@@ -25,7 +26,7 @@ class Budget(Struct, frozen=True, kw_only=True):
 
     query: Query
     measure: Measure
-    commands: list[tuple[str, ...]]
+    command_lines: list[tuple[str, ...]]
     sources: list[Source]
     warnings: list[str]
 
@@ -51,6 +52,7 @@ class Budget(Struct, frozen=True, kw_only=True):
     tree: list[TreeRow] | None
     tasks: list[TaskRow] | None
     processes: list[ProcessRow] | None
+    commands: list[CommandRow] | None
     subjects: list[SubjectRow] | None
     callers: list[CallerRow] | None
 
@@ -66,7 +68,7 @@ def budget(profile: Profile, query: Query) -> Budget:
     return Budget(
         query=query,
         measure=selection.measure,
-        commands=sorted(run.command for run in profile.runs if run.command),
+        command_lines=sorted(run.command for run in profile.runs if run.command),
         sources=profile.sources(),
         warnings=[
             *selection.warnings,
@@ -94,6 +96,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         tree=tree_rows(selection, calls) if query.view == "tree" else None,
         tasks=task_rows(selection, calls) if query.view == "tasks" else None,
         processes=process_rows(selection) if query.view == "processes" else None,
+        commands=command_rows(selection) if query.view == "commands" else None,
         subjects=subjects,
         callers=None if query.callers is None else caller_rows(selection, calls, selection.called),
     )

@@ -37,6 +37,14 @@ static void log_fork(void) {
     }
 }
 
+/* A shell that is given a script goes by that, as it does when the script is run directly. */
+static const char *program_name(const char *path, char **argv) {
+    if (!argv[0] || !matches(base_name(path), TEXTS("sh", "ash", "bash", "dash", "ksh", "zsh"))) return base_name(path);
+    for (argv++; *argv && ((*argv)[0] == '-' || (*argv)[0] == '+'); argv++)
+        if ((*argv)[1] != '-' && strpbrk(*argv, "cosO")) return base_name(path); /* what follows is no script */
+    return base_name(*argv ?: path);
+}
+
 __attribute__((constructor)) static void attach(int argc, char **argv) {
     const char *folder = getenv("PASSTIME_SPOOL"), *path = (const char *)getauxval(AT_EXECFN);
     if (!folder || strlen(folder) >= sizeof spool / 2) return;
@@ -48,7 +56,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     /* A process that has outlived its run finds no log, and is left alone. */
     event facts = own_event();
     facts.value = (intptr_t)counts;
-    bool is_logged = log_event(counts ? COUNTING : STARTED, facts, TEXTS(base_name(path)));
+    bool is_logged = log_event(counts ? COUNTING : STARTED, facts, TEXTS(program_name(path, argv)));
     if (__msan_init || __lsan_ignore_object) log_event(EXCUSED, own_event(), TEXTS("sanitized"));
     if (!is_logged || __msan_init) {
         spool[0] = '\0';

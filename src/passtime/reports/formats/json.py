@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from passtime.analysis.budget.call_tree import prune
+from passtime.analysis.budget.call_tree import prune, prune_commands
 from passtime.analysis.budget.totals import Budget
 from passtime.model.measures import TIME, Measure
 
@@ -39,6 +39,7 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "tree": budget.tree and list(map(record, prune(budget.tree, top, budget.query.sorting_extra))),
         "tasks": budget.tasks,
         "processes": budget.processes,
+        "commands": budget.commands and prune_commands(budget.commands, top),
         "subjects": budget.subjects,
         "callers": budget.callers,
     }

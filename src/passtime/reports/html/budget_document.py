@@ -91,7 +91,7 @@ class BudgetDocument:
         query, called = self._query, {self._selection.names.passes[label] for label in self._unwrapped.called}
         links = [f"passes/{place}" for key, place in rows.items() if key in called]
         links += [section_key(at) for at, kind in enumerate(self._kinds) if kind.name == query.by]
-        views = {"flat": "passes", "tasks": "tasks", "processes": "processes"}
+        views = {"flat": "passes", "tasks": "tasks", "processes": "processes", "commands": "processes"}
         return links[0] if links else views.get(query.view or "", "")
 
     def _table(self, rows: Sequence[object], total: int, figures: Sequence[Column]) -> dict[str, object]:

@@ -30,7 +30,7 @@ def page(budget: Budget, top: int | None) -> Page:
         ranked = f"ranked by its cumulative {budget.measure.name}"
         notes.insert(0, f"{STATED_MARK} A stated total, {ranked}. It may overlap other rows.")
     warnings = few_warnings(budget.warnings, top)
-    return Page(_title(budget.commands), list(_figures(budget)), shown, notes, warnings, budget.measure)
+    return Page(_title(budget.command_lines), list(_figures(budget)), shown, notes, warnings, budget.measure)
 
 
 def _title(commands: Sequence[Sequence[str]]) -> str | None:

@@ -4,7 +4,8 @@ import signal
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from passtime.analysis.budget.call_tree import CallerRow, TreeRow, prune
+from passtime.analysis.budget.call_tree import CallerRow, TreeRow, prune, prune_commands
+from passtime.analysis.budget.commands import CommandRow
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.processes import ProcessRow
 from passtime.analysis.budget.tasks import TaskRow
@@ -31,6 +32,8 @@ def tables(budget: Budget, top: int | None) -> Iterator[Table]:
         yield _tasks(budget, budget.tasks, whole, top)
     if budget.processes is not None:
         yield _processes(budget.processes, whole, top)
+    if budget.commands is not None:
+        yield _commands(budget.commands, whole, top)
     if budget.subjects is not None:
         yield from subject_tables(budget, budget.subjects, whole, top)
     if budget.callers is not None:
@@ -146,6 +149,22 @@ def _processes(rows: Sequence[ProcessRow], whole: Whole, top: int | None) -> Tab
     work = sum(row.work_ns or 0 for row in left_out)
     rest = more_rows(len(left_out), "process", **whole.cells("work_ns", work))
     return Table(columns, shown, rest, empty="No process did any of this work.")
+
+
+def _commands(rows: Sequence[CommandRow], whole: Whole, top: int | None) -> Table:
+    shown = prune_commands(rows, top)
+    depths = Tree(ROOT if row.parent is None else row.parent for row in shown).depths()
+    columns = [
+        Column("parent", None, Unit.NUMBER),
+        Column("program", None, Unit.NAME),
+        Column("name", "command", Unit.NAME, lambda row: row.program, in_csv=False),
+        *whole.columns(shared.cumulative_column(whole.measure)),
+        Column("work_ns", "own", whole.measure, spare=2),
+        COUNT,
+    ]
+    left_out = sum(row.work_ns or 0 for row in rows) - sum(row.work_ns or 0 for row in shown)
+    rest = more_rows(len(rows) - len(shown), "row", **whole.cells("work_ns", left_out, has_share=False))
+    return Table(columns, shown, rest, depths, "No process did any of this work.")
 
 
 def _exit(row: ProcessRow) -> Cell:

@@ -47,6 +47,17 @@ def test_without_compilers_it_checks_its_own_parts():
     )
 
 
+def test_it_tries_the_instruction_clock_or_says_what_that_needs(folder):
+    result = passtime("doctor", "--python", "bare", env={"PATH": str(folder / "bin")})
+    assert (result.returncode, "apt-get install" in result.stdout) == (0, True)
+    link("valgrind")
+    status, checks, _ = doctor(env={"XDG_CACHE_HOME": str(folder)})
+    assert (status, "needs a C compiler" in checks["Valgrind tool"]["reason"]) == (1, True)
+    link("gcc", "as", "ld")
+    status, checks, _ = doctor(env={"XDG_CACHE_HOME": str(folder)})
+    assert (status, checks["Valgrind tool"]["status"]) == (0, "ok")
+
+
 def test_it_says_which_of_its_own_parts_are_missing():
     shutil.copytree(Path(package.__file__).parent, "copy/passtime", ignore=shutil.ignore_patterns("*.so"))
     status, checks, _ = doctor(env={"PYTHONPATH": os.path.abspath("copy")})

@@ -14,7 +14,7 @@ from passtime.cli import config
 from passtime.cli.result import Writer, written
 from passtime.doctor.hosted import hosted_compilers, usual_pythons
 from passtime.doctor.native import native_compilers
-from passtime.doctor.parts import own_parts
+from passtime.doctor.parts import optional_parts, own_parts
 from passtime.errors import PasstimeError
 from passtime.model.diagnosis import Diagnosis
 from passtime.reports.humanize import counted
@@ -48,7 +48,7 @@ def command(pythons: tuple[str, ...], writer: Writer) -> None:
         diagnoses = _collect(chain(own_parts(), hosted, native_compilers()))
     except OSError as error:
         raise PasstimeError(f"No trial can be run ({error}). Set TMPDIR to a folder with room.") from error
-    notes, errors, file = [], [], None
+    notes, errors, file = optional_parts(), [], None
     if absent := sorted(set(ADAPTERS.values()) - {diagnosis.name.lower() for diagnosis in diagnoses}):
         notes.append(f"Not found: {', '.join(absent)}. For another environment, give --python.")
     try:

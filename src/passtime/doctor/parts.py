@@ -10,7 +10,7 @@ from passtime.doctor.trial import attempt
 from passtime.errors import PasstimeError
 from passtime.launch.preloading import LIBRARY
 from passtime.launch.profiling import Settings
-from passtime.launch.valgrind.build import tool
+from passtime.launch.valgrind.build import NO_VALGRIND, tool
 from passtime.model.diagnosis import Diagnosis, Status
 
 _REMEDY = "Install passtime again, with a C and a C++ compiler on PATH."
@@ -20,18 +20,21 @@ def own_parts() -> Iterator[Diagnosis]:
     yield _module("recorder", "passtime.recorder._native", "timers stay off and `run` does not work")
     yield _module("trace reader", "passtime.readers._fold", "clang's, lld's and rustc's traces are not read")
     yield _part("preload library", str(LIBRARY) if LIBRARY.exists() else None, _preload_failure())
-    yield _instruction_clock()
+    if shutil.which("valgrind"):
+        yield _instruction_clock()
+
+
+def optional_parts() -> list[str]:
+    """Only --clock instructions needs Valgrind, so its absence is no failure."""
+    return [] if shutil.which("valgrind") else [NO_VALGRIND]
 
 
 def _instruction_clock() -> Diagnosis:
-    """Only --clock instructions needs Valgrind, so its absence is no failure."""
-    diagnosis = Diagnosis(name="instruction clock", kind="passtime")
+    diagnosis = Diagnosis(name="Valgrind tool", kind="passtime")
     try:
         built = tool()
     except PasstimeError as error:
-        return replace(
-            diagnosis, status="failed" if shutil.which("valgrind") else "untried", reason=str(error)
-        )
+        return replace(diagnosis, status="failed", reason=str(error))
     trial = attempt(["/bin/sh", "-c", ":"], Settings(clock="instructions", counted=["*"]))
     diagnosis = replace(diagnosis, version=built.valgrind_version, path=str(built.path))
     if trial.profile.work_ns:

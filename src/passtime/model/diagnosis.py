@@ -5,8 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal["ok", "untried", "failed"]
-"""`untried` is an adapter that attached to a version of its compiler which it has not been tested with,
-or the instruction clock where Valgrind is not installed."""
+"""`untried` is an adapter that attached to a version of its compiler which it has not been tested with."""
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True):

@@ -20,6 +20,7 @@ from passtime.errors import PasstimeError
 _SOURCE = Path(__file__).with_name("tool.c")
 _INCLUDE = Path(passtime.__file__).with_name("include")
 _INSTALL = "On Debian or Ubuntu: `apt-get install valgrind gcc`. On Fedora: `dnf install valgrind-devel gcc`."
+NO_VALGRIND = f"--clock instructions needs Valgrind on PATH, and Linux. {_INSTALL}"
 _REPLACED = ("vgPlain_di_notify_mmap", "sanityCheckIRSB")
 """Valgrind's functions that tool.c has its own version of."""
 
@@ -50,7 +51,7 @@ def _description() -> dict[str, str]:
     """The variables and fields of valgrind.pc. pkg-config may be absent, or know of another Valgrind."""
     program = shutil.which("valgrind")
     if sys.platform != "linux" or program is None:
-        raise PasstimeError(f"--clock instructions needs Valgrind on PATH, and Linux. {_INSTALL}")
+        raise PasstimeError(NO_VALGRIND)
     prefix = Path(program).resolve().parents[1]
     for path in (*prefix.glob("lib*/pkgconfig/valgrind.pc"), *prefix.glob("lib/*/pkgconfig/valgrind.pc")):
         facts: dict[str, str] = {}

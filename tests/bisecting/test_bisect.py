@@ -141,7 +141,7 @@ def test_the_same_command_resumes_and_repeats_no_run(project, folder, number):
         while not (folder / "paused").exists() and first.poll() is None:
             time.sleep(0.02)
         os.killpg(first.pid, number)
-    assert first.returncode == {signal.SIGINT: 130, signal.SIGTERM: 2, signal.SIGKILL: -9}[number]
+    assert first.returncode == {signal.SIGINT: 130, signal.SIGTERM: 143, signal.SIGKILL: -9}[number]
     finished = {path: path.read_bytes() for path in folder.glob("cache/**/*.passtime")}
     data = json.loads(passtime(*words, cwd=project.folder / "src").stdout)
     assert (data["commit"], data["skipped"], len(finished) >= 10) == (middle, [], True)

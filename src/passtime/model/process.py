@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from passtime.model.blocks import BlockCounts
+from passtime.model.steps import Step
 from passtime.model.tables import Spans, Stated, Tags, Times
 
 
@@ -38,6 +39,9 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     program: str
     file: str | None = None
     """What the process compiled: the `file` subject of all its work."""
+    crate: str | None = None
+    """The Rust crate that it helped to build: the `crate` subject of all its work."""
+    step: Step | None = None
     source: Source | None = None
     """None for a process that has no timers, whose one row is its CPU time."""
 

@@ -16,6 +16,7 @@ import msgspec
 
 from passtime.model import frames
 from passtime.model.frames import U32, FormatError
+from passtime.model.includes import Inclusion
 from passtime.model.names import Names, Pass
 from passtime.model.process import Process, Run
 from passtime.model.tables import IntArray
@@ -30,7 +31,7 @@ _TYPECODES = {4: "i", 8: "q"}
 _T = TypeVar("_T")
 
 
-class Header(msgspec.Struct):
+class Header(msgspec.Struct, omit_defaults=True):
     passes: list[Pass]
     tasks: list[tuple[int, int]]
     wrappers: list[int]
@@ -44,6 +45,7 @@ class Header(msgspec.Struct):
     versions: list[tuple[str, str]]
     notices: list[str]
     process_count: int
+    inclusions: list[Inclusion] = []
 
     @classmethod
     def of(
@@ -63,6 +65,7 @@ class Header(msgspec.Struct):
             versions=sorted(versions),
             notices=sorted(notices),
             process_count=count,
+            inclusions=names.inclusions,
         )
 
     def names(self) -> Names:
@@ -74,6 +77,7 @@ class Header(msgspec.Struct):
             subject_kinds=self.subject_kinds,
             subject_names=self.subject_names,
             nesting=Tree(self.subject_parents, self.subject_labels),
+            inclusions=self.inclusions,
         )
 
 

@@ -6,10 +6,11 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from passtime.model.includes import SOURCE, Inclusion
 from passtime.model.names import Names
 from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
-from passtime.model.tables import indices
+from passtime.model.tables import IntArray, indices
 from passtime.model.tree import ROOT
 
 COUNTED_ONCE = "The same recorded process was given more than once. It is counted once."
@@ -61,6 +62,16 @@ class Relabelling:
         self._calls = [*new.calls.graft(old.calls, self._passes), ROOT]
         subjects = list(map(new.subject_label, old.subject_kinds, old.subject_names))
         self._nesting = [*new.nesting.graft(old.nesting, subjects), ROOT]
+        files = [*subjects, SOURCE]
+        self._inclusions = [
+            new.inclusion_number(
+                Inclusion(files[header], tuple(sorted({files[n] for n in included})), is_system)
+            )
+            for header, included, is_system in old.inclusions
+        ]
+
+    def inclusions(self, numbers: IntArray) -> IntArray:
+        return indices(map(self._inclusions.__getitem__, numbers))
 
     def apply(self, process: Process) -> Process:
         return replace(
@@ -69,6 +80,7 @@ class Relabelling:
             subjects=_moved(process.subjects, node=self._nesting),
             tags=_moved(process.tags, node=self._calls, subject_node=self._nesting),
             stated=_moved(process.stated, label=self._passes),
+            includes=process.includes and self.inclusions(process.includes),
             spans=process.spans and _moved(process.spans, node=self._calls, subject_node=self._nesting),
         )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from passtime.model.includes import Inclusion
 from passtime.model.tree import Tree
 
 
@@ -27,6 +28,7 @@ class Names:
     subject_names: list[str] = field(default_factory=list)
     nesting: Tree = field(default_factory=Tree)
     """The subjects of all kinds. The nesting of one kind is this tree without the nodes of the others."""
+    inclusions: list[Inclusion] = field(default_factory=list)
 
     @cached_property
     def _pass_labels(self) -> dict[Pass, int]:
@@ -37,6 +39,16 @@ class Names:
         return {
             key: label for label, key in enumerate(zip(self.subject_kinds, self.subject_names, strict=True))
         }
+
+    @cached_property
+    def _inclusion_numbers(self) -> dict[Inclusion, int]:
+        return {inclusion: number for number, inclusion in enumerate(self.inclusions)}
+
+    def inclusion_number(self, inclusion: Inclusion) -> int:
+        number = self._inclusion_numbers.setdefault(inclusion, len(self.inclusions))
+        if number == len(self.inclusions):
+            self.inclusions.append(inclusion)
+        return number
 
     def pass_label(self, tool: str, name: str) -> int:
         key = Pass(tool, name)

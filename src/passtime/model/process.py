@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from passtime.model.blocks import BlockCounts
 from passtime.model.steps import Step
-from passtime.model.tables import Spans, Stated, Tags, Times
+from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
 
 
 class Source(Struct, frozen=True, order=True):
@@ -74,6 +74,10 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     """Over the subject tree. Headers appear here but not in `tags`, because they cross passes."""
     tags: Tags = field(default_factory=Tags)
     stated: Stated = field(default_factory=Stated)
+    includes: IntArray | None = None
+    """Its include graph, as indices into the profile's inclusions: one for each file that it read."""
+    sampling_ns: int | None = None
+    """The time between samples, if its subjects were sampled."""
     spans: Spans | None = None
     blocks: BlockCounts | None = None
     """Under `run`, the command's own process has the counts of all."""

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from passtime.model.blocks import CountedFunction
 from passtime.model.frames import FormatError
+from passtime.model.includes import HEADER, SOURCE
 from passtime.model.measures import EXTRAS
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -24,6 +25,9 @@ def check(profile: Profile) -> None:
     _within([*names.tasks, *names.tasks.values(), *names.wrappers], len(names.passes))
     _check_tree(names.calls, len(names.passes))
     _check_tree(names.nesting, len(names.subject_names))
+    files = {label for header, included, _ in names.inclusions for label in (header, *included)} - {SOURCE}
+    _within(list(files), len(names.subject_names))
+    _require(all(names.subject_kinds[label] == HEADER for label in files), "an included file is no header")
     for process in profile.processes:
         _check_process(process, profile)
 
@@ -41,6 +45,7 @@ def _check_process(process: Process, profile: Profile) -> None:
     _check_table(process.subjects, node=subjects)
     _check_table(process.tags, node=calls, subject_node=subjects)
     _check_table(process.stated, label=len(profile.names.passes))
+    _within(process.includes or (), len(profile.names.inclusions))
     if process.spans:
         _check_table(process.spans, node=calls, subject_node=subjects, optional=["node", "subject_node"])
     for function in process.blocks.functions if process.blocks else ():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from passtime.analysis.budget.include_graph import IncludeGraphs, reached
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.patterns import match_passes
 from passtime.analysis.query import Query
@@ -27,7 +28,7 @@ class Change(Struct, frozen=True):
 
 
 class Saving(NamedTuple):
-    """The two differ where stated totals may or may not overlap."""
+    """The two differ where stated totals may or may not overlap, or a compile has no include graph."""
 
     least_ns: int
     most_ns: int
@@ -46,7 +47,7 @@ class Pricing:
                 "much time they share. Price them one after the other."
             )
         self._profile = profile
-        self._by_header = HEADER in kinds
+        self._graphs = IncludeGraphs(profile) if HEADER in kinds else None
         self._selection = Selection(profile, Query(subjects=change.subjects)) if change.subjects else None
         self._shares: dict[int, float] = {}
         """By label, the share of a pass's cumulative time that goes."""
@@ -62,6 +63,8 @@ class Pricing:
         if selection and selection.takes_whole(process):
             whole_ns = process.passes_ns + (process.unattributed_ns or 0)
             return Saving(whole_ns, whole_ns, removes_process=True)
+        if selection and self._graphs:
+            return _without_headers(process, selection, self._graphs)
         calls, shares = process.calls, self._by_node
         changed = compress(zip(calls.node, calls.flat_ns, strict=True), map(shares.__getitem__, calls.node))
         sure_ns = sum(_part(ns, shares[node]) for node, ns in changed) + self._on_subjects(process)
@@ -82,13 +85,20 @@ class Pricing:
         chosen = self._selection and self._selection.in_subjects
         if not chosen:
             return 0
-        if self._by_header:
-            return sum(compress(process.subjects.flat_ns, map(chosen.__getitem__, process.subjects.node)))
         tags = process.tags
         rows = compress(zip(tags.node, tags.flat_ns, strict=True), map(chosen.__getitem__, tags.subject_node))
         return sum(ns - _part(ns, self._by_node[node]) for node, ns in rows)
 
+    def _lacks_graph(self, process: Process) -> bool:
+        return not process.includes and self.saving(process).most_ns > 0
+
     def warnings(self) -> Iterator[str]:
+        if self._graphs and (count := sum(map(self._lacks_graph, self._profile.processes))):
+            where = "1 compile has" if count == 1 else f"{count:,} compiles have"
+            yield (
+                f"The saving is an upper bound: {where} no include graph, so what the header includes may be "
+                "needed anyway. `passtime run` records the graph."
+            )
         names = self._profile.names
         tools = {names.passes[label].tool for label in self._shares}
         coarse = [
@@ -105,6 +115,18 @@ class Pricing:
                 f"These times are in {step}, in {where}. Rounding may hide more: up to "
                 f"{sum(coarse) * len(self._shares) / 1e6:,.0f} ms, or more if the compiler rounds each entry."
             )
+
+
+def _without_headers(process: Process, selection: Selection, graphs: IncludeGraphs) -> Saving:
+    """What goes with the chosen headers is what nothing else brings in."""
+    flat_ns, removed = graphs.flat_ns(process), selection.chosen[HEADER]
+    if edges := graphs.edges(process):
+        gone = reached(edges).keys() - reached(edges, without=removed).keys()
+        return Saving(ns := sum(flat_ns.get(header, 0) for header in gone), ns)
+    inside = map((selection.in_subjects or []).__getitem__, process.subjects.node)
+    return Saving(
+        sum(flat_ns.get(header, 0) for header in removed), sum(compress(process.subjects.flat_ns, inside))
+    )
 
 
 def _part(ns: int, share: float) -> int:

@@ -4,7 +4,7 @@
  * shared library for the compile itself, so we stand in for that call, and start and write the trace around it as
  * the flag would. Only a clang that is linked as one piece gets the flag.
  */
-#include "compiler.h"
+#include "records.h"
 
 #define PARSE_ARGUMENTS \
     "_ZN5clang18CompilerInvocation14CreateFromArgsERS0_N4llvm8ArrayRefIPKcEERNS_17DiagnosticsEngineES5_"
@@ -36,6 +36,7 @@ static struct {
 
 static compile *this_job;
 static const char *trace_name; /* under which clang will create the trace, unless it is the user's */
+static const char *const *graph_flags; /* or NULL */
 
 static text text_of(const char *string) { return (text){string, strlen(string)}; }
 
@@ -65,25 +66,29 @@ static bool is_trace(const char *path) { return trace_name && strcmp(base_name(p
 
 /* `job` has the arguments of -cc1. Returns the path for a trace that is ours to turn on, or NULL. */
 static ONE_PIECE const char *prepare_front_end(const compile *job, bool needs_flag) {
+    graph_flags = NULL;
     if (HAS(job, "-E", "-Eonly")) return NULL;
     int version = version_of(job);
     log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
     trace_plan plan = {.is_trace = is_trace, .users_trace = option_value(job->words, "-ftime-trace=")};
     if (!plan.users_trace && HAS(job, "-ftime-trace")) plan.users_trace = trace_beside_output(job);
-    bool records_flags = needs_flag && HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*");
+    bool records_flags = HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*");
     /* The statistics count each look-up of a line number, those for the trace too. */
-    if (!plan.users_trace && (records_flags || HAS(job, "-print-stats")))
+    if (!plan.users_trace && ((needs_flag && records_flags) || HAS(job, "-print-stats")))
         log_untimed(job, "would show");
     else
         plan.path = timing_path(job);
-    return expect_trace(job, plan) && !plan.users_trace ? plan.path : NULL;
+    if (!expect_trace(job, plan)) return NULL;
+    if (!records_flags) graph_flags = flags_for_includes(job, version, plan.path);
+    return plan.users_trace ? NULL : plan.path;
 }
 
 static bool parse_arguments(void *invocation, char **words, size_t count, void *diagnostics, const char *program) {
-    bool is_valid = llvm.parse_arguments(invocation, words, count, diagnostics, program);
     this_job->words = memcpy(checked(calloc(count + 1, sizeof *words)), words, count * sizeof *words);
     trace_name = prepare_front_end(this_job, false);
-    return is_valid;
+    if (trace_name) keep_headers_apart();
+    if (graph_flags) words = insert_arguments(this_job->words, 0, graph_flags), count = (size_t)count_words(words);
+    return llvm.parse_arguments(invocation, words, count, diagnostics, program);
 }
 
 static __attribute__((noinline)) bool execute_traced(void *compiler) {
@@ -103,6 +108,7 @@ static bool execute(void *compiler) { return trace_name ? execute_traced(compile
 
 static void add_flags(compile *job) {
     const char *path = prepare_front_end(job, true);
+    if (graph_flags) job->argv = insert_arguments(job->argv, 2, graph_flags);
     if (!path) return;
     bool can_name_trace = version_of(job) >= 16;
     trace_name = can_name_trace ? path : trace_beside_output(job);

@@ -6,7 +6,7 @@
  * leaves out what rounds to 0.00. Ours is cheap, runs fast so that the table has more digits, and stands still
  * while GCC waits for a core. The table is taken out of stderr as it is written, and all else passes at once.
  */
-#include "compiler.h"
+#include "gcc.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -46,8 +46,7 @@ static struct {
     bool is_whole;
 } table;
 
-static int64_t fast_ns(void) {
-    if (counts) return pt_own_instructions(counts) * INSTRUCTION_SPEEDUP;
+static int64_t counted_ns(void) {
     int64_t now = pt_now(&fast.clock), gap_ns = now - fast.last_ns;
     if (gap_ns > 0 && pt_may_have_paused(&fast.watch, now, gap_ns)) {
         pt_pause pause = pt_pause_before(&fast.watch, now, gap_ns);
@@ -60,7 +59,21 @@ static int64_t fast_ns(void) {
         fast.last_ns = now;
     }
     fast.readings++;
-    return fast.counted_ns * SPEEDUP;
+    return fast.counted_ns;
+}
+
+static int64_t fast_ns(void) {
+    int64_t now = counts ? pt_own_instructions(counts) : counted_ns();
+    sample_gcc(now);
+    return now * (counts ? INSTRUCTION_SPEEDUP : SPEEDUP);
+}
+
+void read_gcc_clock(void) { fast_ns(); }
+
+void off_gcc_clock(void (*work)(void)) {
+    if (!counts) counted_ns();
+    overlook(work);
+    fast.last_ns = pt_start_watch(&fast.watch);
 }
 
 static clock_t fast_times(struct tms *usage) {
@@ -99,8 +112,9 @@ static int64_t timer_cost_ns(void) {
 
 static void log_table(void) {
     pt_pause paused = fast.paused;
-    if (table.is_whole && save_file(table_path, table.text, table.size))
-        log_timed(this_job, table_path, fast.speedup, timer_cost_ns(), paused);
+    if (!table.is_whole || !save_file(table_path, table.text, table.size)) return;
+    save_samples();
+    log_timed(this_job, table_path, fast.speedup, timer_cost_ns(), paused);
 }
 
 /* Each piece is what one call of fprintf makes, so no diagnostic can be mistaken for the title. */
@@ -117,7 +131,8 @@ static bool take_if_of_table(const char *piece, size_t size) {
 
 static ssize_t write_piece(void *unused, const char *piece, size_t size) {
     (void)unused;
-    if (take_if_of_table(piece, size) && !user_wants_table) return (ssize_t)size;
+    if (is_copy) abort();
+    if ((take_if_of_table(piece, size) && !user_wants_table) || take_if_about_plugins(piece, size)) return (ssize_t)size;
     size_t done = 0;
     for (ssize_t written; done < size && (written = write_to_stderr(piece + done, size - done)) > 0;) done += written;
     return (ssize_t)done;
@@ -164,6 +179,7 @@ static bool swap_assertion_code(void) {
 }
 
 static void on_failed_assertion(const char *file, int line, const char *function) {
+    if (is_copy) abort();
     repeat_if_harmless();
     if (!swap_assertion_code()) abort();
     assertion.function(file, line, function);
@@ -206,6 +222,7 @@ static const char *start_timers(compile *job, int version) {
     if (version ? version < 8 : !program_has_text("Time variable")) return "too old";
     /* Before GCC 15, an import inside an import fails an assertion in the timers. */
     if (!guard_against_crashes(job) && version < 15 && HAS(job, "-fmodules*", "-fmodule-header*")) return "modules";
+    start_sampling(job, version, table_path);
     use_fast_clock();
     if (start) start();
     else job->argv = insert_arguments(job->argv, 1, TEXTS("-ftime-report"));
@@ -222,6 +239,7 @@ void prepare_gcc(compile *job) {
     before_exit = log_table;
     user_wants_table = is_on(job, "time-report") || is_on(job, "stats") || !HAS(job, "-quiet");
     const char *obstacle = !user_wants_table ? start_timers(job, version) : counts ? "own timing" : NULL;
+    if (!obstacle && user_wants_table) start_records(table_path, "own timing");
     if (!obstacle) return;
     table_path = NULL;
     log_untimed(job, obstacle);

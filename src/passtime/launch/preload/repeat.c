@@ -8,7 +8,7 @@
  *
  * The repeat makes those files anew, and leaves out as much of its stderr as has been shown already.
  */
-#include "compiler.h"
+#include "records.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -46,6 +46,14 @@ static int64_t written_bytes(void) {
 static long childrens_faults(void) {
     struct rusage usage;
     return getrusage(RUSAGE_CHILDREN, &usage) == 0 ? usage.ru_minflt : -1;
+}
+
+void overlook(void (*helper)(void)) {
+    int64_t bytes = written_bytes();
+    long faults = childrens_faults();
+    helper();
+    if (start.written_bytes >= 0) start.written_bytes += written_bytes() - bytes;
+    start.childrens_faults += childrens_faults() - faults;
 }
 
 bool begin_repeat(void) {

@@ -1,6 +1,6 @@
 /* Stands between a compiler and the file of its trace. The file goes to the spool whatever the compiler calls it,
  * and no failure to write it reaches the compiler, which would fail the compile for that. */
-#include "compiler.h"
+#include "records.h"
 
 #include <stdarg.h>
 #include <sys/sendfile.h>
@@ -39,7 +39,8 @@ static int open_in_compiler(const char *path, int flags, ...) {
     mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     if (flags & O_CREAT && plan.is_trace && plan.is_trace(path)) return open_trace(flags);
-    return note_opened(open(path, flags, mode));
+    int file = flags & O_CREAT ? open_if_includes(path) : -1;
+    return file >= 0 ? file : note_opened(open(path, flags, mode));
 }
 
 static bool is_trace_file(int file) {
@@ -90,6 +91,7 @@ void log_trace(void) {
         bool was_written_at_end = trace.is_open && !plan.starts_before_opening && !counts;
         int64_t writing_ns = was_written_at_end ? pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - trace.cpu_ns : 0;
         pt_pause of_others = {save_pauses(format("%s.pauses", plan.path)), 0};
+        save_includes();
         log_timed(this_job, plan.path, trace_speedup, writing_ns, of_others);
     }
 }

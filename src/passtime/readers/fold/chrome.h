@@ -108,7 +108,7 @@ class ChromeProcess {
     // Field by field, because a processor stalls on copying a struct whose parts it has only just stored.
     simdjson_really_inline static void place(const Span &span, Thread &thread) {
         Spans &spans = span.pass == NONE ? thread.headers : thread.passes;
-        spans.emplace_back() = {span.start, span.end, span.pass, span.subject, false};
+        spans.emplace_back() = {span.start, span.end, span.pass, span.subject, span.is_remainder};
     }
 
     simdjson_really_inline Span span_of(const Event &event, int64_t end) {
@@ -120,6 +120,7 @@ class ChromeProcess {
             case llvm::Detail::HEADER:
                 span.pass = NONE;
                 span.subject = trace.subject(HEADER, detail);
+                span.is_remainder = event.name == llvm::RESUMED_HEADER;
                 break;
             case llvm::Detail::TEMPLATE: span.subject = trace.subject(TEMPLATE, detail); break;
             case llvm::Detail::IR_UNIT: detail = llvm::function_of(detail); [[fallthrough]];

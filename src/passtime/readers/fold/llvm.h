@@ -11,13 +11,16 @@ inline bool ends_with(Text text, Text end) {
     return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }
 
+// The rest of a header's span, where launch/preload/clang_spans.c had to cut it.
+constexpr Text RESUMED_HEADER = "SourceResumed";
+
 // What an event's `args.detail` holds.
 enum class Detail : char { UNUSED, HEADER, TEMPLATE, FUNCTION, MODULE, PASS, IR_UNIT, IR_MODULE };
 
 inline Text without_arguments(Text name) { return name.substr(0, name.find('<')); }
 
 inline Detail detail_of(Text name) {
-    if (name == "Source") return Detail::HEADER;
+    if (name == "Source" || name == RESUMED_HEADER) return Detail::HEADER;
     if (name == "InstantiateFunction" || name == "InstantiateClass") return Detail::TEMPLATE;
     if (name == "ParseFunctionDefinition" || name == "CodeGen Function" || name == "OptFunction")
         return Detail::FUNCTION;

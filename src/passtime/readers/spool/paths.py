@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
+from passtime.model.includes import HEADER
 from passtime.model.lineage import printable
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.tables import indices
 from passtime.model.tree import ROOT
 
-_HEADER = "header"
-_NOT_RELATIVE = ("/", "<", "(")
-"""The last two start names that are not paths, such as `<built-in>` and `(other headers)`."""
+_NOT_PATHS = ("<", "(")
+"""These start names such as `<built-in>` and `(other headers)`."""
 
 
 def path_from(home: str, folder: str, path: str) -> str:
@@ -21,30 +21,50 @@ def path_from(home: str, folder: str, path: str) -> str:
     return printable(os.path.normpath(os.path.join(folder, path))).removeprefix(os.path.join(home, ""))
 
 
+def real_path(folder: str, path: str) -> str:
+    """The one name of a header, whatever links and `..` have led to it."""
+    if path.startswith(_NOT_PATHS):
+        return path
+    head, name = os.path.split(os.path.join(folder, path))
+    found = os.path.join(_real_folder(head), name)
+    return printable(os.path.realpath(found) if os.path.islink(found) else os.path.normpath(found))
+
+
+_real_folder = lru_cache(1 << 12)(os.path.realpath)
+
+
 def resolve_headers(names: Names, compiles: Iterable[tuple[Process, str]], home: str) -> None:
     """clang names a header as it found it, so `./config.h` is another file in each folder.
 
-    `compiles` has each process with its working directory. Their headers move to new nodes of the tree.
+    `compiles` has each process with its working directory. Those headers move to new nodes of the tree.
     """
     tree, resolved = names.nesting, Names()
     written = {
-        label: names.subject_names[label] for label, kind in enumerate(names.subject_kinds) if kind == _HEADER
+        label: names.subject_names[label] for label, kind in enumerate(names.subject_kinds) if kind == HEADER
     }
-    if all(name.startswith(_NOT_RELATIVE) for name in written.values()):
+    relative = {label for label, name in written.items() if not name.startswith(("/", *_NOT_PATHS))}
+
+    def rename(label: int, folder: str) -> None:
+        names.subject_names[label] = real_path(folder, written[label]).removeprefix(os.path.join(home, ""))
+
+    for label in written.keys() - relative:
+        rename(label, "/")
+    if not relative:
         return
 
     @cache
     def label_of(label: int, folder: str) -> int:
-        if not written[label].startswith(_NOT_RELATIVE):
+        if label in relative:
             # The old label is left without time, and its old name must not match a user's pattern.
-            names.subject_names[label] = path_from(home, folder, written[label])
-        return resolved.subject_label(_HEADER, names.subject_names[label])
+            rename(label, folder)
+        return resolved.subject_label(HEADER, names.subject_names[label])
 
+    must_move = tree.inside(relative)
     moves: dict[str, dict[int, int]] = {}
     for process, folder in compiles:
         moved = moves.setdefault(folder, {})
         for node in set(chain(process.subjects.node, process.spans.subject_node if process.spans else ())):
-            if node != ROOT and node not in moved and tree.labels[node] in written:
+            if node != ROOT and node not in moved and must_move[node]:
                 target = ROOT
                 for label in tree.path(node):
                     target = resolved.nesting.child(target, label_of(label, folder))

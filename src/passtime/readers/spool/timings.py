@@ -12,16 +12,18 @@ from passtime.model.merge import Relabelling
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tables import amounts
+from passtime.model.tables import Times, amounts, indices
 from passtime.model.timeline import Timeline
 from passtime.model.tree import ROOT
 from passtime.readers import registry
 from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.formats.traces import Timed, TraceBatch
-from passtime.readers.spool import journal
+from passtime.readers.spool import clang_includes, gcc_samples, journal
 from passtime.readers.spool.clocks import slow_down
 from passtime.readers.spool.events import Event
+from passtime.readers.spool.graphs import Graphs
 from passtime.readers.spool.manifest import Manifest
+from passtime.readers.spool.records import take_records
 
 _COMPILERS_PER_READER = 16
 """One thread reads traces faster than this many compilers write them."""
@@ -31,7 +33,10 @@ _ROWS_PER_TENTH = 25_000_000
 
 TRACE_WRITING = ("passtime", "writing the trace")
 """The row for what a compiler does after its last span. It is the price of profiling, and no pass's."""
+NAMING = ("passtime", "naming subjects")
+"""Likewise, for asking a compiler for the names of what its samples found."""
 
+_DAMAGED = (ValueError, LookupError)
 _MISSING = "The passes of a run of {} are missing: {}"
 
 
@@ -46,7 +51,10 @@ class Timings:
         self._traces: list[tuple[Process, Event]] = []
         self._read: dict[str, Timed | Exception] = {}
         self._table_names = Names()
-        self._tables: list[tuple[Process, Process]] = []
+        self._tables: list[tuple[Process, Process, int]] = []
+        """Each process, its table, and the time that naming its subjects took."""
+        self._table_rows = 0
+        self._graphs = Graphs(self._table_names)
 
     def add(self, process: Process, event: Event) -> None:
         tool, path = event.texts[0], self._spool / _key(event)
@@ -55,6 +63,9 @@ class Timings:
             self._traces.append((process, event))
             with suppress(RuntimeError):  # where no thread can start, it is read at the end
                 self._readers.submit(self._read_trace, path, tool)
+            records = take_records(path.with_name(path.name + clang_includes.SUFFIX), bool(self._journal))
+            with suppress(*_DAMAGED):
+                clang_includes.add_includes(process, records, self._graphs)
             return
         if event.value > 1:  # the clock was ours
             process.timer_cost_ns, process.blocked_ns = event.cpu_ns, event.blocked_ns
@@ -65,12 +76,19 @@ class Timings:
             )
         if table is None:
             process.warnings.append(_MISSING.format(tool, "its table could not be read."))
-        else:
-            self._tables.append((process, table))
+            return
+        naming_ns = 0
+        with suppress(*_DAMAGED):
+            naming_ns = gcc_samples.add_subjects(table, path, self._graphs, self._most(), bool(self._journal))
+        self._table_rows += len(table.subjects.node) + len(table.tags.node)
+        self._tables.append((process, table, naming_ns))
+
+    def _most(self) -> int | None:
+        asked = self._manifest.max_subjects
+        return affordable_subjects(self._batch.subject_rows + self._table_rows) if asked is None else asked
 
     def _read_trace(self, path: Path, tool: str) -> None:
-        if self._manifest.max_subjects is None:
-            self._batch.max_subjects = affordable_subjects(self._batch.subject_rows)
+        self._batch.max_subjects = self._most()
         pause_file, pauses = path.with_name(f"{path.name}.pauses"), b""
         with suppress(OSError):
             pauses = pause_file.read_bytes()
@@ -113,10 +131,17 @@ class Timings:
             _adopt_spans(process, timed.process, self._manifest.epoch_ns)
             _add_blocked(process, timed, set_waits_aside(process, waits), self._manifest.cpu_only)
             if event.cpu_ns:
-                _add_trace_writing(process, event.cpu_ns, profile.names)
+                _add_own_row(process, TRACE_WRITING, event.cpu_ns, profile.names)
         relabelling = Relabelling(self._table_names, profile.names)
-        for process, table in self._tables:
-            _adopt(process, relabelling.apply(table))
+        for process, _ in self._traces:
+            if process.includes:
+                process.includes = relabelling.inclusions(process.includes)
+        for process, table, naming_ns in self._tables:
+            moved = relabelling.apply(table)
+            _adopt(process, moved)
+            process.includes, process.sampling_ns = moved.includes, moved.sampling_ns
+            if naming_ns:
+                _add_own_row(process, NAMING, naming_ns, profile.names)
 
 
 def _key(event: Event) -> str:
@@ -145,10 +170,14 @@ def _adopt_spans(process: Process, timed: Process, epoch_ns: int) -> None:
         process.spans = spans
 
 
-def _add_trace_writing(process: Process, cpu_ns: int, names: Names) -> None:
-    process.calls.node.append(names.calls.child(ROOT, names.pass_label(*TRACE_WRITING)))
-    process.calls.flat_ns.append(cpu_ns)
-    process.calls.count.append(1)
+def _add_own_row(process: Process, row: tuple[str, str], cpu_ns: int, names: Names) -> None:
+    calls = process.calls
+    process.calls = Times(
+        calls.node + indices([names.calls.child(ROOT, names.pass_label(*row))]),
+        calls.flat_ns + amounts([cpu_ns]),
+        calls.count + amounts([1]),
+        calls.allocated_bytes and calls.allocated_bytes + amounts([0]),
+    )
     if spans := process.spans:
         end_ns = max(map(add, spans.start_ns, spans.duration_ns), default=0)
         spans.append(0, process.calls.node[-1], ROOT, end_ns, cpu_ns)

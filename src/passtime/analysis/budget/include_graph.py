@@ -1,0 +1,84 @@
+"""Which files of a compile include which. A header is known by its name, and the source file is SOURCE.
+
+A trace shows only the first inclusion of a header. So it blames a.h for <map> even where the source file
+includes <map> as well, and the graph is needed to tell what a change to the includes would save.
+"""
+
+from collections import deque
+from collections.abc import Collection, Container, Iterable, Mapping
+from functools import cached_property
+
+from passtime.analysis.kinds import HEADER, shown_names
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+
+SOURCE = ""
+Edges = Mapping[str, Collection[str]]
+"""From each file that a compile has read to those that it includes."""
+
+
+class IncludeGraphs:
+    def __init__(self, profile: Profile) -> None:
+        self._names = profile.names
+        self._shown = shown_names(profile, HEADER)
+
+    @cached_property
+    def _inclusions(self) -> list[tuple[str, list[str]]]:
+        shown = self._shown
+        return [
+            (shown.get(header, SOURCE), [shown.get(label, SOURCE) for label in included])
+            for header, included, _ in self._names.inclusions
+        ]
+
+    @cached_property
+    def _header_of(self) -> list[str | None]:
+        """By node of the subject tree."""
+        return list(map(self._shown.get, self._names.nesting.labels))
+
+    @cached_property
+    def system_headers(self) -> set[str]:
+        """Those that the compiler took for system headers in every compile."""
+        named = [(self._shown.get(each.header, SOURCE), each.is_system) for each in self._names.inclusions]
+        return {name for name, is_system in named if is_system} - {
+            n for n, is_system in named if not is_system
+        }
+
+    def edges(self, process: Process) -> Edges | None:
+        """None if the compile has no graph."""
+        return dict(map(self._inclusions.__getitem__, process.includes)) if process.includes else None
+
+    def flat_ns(self, process: Process) -> dict[str, int]:
+        """For each header that has time or entries in the compile."""
+        times: dict[str, int] = {}
+        for node, ns in zip(process.subjects.node, process.subjects.flat_ns, strict=True):
+            if (name := self._header_of[node]) is not None:
+                times[name] = times.get(name, 0) + ns
+        return times
+
+    def headers_read(self, process: Process) -> set[str]:
+        return {*(self.edges(process) or self.flat_ns(process))} - {SOURCE}
+
+
+def reached(edges: Edges, without: Container[str] = (), starts: Iterable[str] = (SOURCE,)) -> dict[str, str]:
+    """Each file that is read if those in `without` are not, with the one before it on a shortest chain."""
+    before = dict.fromkeys(starts, SOURCE)
+    queue = deque(before)
+    while queue:
+        includer = queue.popleft()
+        for header in edges.get(includer, ()):
+            if header not in before and header not in without:
+                before[header] = includer
+                queue.append(header)
+    return before
+
+
+def shortest_chain(edges: Edges, headers: Container[str]) -> list[str] | None:
+    """The headers through which the source file reaches one of these, outermost first."""
+    before = reached({includer: sorted(included) for includer, included in edges.items()})
+    file = next((header for header in before if header in headers), None)
+    if file is None:
+        return None
+    chain = []
+    while (file := before[file]) != SOURCE:
+        chain.append(file)
+    return chain[::-1]

@@ -9,8 +9,10 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
 
 from passtime.analysis.kinds import HEADER, shown_names
+from passtime.analysis.patterns import match_names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.tree import ROOT
 
 SOURCE = ""
 Edges = Mapping[str, Collection[str]]
@@ -21,6 +23,13 @@ class IncludeGraphs:
     def __init__(self, profile: Profile) -> None:
         self._names = profile.names
         self._shown = shown_names(profile, HEADER)
+        self.headers = set(self._shown.values())
+
+    def matching(self, pattern: str) -> set[str]:
+        """A header answers to the name that reports show, and to those that the compiler gave it."""
+        stored = self._names.subject_names
+        exact = {name for label, name in self._shown.items() if stored[label] == pattern}
+        return exact or match_names(self.headers, pattern, HEADER)
 
     @cached_property
     def _inclusions(self) -> list[tuple[str, list[str]]]:
@@ -46,6 +55,16 @@ class IncludeGraphs:
     def edges(self, process: Process) -> Edges | None:
         """None if the compile has no graph."""
         return dict(map(self._inclusions.__getitem__, process.includes)) if process.includes else None
+
+    def first_inclusions(self, process: Process) -> Edges:
+        """All that a trace tells of the graph."""
+        edges: dict[str, set[str]] = {SOURCE: set()}
+        for node in self._names.nesting.with_ancestors(process.subjects.node):
+            if (name := self._header_of[node]) is not None:
+                above = self._names.nesting.parents[node]
+                edges.setdefault(SOURCE if above == ROOT else self._header_of[above] or SOURCE, set()).add(name)
+                edges.setdefault(name, set())
+        return edges
 
     def flat_ns(self, process: Process) -> dict[str, int]:
         """For each header that has time or entries in the compile."""

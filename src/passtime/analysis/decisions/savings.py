@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from passtime.analysis.budget.include_graph import IncludeGraphs, reached
-from passtime.analysis.kinds import HEADER
-from passtime.analysis.patterns import match_passes
+from passtime.analysis.budget.include_graph import SOURCE, IncludeGraphs, reached
+from passtime.analysis.kinds import FILE, HEADER, whole_subjects
+from passtime.analysis.patterns import match_names, match_passes
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
@@ -25,6 +25,8 @@ class Change(Struct, frozen=True):
     """Pairs of a pattern of passes and how many times as fast they become. Removal is infinite."""
     subjects: tuple[tuple[str, str], ...] = ()
     """Pairs of a kind and a pattern, whose time goes altogether."""
+    includes: tuple[tuple[str, str], ...] = ()
+    """Pairs of patterns, for a file and for a header that it no longer includes."""
 
 
 class Saving(NamedTuple):
@@ -40,15 +42,15 @@ class Pricing:
     """Time inside several of the changed passes and subjects is saved once, at the greatest speed-up."""
 
     def __init__(self, profile: Profile, change: Change) -> None:
-        kinds = {kind for kind, _ in change.subjects}
+        kinds = {kind for kind, _ in change.subjects} | ({HEADER} if change.includes else set())
         if HEADER in kinds and (change.speedups or len(kinds) > 1):
             raise PasstimeError(
                 "Headers cannot be priced together with passes or other subjects: a trace does not tell how "
                 "much time they share. Price them one after the other."
             )
         self._profile = profile
-        self._graphs = IncludeGraphs(profile) if HEADER in kinds else None
-        self._selection = Selection(profile, Query(subjects=change.subjects)) if change.subjects else None
+        self._headers = HeaderRemoval(profile, change) if HEADER in kinds else None
+        self._selection = Selection(profile, Query(subjects=change.subjects)) if kinds - {HEADER} else None
         self._shares: dict[int, float] = {}
         """By label, the share of a pass's cumulative time that goes."""
         for pattern, factor in change.speedups:
@@ -63,8 +65,8 @@ class Pricing:
         if selection and selection.takes_whole(process):
             whole_ns = process.passes_ns + (process.unattributed_ns or 0)
             return Saving(whole_ns, whole_ns, removes_process=True)
-        if selection and self._graphs:
-            return _without_headers(process, selection, self._graphs)
+        if self._headers:
+            return self._headers.saving(process)
         calls, shares = process.calls, self._by_node
         changed = compress(zip(calls.node, calls.flat_ns, strict=True), map(shares.__getitem__, calls.node))
         sure_ns = sum(_part(ns, shares[node]) for node, ns in changed) + self._on_subjects(process)
@@ -93,7 +95,7 @@ class Pricing:
         return not process.includes and self.saving(process).most_ns > 0
 
     def warnings(self) -> Iterator[str]:
-        if self._graphs and (count := sum(map(self._lacks_graph, self._profile.processes))):
+        if self._headers and (count := sum(map(self._lacks_graph, self._profile.processes))):
             where = "1 compile has" if count == 1 else f"{count:,} compiles have"
             yield (
                 f"The saving is an upper bound: {where} no include graph, so what the header includes may be "
@@ -117,16 +119,27 @@ class Pricing:
             )
 
 
-def _without_headers(process: Process, selection: Selection, graphs: IncludeGraphs) -> Saving:
-    """What goes with the chosen headers is what nothing else brings in."""
-    flat_ns, removed = graphs.flat_ns(process), selection.chosen[HEADER]
-    if edges := graphs.edges(process):
-        gone = reached(edges).keys() - reached(edges, without=removed).keys()
-        return Saving(ns := sum(flat_ns.get(header, 0) for header in gone), ns)
-    inside = map((selection.in_subjects or []).__getitem__, process.subjects.node)
-    return Saving(
-        sum(flat_ns.get(header, 0) for header in removed), sum(compress(process.subjects.flat_ns, inside))
-    )
+class HeaderRemoval:
+    """What goes with a header, or with one #include of it, is what nothing else brings in."""
+
+    def __init__(self, profile: Profile, change: Change) -> None:
+        self._graphs = graphs = IncludeGraphs(profile)
+        files = {*graphs.headers, *whole_subjects(profile, FILE)}
+        self._removed = {name for _, pattern in change.subjects for name in graphs.matching(pattern)}
+        self._cuts = [(match_names(files, file, FILE), graphs.matching(header)) for file, header in change.includes]
+
+    def saving(self, process: Process) -> Saving:
+        graphs = self._graphs
+        flat_ns, edges = graphs.flat_ns(process), graphs.edges(process)
+        is_known = edges is not None
+        edges = edges or graphs.first_inclusions(process)
+        kept = dict(edges)
+        for includers, headers in self._cuts:
+            for file in kept.keys() & {*includers, *([SOURCE] if process.file in includers else [])}:
+                kept[file] = [header for header in kept[file] if header not in headers]
+        gone = reached(edges).keys() - reached(kept, without=self._removed).keys()
+        most_ns = sum(flat_ns.get(header, 0) for header in gone)
+        return Saving(most_ns if is_known else sum(flat_ns.get(header, 0) for header in self._removed), most_ns)
 
 
 def _part(ns: int, share: float) -> int:

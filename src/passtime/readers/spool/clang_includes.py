@@ -9,7 +9,7 @@ from functools import cache
 
 from passtime.model.includes import SOURCE
 from passtime.model.process import Process
-from passtime.readers.spool.graphs import Graph, Graphs
+from passtime.readers.spool.include_graphs import Graph, GraphCollector
 from passtime.readers.spool.records import value_of
 
 SUFFIX = ".includes"
@@ -19,7 +19,7 @@ _EDGE = re.compile(r"^  header_(\d+) -> header_(\d+);$", re.MULTILINE)
 _ESCAPE = re.compile(r'\\([\\{}<>|"])')
 
 
-def add_includes(process: Process, records: list[str], graphs: Graphs) -> None:
+def add_includes(process: Process, records: list[str], graphs: GraphCollector) -> None:
     folder, source, sysroot, dot = (value_of(records, letter) or "" for letter in "DMYG")
     if not dot.endswith("}\n"):
         return

@@ -13,13 +13,13 @@ import os
 from passtime.model.includes import SOURCE
 from passtime.model.tree import ROOT
 from passtime.readers.building.tally import Tally
-from passtime.readers.spool.graphs import Graph, Graphs
+from passtime.readers.spool.include_graphs import Graph, GraphCollector
 from passtime.readers.spool.records import value_of
 
 _QUOTED, _ANGLED, _NEXT = '"<N'
 
 
-def read_headers(records: list[str], graphs: Graphs, tally: Tally) -> Graph:
+def read_headers(records: list[str], graphs: GraphCollector, tally: Tally) -> Graph:
     """Adds the headers' times to the tally."""
     folder, names = value_of(records, "D") or "", graphs.names
     times = map(int, (value_of(records, "H") or "").split())
@@ -49,7 +49,7 @@ def read_headers(records: list[str], graphs: Graphs, tally: Tally) -> Graph:
 class _Search:
     """GCC does not tell which file a skipped #include meant, but it is one that has been entered before."""
 
-    def __init__(self, graphs: Graphs, folder: str) -> None:
+    def __init__(self, graphs: GraphCollector, folder: str) -> None:
         self._graphs, self._folder = graphs, folder
         self._entered: dict[int, str] = {}
         self._found: dict[tuple[str, str], int] = {}

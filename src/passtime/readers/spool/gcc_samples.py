@@ -25,7 +25,7 @@ from passtime.readers.building.proportion import divide
 from passtime.readers.building.tally import Tally
 from passtime.readers.formats.gcc_rows import TOOL
 from passtime.readers.spool.gcc_includes import read_headers
-from passtime.readers.spool.graphs import Graphs
+from passtime.readers.spool.include_graphs import GraphCollector
 from passtime.readers.spool.records import take_records, value_of
 
 PERIOD_NS = 1_000_000
@@ -48,7 +48,7 @@ _ARGUMENTS = re.compile("<[^<>]*>")
 _SPECIAL_MEMBER = re.compile(r"::__([cd])t_\w* ")
 
 
-def add_subjects(process: Process, table: Path, graphs: Graphs, most: int | None, delete: bool) -> int:
+def add_subjects(process: Process, table: Path, graphs: GraphCollector, most: int | None, delete: bool) -> int:
     """`process` has its passes, from the table at that path. Returns the time that naming took.
 
     `most` bounds the templates and the functions.

@@ -21,7 +21,7 @@ from passtime.readers.formats.traces import Timed, TraceBatch
 from passtime.readers.spool import clang_includes, gcc_samples, journal
 from passtime.readers.spool.clocks import slow_down
 from passtime.readers.spool.events import Event
-from passtime.readers.spool.graphs import Graphs
+from passtime.readers.spool.include_graphs import GraphCollector
 from passtime.readers.spool.manifest import Manifest
 from passtime.readers.spool.records import take_records
 
@@ -54,7 +54,7 @@ class Timings:
         self._tables: list[tuple[Process, Process, int]] = []
         """Each process, its table, and the time that naming its subjects took."""
         self._table_rows = 0
-        self._graphs = Graphs(self._table_names)
+        self._graphs = GraphCollector(self._table_names)
 
     def add(self, process: Process, event: Event) -> None:
         tool, path = event.texts[0], self._spool / _key(event)

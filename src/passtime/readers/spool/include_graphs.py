@@ -21,7 +21,7 @@ class Graph:
     system: set[int] = field(default_factory=set)
 
 
-class Graphs:
+class GraphCollector:
     """A compile that uses a precompiled header reads all that went into that, as if it included it itself."""
 
     def __init__(self, names: Names) -> None:

@@ -32,7 +32,7 @@ class IncludeGraphs:
         return exact or match_names(self.headers, pattern, HEADER)
 
     @cached_property
-    def _inclusions(self) -> list[tuple[str, list[str]]]:
+    def inclusions(self) -> list[tuple[str, list[str]]]:
         shown = self._shown
         return [
             (shown.get(header, SOURCE), [shown.get(label, SOURCE) for label in included])
@@ -54,7 +54,7 @@ class IncludeGraphs:
 
     def edges(self, process: Process) -> Edges | None:
         """None if the compile has no graph."""
-        return dict(map(self._inclusions.__getitem__, process.includes)) if process.includes else None
+        return dict(map(self.inclusions.__getitem__, process.includes)) if process.includes else None
 
     def first_inclusions(self, process: Process) -> Edges:
         """All that a trace tells of the graph."""

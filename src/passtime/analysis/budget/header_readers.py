@@ -1,0 +1,49 @@
+"""Which compiles read each header, and so what a change to it would rebuild."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from passtime.analysis.budget.include_graph import SOURCE, IncludeGraphs
+from passtime.model.process import Process
+
+MOST_INCLUDERS = 5
+
+
+class Includer(Struct, gc=False, frozen=True):
+    name: str
+    """A header or a source file that has an #include of it."""
+    count: int
+    """Of the compiles in which it has."""
+
+
+class Readers:
+    """A compile without an include graph counts for the headers that its trace has."""
+
+    def __init__(self, graphs: IncludeGraphs, processes: Iterable[Process]) -> None:
+        self.file_counts = Counter[str]()
+        self.rebuild_ns = Counter[str]()
+        self._includers = defaultdict[str, Counter[str]](Counter)
+        by_file = defaultdict[str | None, set[str]](set)
+        uses = Counter[int]()
+        for process in processes:
+            headers, work_ns = graphs.headers_read(process), process.work_ns or process.passes_ns
+            for header in headers:
+                self.rebuild_ns[header] += work_ns
+            self.file_counts.update(headers - by_file[process.file])
+            by_file[process.file] |= headers
+            uses.update(process.includes or ())
+            for header in (graphs.edges(process) or {}).get(SOURCE, ()):
+                self._includers[header][process.file or process.program] += 1
+        for number, count in uses.items():
+            includer, included = graphs.inclusions[number]
+            for header in included if includer != SOURCE else ():
+                self._includers[header][includer] += count
+
+    def includers(self, header: str) -> list[Includer]:
+        """The commonest, skipped includes too."""
+        counts = self._includers.get(header, Counter())
+        best = heapq.nsmallest(MOST_INCLUDERS, counts, key=lambda name: (-counts[name], name))
+        return [Includer(name, counts[name]) for name in best]

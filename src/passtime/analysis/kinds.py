@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from itertools import compress, count
 
+from passtime.analysis import rust
 from passtime.analysis.cxx import collapsed, demangled, plain_name
+from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
 from passtime.model.names import Names
+from passtime.model.process import WHOLE_KINDS
 from passtime.model.profile import Profile
 
 FILE = "file"
@@ -18,35 +21,59 @@ SETS = {"template-set": "template", "function-set": FUNCTION}
 def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     """The name to report for each subject label of a kind. Labels with the same name are one subject.
 
-    It can be empty: compiled files have no labels, and only templates are in function sets.
+    It can be empty: subjects of whole processes have no labels, and only generics are in function sets.
     A kind that the profile lacks is an error.
     """
     stored = _stored(profile.names, kind)
     if stored:
-        return _functions(stored, str) if kind == FUNCTION else stored
+        return _function_names(stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
         if SETS[kind] == FUNCTION:
-            return {label: name for label, name in _functions(stored, collapsed).items() if "<$>" in name}
+            return _function_sets(stored)
         return dict(zip(stored, map(collapsed, stored.values()), strict=True))
-    if kind == FILE and compiled_files(profile):
+    if whole_subjects(profile, kind):
         return {}
+    raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {_remedy(profile, kind)}")
+
+
+def _remedy(profile: Profile, kind: str) -> str:
     kinds = kinds_in(profile)
     kinds.update(name for name, base in SETS.items() if base in kinds)
-    remedy = f"Its kinds are: {', '.join(sorted(kinds))}." if kinds else "Give a timer one with `subject=`."
-    raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {remedy}")
+    tools = sorted({tool for tool, _ in profile.names.passes})
+    hints = (compiler_of(tool).missing_subjects.get(SETS.get(kind, kind)) for tool in tools)
+    parts = [*filter(None, hints), *([f"Its kinds are: {', '.join(sorted(kinds))}."] if kinds else [])]
+    return " ".join(parts) or "Give a timer one with `subject=`."
 
 
 def kinds_in(profile: Profile) -> set[str]:
-    return {*profile.names.subject_kinds, *([FILE] if compiled_files(profile) else [])}
+    return {*profile.names.subject_kinds, *(kind for kind in WHOLE_KINDS if whole_subjects(profile, kind))}
 
 
-def compiled_files(profile: Profile) -> set[str]:
-    return {process.file for process in profile.processes if process.file is not None}
+def whole_subjects(profile: Profile, kind: str) -> set[str]:
+    """Those that are around all the work of some process, as a compiled file is."""
+    return {name for process in profile.processes if (name := process.whole_subject(kind)) is not None}
 
 
 def _stored(names: Names, kind: str) -> dict[int, str]:
     labels = compress(count(), map(kind.__eq__, names.subject_kinds))
     return {label: names.subject_names[label] for label in labels}
+
+
+def _by_language(stored: dict[int, str]) -> tuple[dict[int, str], dict[int, str]]:
+    """Rust's functions, and all others."""
+    of_rust = {label: name for label, name in stored.items() if rust.is_rust(name)}
+    return of_rust, {label: name for label, name in stored.items() if label not in of_rust}
+
+
+def _function_names(stored: dict[int, str]) -> dict[int, str]:
+    of_rust, others = _by_language(stored)
+    return _functions(others, str) | {label: rust.path_of(name) for label, name in of_rust.items()}
+
+
+def _function_sets(stored: dict[int, str]) -> dict[int, str]:
+    of_rust, others = _by_language(stored)
+    sets = {label: name for label, name in _functions(others, collapsed).items() if "<$>" in name}
+    return sets | rust.generic_functions(of_rust)
 
 
 def _functions(stored: dict[int, str], spell: Callable[[str], str]) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 from itertools import compress
 
-from passtime.analysis.kinds import FILE, compiled_files, shown_names
+from passtime.analysis.kinds import shown_names, whole_subjects
 from passtime.analysis.patterns import NoMatchError, match_names, match_passes
 from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
@@ -37,13 +37,16 @@ class Selection:
         focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
         self.in_focus = profile.names.calls.inside(focused)
         """For each node of the profile's call tree."""
-        self._files: set[str] = set()
+        self._wholes: dict[str, set[str]] = {}
+        """By kind, the chosen subjects that are around whole processes."""
         self.in_subjects = self._choose_subjects() if query.subjects else None
         """For each node of the profile's subject tree, or None if the query names no subject."""
 
     def takes_whole(self, process: Process) -> bool:
         """Whether all of the process's work is on the chosen subjects."""
-        return self.in_subjects is None or process.file in self._files
+        return self.in_subjects is None or any(
+            process.whole_subject(kind) in names for kind, names in self._wholes.items()
+        )
 
     def reaches(self, process: Process) -> bool:
         """Whether the process has a focused pass, if there is a focus."""
@@ -59,7 +62,7 @@ class Selection:
             return process.calls
         tags = process.tags
         kept = [self.in_subjects[node] for node in tags.subject_node]
-        return filtered(Times(tags.node, tags.flat_ns, tags.count), kept)
+        return filtered(Times(tags.node, tags.flat_ns, tags.count, tags.allocated_bytes), kept)
 
     def unattributed_ns(self, process: Process) -> int | None:
         return process.unattributed_ns if self.takes_whole(process) and not self.query.focus else 0
@@ -110,12 +113,12 @@ class Selection:
         chosen: set[int] = set()
         for kind, pattern in self.query.subjects:
             shown = shown_names(self.profile, kind)
-            known = {*shown.values(), *(compiled_files(self.profile) if kind == FILE else ())}
+            wholes = whole_subjects(self.profile, kind)
             exact = {name for label, name in shown.items() if stored[label] == pattern}
-            found = exact or match_names(known, pattern, kind)
+            found = exact or match_names({*shown.values(), *wholes}, pattern, kind)
             chosen.update(label for label, name in shown.items() if name in found)
-            if kind == FILE:
-                self._files |= found
+            if wholes:
+                self._wholes.setdefault(kind, set()).update(found)
         return self.profile.names.nesting.inside(chosen)
 
 
@@ -133,4 +136,5 @@ def filtered(times: Times, kept: list[bool]) -> Times:
         indices(compress(times.node, kept)),
         amounts(compress(times.flat_ns, kept)),
         amounts(compress(times.count, kept)),
+        times.allocated_bytes and amounts(compress(times.allocated_bytes, kept)),
     )

@@ -1,10 +1,10 @@
 """All that passtime knows of each native compiler, as data. General code consults this, and names none."""
 
-from passtime.compilers import clang, gcc, go, lld, rustc
+from passtime.compilers import clang, gcc, go, lld, rustc, tsc
 from passtime.compilers.record import Compiler
 
 COMPILERS: dict[str, Compiler] = {
-    module.COMPILER.name: module.COMPILER for module in (clang, gcc, lld, rustc, go)
+    module.COMPILER.name: module.COMPILER for module in (clang, gcc, lld, rustc, go, tsc)
 }
 
 _UNKNOWN = Compiler("")

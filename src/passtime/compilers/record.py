@@ -32,6 +32,11 @@ class Compiler(Struct, frozen=True):
     ends_have_stated_totals: bool = False
     """Whether the stated totals of those passes count too. They must not overlap."""
 
+    missing_subjects: Mapping[str, str] = {}
+    """By a kind of subject, what to do about a profile that has none."""
+    subject_notes: Mapping[str, str] = {}
+    """By a kind of subject, how to read its table."""
+
     untimed: Mapping[str, str] = {}
     """By a reason that only its own file in launch/preload/ logs, what that means."""
     unfollowed: str | None = None

@@ -20,6 +20,15 @@ COMPILER = Compiler(
         *("codegen_crate", "codegen_module*", "codegen_copy_*", "compile_codegen_unit", "LLVM_*"),
         *("target_machine_factory*", "finish_ongoing_codegen"),
     ),
+    missing_subjects={
+        "macro": "rustc times only procedural macros, under `passtime run` or -Z self-profile-events=args.",
+        "function": "rustc names functions only where it generates code. Try `passtime run --llvm-passes`.",
+    },
+    subject_notes={
+        "macro": "A macro's time is its expansion, without the compiling of what it expands to.",
+        "function": "A Rust function's count is its instances. Its time is the generating of their LLVM IR, "
+        "and with `run --llvm-passes` its optimising too.",
+    },
     untimed={
         "own profile": "it was given -Z self-profile already. `passtime report` reads those files.",
         "refused": "it did not accept -Z self-profile. passtime needs rustc 1.80 or later.",

@@ -6,6 +6,9 @@ from passtime.model.blocks import BlockCounts
 from passtime.model.steps import Step
 from passtime.model.tables import Spans, Stated, Tags, Times
 
+WHOLE_KINDS = ("file", "crate", "project")
+"""The kinds of subject that can be around all of a process's work. Each is a field of `Process`."""
+
 
 class Source(Struct, frozen=True, order=True):
     """What the times of a process mean."""
@@ -41,6 +44,8 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     """What the process compiled: the `file` subject of all its work."""
     crate: str | None = None
     """The Rust crate that it helped to build: the `crate` subject of all its work."""
+    project: str | None = None
+    """The TypeScript project that it built: the `project` subject of all its work."""
     step: Step | None = None
     source: Source | None = None
     """None for a process that has no timers, whose one row is its CPU time."""
@@ -79,6 +84,10 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     """Under `run`, the command's own process has the counts of all."""
     counters: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    def whole_subject(self, kind: str) -> str | None:
+        """The subject of this kind that is around all of its work."""
+        return getattr(self, kind) if kind in WHOLE_KINDS else None
 
     @property
     def passes_ns(self) -> int:

@@ -42,6 +42,7 @@ class Tags(Struct):
     subject_node: IntArray = field(default_factory=indices)
     flat_ns: IntArray = field(default_factory=amounts)
     count: IntArray = field(default_factory=amounts)
+    allocated_bytes: IntArray | None = None
 
 
 class Stated(Struct):

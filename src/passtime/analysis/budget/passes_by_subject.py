@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from passtime.analysis.kinds import FILE, compiled_files, shown_names
+from passtime.analysis.kinds import shown_names, whole_subjects
 from passtime.analysis.selection import Selection
 from passtime.model.names import Pass
+from passtime.model.process import WHOLE_KINDS
 from passtime.model.tree import ROOT
 
 _NONE = -1
@@ -25,7 +26,10 @@ class Crossing:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         tree = selection.profile.names.calls
-        tagged = set().union(*(p.calls.node if p.file else p.tags.node for p in selection.profile.processes))
+        tagged: set[int] = set()
+        for process in selection.profile.processes:
+            is_whole = any(map(process.whole_subject, WHOLE_KINDS))
+            tagged.update(process.calls.node if is_whole else process.tags.node)
         opened: list[tuple[int, int]] = []
         innermost: list[tuple[int, int]] = []
         for node in tagged:
@@ -47,8 +51,8 @@ class KindCrossing:
         selection = crossing.selection
         self._passes = selection.names.passes
         shown = shown_names(selection.profile, kind)
-        files = sorted(compiled_files(selection.profile)) if kind == FILE else []
-        self._names = list(dict.fromkeys([*shown.values(), *files]))
+        wholes = sorted(whole_subjects(selection.profile, kind))
+        self._names = list(dict.fromkeys([*shown.values(), *wholes]))
         self._numbers = {name: number for number, name in enumerate(self._names)}
         times = csr_array((crossing.opened.shape[1], len(self._names)), dtype=np.int64)
         if parts := list(self._entries(selection, kind, shown)):
@@ -81,9 +85,9 @@ class KindCrossing:
                 ns = ns * chosen[places]
             subjects = innermost[places]
             yield nodes, subjects, ns
-            if kind == FILE and process.file is not None:
-                # The compiled file has all the time that no file inside it has.
-                own, calls = self._numbers[process.file], selection.calls(process)
+            if (whole := process.whole_subject(kind)) is not None:
+                # It has all the time that no subject of its kind inside it has.
+                own, calls = self._numbers[whole], selection.calls(process)
                 yield _numbers(calls.node), np.full(len(calls.node), own), _numbers(calls.flat_ns)
                 yield nodes, np.where(subjects == _NONE, _NONE, own), -ns
 

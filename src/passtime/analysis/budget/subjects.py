@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process
 from passtime.analysis.budget.includes import Chain, commonest_chains
-from passtime.analysis.kinds import FILE, HEADER, shown_names
+from passtime.analysis.kinds import HEADER, shown_names
 from passtime.analysis.selection import Selection, filtered
-from passtime.model.process import Process
+from passtime.model.process import WHOLE_KINDS, Process
 from passtime.model.sums import add_up, add_up_known, plus
 from passtime.model.tables import UNKNOWN, Times, amounts
 from passtime.model.tree import ROOT, Tree
@@ -33,7 +33,9 @@ class SubjectRow(Struct, gc=False):
     count: int | None
 
 
-class FileRow(SubjectRow, gc=False):
+class WholeRow(SubjectRow, gc=False):
+    """Of a kind that can be around whole processes, such as a file or a crate."""
+
     frontend_ns: int | None = None
     backend_ns: int | None = None
 
@@ -90,12 +92,14 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     if kind == HEADER:
         chains = commonest_chains(own.tree, flat, counts, own.names)
         rows = [HeaderRow(*row, chains[label]) for label, row in figures.items()]
-    elif kind == FILE:
-        files = {own.names[label]: FileRow(*row) for label, row in figures.items()}
+    elif kind in WHOLE_KINDS:
+        wholes = {own.names[label]: WholeRow(*row) for label, row in figures.items()}
         splits = front_and_back_by_process(selection)
         for process, table, split in zip(selection.profile.processes, tables, splits, strict=True):
-            _add_compiled_file(files, selection, process, table, own, split)
-        rows = list(files.values())
+            if (name := process.whole_subject(kind)) is not None:
+                row = wholes.setdefault(name, WholeRow(kind, name, 0, 0, 0))
+                _add_process(row, selection, process, table, own, split)
+        rows = [row for row in wholes.values() if row.count != 0 or row.cumulative_ns]
     else:
         rows = [SubjectRow(*row) for row in figures.values()]
     return _sorted(rows, selection)
@@ -135,26 +139,25 @@ def _times(selection: Selection, process: Process) -> Times:
     return filtered(times, [selection.in_subjects[node] for node in times.node])
 
 
-def _add_compiled_file(
-    files: dict[str, FileRow],
+def _add_process(
+    row: WholeRow,
     selection: Selection,
     process: Process,
     times: Times,
     own: _Kind,
     split: FrontAndBack | None,
 ) -> None:
-    """The file that a process compiled is one more subject, around all of its work."""
+    """The row's subject is around all of the process's work, and so around any others of its kind."""
     total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)
-    if process.file is None or (selection.query.selects and not total):
+    if selection.query.selects and not total:
         return
-    in_any_file = in_itself = 0
+    in_any = in_itself = 0
     for node, ns in zip(times.node, times.flat_ns, strict=True):
         if own.moved[node] != ROOT:
-            in_any_file += ns
-            if any(own.names[label] == process.file for label in own.tree.path(own.moved[node])):
+            in_any += ns
+            if any(own.names[label] == row.name for label in own.tree.path(own.moved[node])):
                 in_itself += ns
-    row = files.setdefault(process.file, FileRow(FILE, process.file, 0, 0, 0))
-    row.flat_ns += max(total - in_any_file, 0)
+    row.flat_ns += max(total - in_any, 0)
     row.cumulative_ns += max(total - in_itself, 0)
     if not in_itself:
         row.count = plus(row.count, 1)

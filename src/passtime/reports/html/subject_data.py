@@ -59,8 +59,9 @@ class Kind:
 def kinds_of(selection: Selection) -> Iterator[Kind]:
     """Those that have any of the selected time."""
     present = kinds_in(selection.profile)
-    # Without templates, angle brackets are not template arguments: Python has `f.<locals>.g`.
-    present.update(name for name, base in SETS.items() if {base, "template"} <= present)
+    # Without templates or crates, angle brackets are not generic arguments: Python has `f.<locals>.g`.
+    if present & {"template", "crate"}:
+        present.update(name for name, base in SETS.items() if base in present)
     crossing = Crossing(selection)
     ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:

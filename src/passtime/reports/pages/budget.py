@@ -4,8 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from passtime.analysis.budget.totals import Budget
-from passtime.analysis.kinds import FILE, HEADER
+from passtime.analysis.kinds import HEADER, SETS
+from passtime.compilers import compiler_of
 from passtime.model.measures import INSTRUCTIONS, TIME
+from passtime.model.process import WHOLE_KINDS
 from passtime.reports.humanize import counted, headline, percent, shortened
 from passtime.reports.page import Page
 from passtime.reports.pages.budget_tables import STATED_MARK, tables
@@ -64,9 +66,12 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield f"Selected: {amount} {', '.join(parts)}."
     elif whole.name == "passes":
         yield f"Work is unknown, so percentages are of the {show(whole.amount)} in passes."
-    if budget.front_and_back and query.by in (None, FILE) and not query.focus:
+    if budget.front_and_back and query.by in (None, *WHOLE_KINDS) and not query.focus:
         front, back = (_with_share(ns, budget) for ns in budget.front_and_back)
         yield f"Front end {front}, back end {back}."
+    if budget.subjects and query.by:
+        compilers = map(compiler_of, sorted({row.tool for row in budget.passes}))
+        yield from filter(None, (each.subject_notes.get(SETS.get(query.by, query.by)) for each in compilers))
     if budget.subjects and query.by != HEADER and not query.selects:
         yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
     if budget.hidden_wrappers and (query.by is None or query.view or query.callers):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from passtime.analysis.budget.call_tree import TreeRow
 from passtime.analysis.budget.passes import PassRow
-from passtime.analysis.budget.subjects import FileRow, SubjectRow
+from passtime.analysis.budget.subjects import SubjectRow, WholeRow
 from passtime.analysis.budget.totals import Budget
-from passtime.analysis.kinds import FILE
 from passtime.model.measures import ALLOCATION, EXTRAS, TIME, Measure
+from passtime.model.process import WHOLE_KINDS
 from passtime.reports.page import Cell, Column, Unit
 
 COUNT = Column("count", "count", Unit.COUNT, spare=4)
@@ -97,9 +97,9 @@ def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumu
         Column("frontend_ns", "front end", whole.measure, is_minor=True),
         Column("backend_ns", "back end", whole.measure, is_minor=True),
     ]
-    if any(isinstance(row, FileRow) and row.frontend_ns is not None for row in rows):
+    if any(isinstance(row, WholeRow) and row.frontend_ns is not None for row in rows):
         return [*costs, replace(second, spare=5), COUNT, *front_and_back]
-    return [*costs, second, replace(COUNT, spare=1), *(front_and_back if kind == FILE else [])]
+    return [*costs, second, replace(COUNT, spare=1), *(front_and_back if kind in WHOLE_KINDS else [])]
 
 
 def task_columns(whole: Whole) -> list[Column]:

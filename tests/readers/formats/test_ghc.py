@@ -1,4 +1,6 @@
 import json
+import re
+from collections import Counter
 
 import pytest
 
@@ -134,3 +136,14 @@ def test_only_modules_are_subjects_and_a_splice_gets_a_warning():
 def test_what_a_build_tool_puts_before_each_line_is_no_part_of_a_name(margin):
     text = sample("ghc-timings/ghc90-v2.txt")
     assert reported("".join(margin + line for line in text.splitlines(True))) == reported(text)
+
+
+def test_a_module_has_its_own_allocation():
+    text = sample("ghc-timings/ghc90-ddump-timings.txt")
+    allocated = Counter()
+    for name, size in re.findall(r"^(.*) \[Main\]: alloc=(\d+)", text, re.MULTILINE):
+        allocated[name] += int(size)
+    data = json.loads(invoke(text, "--subject=module=Main", "--sort=allocation", "--format=json").stdout)
+    assert [(row["name"], row["allocated_bytes"]) for row in data["passes"]] == allocated.most_common()
+    assert sum(allocated.values()) < sum(row["allocated_bytes"] for row in reported(text)["passes"].values())
+    assert not any("allocation" in warning for warning in data["warnings"])

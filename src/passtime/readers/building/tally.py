@@ -45,6 +45,7 @@ class Tally:
         self._subject_counts: Figures = {}
         self._tag_ns: dict[tuple[int, int], int] = {}
         self._tag_counts: dict[tuple[int, int], int] = {}
+        self._tag_allocated: dict[tuple[int, int], int] = {}
 
     @property
     def passes_ns(self) -> int:
@@ -71,8 +72,9 @@ class Tally:
     ) -> None:
         """Add flat time and entries to a call node, and tag them with a subject if one is given."""
         if allocated_bytes is not None or self._allocated:
-            before = self._allocated.get(node) if node in self._flat_ns else 0
-            self._allocated[node] = sum_if_known(before, allocated_bytes)
+            _add_size(self._allocated, self._flat_ns, node, allocated_bytes)
+            if subject_node != ROOT:
+                _add_size(self._tag_allocated, self._tag_ns, (node, subject_node), allocated_bytes)
         _add(self._flat_ns, self._counts, node, flat_ns, count)
         if subject_node != ROOT:
             _add(self._tag_ns, self._tag_counts, (node, subject_node), flat_ns, count)
@@ -108,7 +110,8 @@ class Tally:
             return self.fill(process)
         self.add_subject(subject_node, passes_ns, 1)
         calls = self.fill(process).calls
-        process.tags = Tags(calls.node, indices([subject_node]) * len(calls.node), calls.flat_ns, calls.count)
+        subject_nodes = indices([subject_node]) * len(calls.node)
+        process.tags = Tags(calls.node, subject_nodes, calls.flat_ns, calls.count, calls.allocated_bytes)
         return process
 
     def fill(self, process: Process) -> Process:
@@ -118,9 +121,8 @@ class Tally:
         process.tags = _NO_TAGS
         if tags := self._tag_ns:
             nodes, subject_nodes = map(indices, zip(*tags, strict=True))
-            process.tags = Tags(
-                nodes, subject_nodes, _column(tags.values()), _column(self._tag_counts.values())
-            )
+            counts, sizes = _column(self._tag_counts.values()), _sizes(tags, self._tag_allocated)
+            process.tags = Tags(nodes, subject_nodes, _column(tags.values()), counts, sizes)
         if self._stated_ns:
             process.stated = self._stated_table()
         return process
@@ -176,16 +178,23 @@ def _add(times: dict[_Key, int], counts: dict[_Key, int], key: _Key, ns: int, co
         times[key], counts[key] = ns, UNKNOWN if count is None else count
 
 
+def _add_size(sizes: dict[_Key, int], times: dict[_Key, int], key: _Key, size: int | None) -> None:
+    """Call it before the row's time is added."""
+    sizes[key] = sum_if_known(sizes.get(key) if key in times else 0, size)
+
+
+def _sizes(keys: dict[_Key, int], sizes: dict[_Key, int]) -> IntArray | None:
+    return _beside(keys, sizes) if sizes and any(map(UNKNOWN.__ne__, sizes.values())) else None
+
+
 def _times(flat_ns: Figures, counts: Figures, allocated: Figures) -> Times:
     if not flat_ns:
         return _NO_TIMES
-    sizes = (
-        _beside(flat_ns, allocated) if allocated and any(map(UNKNOWN.__ne__, allocated.values())) else None
-    )
+    sizes = _sizes(flat_ns, allocated)
     return Times(indices(list(flat_ns)), _column(flat_ns.values()), _beside(flat_ns, counts), sizes)
 
 
-def _beside(keys: Figures, figures: Figures) -> IntArray:
+def _beside(keys: dict[_Key, int], figures: dict[_Key, int]) -> IntArray:
     return _column(map(figures.get, keys, repeat(UNKNOWN))) if figures else _UNKNOWN * len(keys)
 
 

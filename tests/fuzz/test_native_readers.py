@@ -75,7 +75,9 @@ def rustc_seeds():
                 some = some.replace(struct.pack("<Q", label), struct.pack("<Q", len(entries)))
                 entries += struct.pack("<QQ", len(entries), len(kept))
                 kept += strings[offset:].partition(b"\xff")[0].partition(b"\xfe")[0][:60] + b"\xff"
-            pages = enumerate([events[:8] + some, kept, entries])
+            # The function has the times of the first event, so it is inside that.
+            function = some[20:24] + bytes(4) + some[24:28] + bytes(4) + struct.pack("<Q", 1) + b"f"
+            pages = enumerate([events[:8] + some, kept, entries, function])
             yield data[:8] + b"".join(struct.pack("<BI", stream, len(page)) + page for stream, page in pages)
 
 

@@ -33,6 +33,8 @@ _OTHER_REMEDIES = {
     r"cargo|rustc": _RUST,
     r"actionlint": "micromamba install -c conda-forge actionlint",
     r"speedscope": "npm install --global speedscope",
+    r"tsc": "npm install --global typescript",
+    r"nvcc": "micromamba install -c conda-forge cuda-nvcc",
     r"python(\d\.\d+)": r"pyenv install \1",
 }
 

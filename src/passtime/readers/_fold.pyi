@@ -22,7 +22,7 @@ def rustc_reader() -> Reader: ...
 def feed(reader: Reader, data: bytes, /) -> None: ...
 def close(
     reader: Reader, span_limit: int, subject_limit: int, pauses: bytes, cpu_only: bool, /
-) -> list[tuple[Fold, str, str, str, str, str, int | None, int, int, int, list[str]]]:
+) -> list[tuple[Fold, str, str, str, str, str, str, int | None, int, int, int, list[str]]]:
     """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once.
 
     Passes lose the time that `pauses` (see fold/pauses.h) has as queued, and with `cpu_only` as blocked too.

@@ -131,6 +131,7 @@ def test_a_rustc_label_ends_before_its_arguments_and_a_codegen_unit_is_a_module(
         (b"MMPD\t\0\0\0", "no timed events. Was rustc killed"),
         (b"MMPD\x08\0\0\0" + RUST.read_bytes()[8:], "format version 8"),
         (RUST.read_bytes()[:-9], "cut off"),
+        (RUST.read_bytes() + struct.pack("<BIQQQ", 3, 24, 0, 1, 2**63), "a function is cut off"),
         (self_profile([(0, 0, 1)], splice(0) + b"\xff"), "expand without end"),
         (self_profile([(0, 0, 1)], b"a\xff", b'{"counter":{"name":"instructions:u"}}'), "not time"),
     ],

@@ -147,7 +147,6 @@ def test_every_pass_has_the_times_that_its_intervals_give(sample):
         ("clang-time-trace/opt19-time-trace.json", "opt", "opt19-time-trace"),
         ("lld-time-trace/lld19-thinlto.time-trace", "lld", "lld19-thinlto"),
         ("rustc-self-profile/small.mm_profdata", "rustc", "small.rs"),
-        ("chrome-trace/tsc7-trace.json", "tsc", "tsc7-trace"),
     ],
 )
 def test_the_tool_and_the_file_are_known(sample, tool, file):

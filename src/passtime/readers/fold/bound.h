@@ -7,7 +7,8 @@
 
 namespace passtime {
 
-constexpr Text OTHERS[] = {"(other headers)", "(other templates)", "(other functions)", "(other modules)"};
+constexpr Text OTHERS[] = {"(other headers)", "(other templates)", "(other functions)",
+                           "(other modules)", "(other macros)",    "(other files)"};
 
 template <typename Visit>
 void for_spans_with_subjects(Trace &trace, Visit visit) {

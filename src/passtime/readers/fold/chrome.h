@@ -5,6 +5,7 @@
 
 #include "llvm.h"
 #include "pieces.h"
+#include "tsc.h"
 
 namespace passtime {
 
@@ -42,6 +43,7 @@ class ChromeProcess {
             trace.is_void[module] = true;
             if (trace.file.empty()) trace.file = trace.subjects[module].text;
         }
+        if (trace.program == tsc::PROGRAM) tsc::join_relative_paths(trace);
         return std::move(trace);
     }
 
@@ -113,6 +115,7 @@ class ChromeProcess {
 
     simdjson_really_inline Span span_of(const Event &event, int64_t end) {
         Span span{event.ts, end, pass(event.name), NONE, false};
+        if (!event.path.empty() && trace.program == tsc::PROGRAM) tsc::take_path(trace, event.name, event.path, span);
         Text detail = event.detail;
         if (detail.empty()) return span;
         switch (details_[span.pass]) {

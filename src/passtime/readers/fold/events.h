@@ -17,6 +17,7 @@ constexpr int64_t ABSENT = INT64_MIN;
 struct Event {
     Text name, pid, tid;  // the ids as they are written, since some producers use strings
     Text detail;          // args.detail, or a process's args.name
+    Text path;            // tsc's args.path or args.configFilePath
     int64_t ts = ABSENT, dur = ABSENT, count = ABSENT;
     char phase = 0;
 };
@@ -98,6 +99,8 @@ class EventParser {
                     event.detail = text(argument.value());
                 else if (is(name, "count\""))
                     event.count = whole_number(argument.value());
+                else if (is(name, "path\"") || is(name, "configFilePath\""))
+                    event.path = text(argument.value());
             }
         }
     }

@@ -1,6 +1,8 @@
 // From one process's spans to the rows of model/tables.py, over trees of the process's own.
 #pragma once
 
+#include <utility>
+
 #include "bound.h"
 #include "nesting.h"
 #include "pauses.h"
@@ -132,8 +134,13 @@ class Fold {
         }
         if (frame.entered != NONE) open_subjects_[frame.entered]--;
         if (frame.subject_node != ROOT)
-            subject_rows.add(frame.subject_node, frame.flat_ns, frame.entered != NONE ? entries : 0);
+            subject_rows.add(frame.subject_node, frame.flat_ns, frame.entered != NONE ? counted(frame.entered, entries) : 0);
         stack_.pop_back();
+    }
+
+    int64_t counted(int32_t subject, int64_t entries) {
+        Counting &counting = trace.counting[subject];
+        return counting == Counting::ENTRIES ? entries : std::exchange(counting, Counting::NEVER) == Counting::ONCE;
     }
 
     void add_totals() {

@@ -37,8 +37,9 @@ Owned describe(std::unique_ptr<Fold> fold) {
     Owned warnings = list();
     for (const std::string &warning : trace.warnings) append(warnings, text(warning));
     return tuple(capsule(std::move(fold)), text(trace.pid), text(trace.tool), text(trace.program),
-                 text(trace.file), text(trace.metadata), trace.epoch_ns ? integer(*trace.epoch_ns) : none(),
-                 integer(own.start), integer(own.end), integer(own.hidden_ns), std::move(warnings));
+                 text(trace.file), text(trace.project), text(trace.metadata),
+                 trace.epoch_ns ? integer(*trace.epoch_ns) : none(), integer(own.start), integer(own.end),
+                 integer(own.hidden_ns), std::move(warnings));
 }
 
 Owned close(PyObject *arguments) {

@@ -5,12 +5,17 @@
 //     events   u64 kind, u64 label, u32 thread, u32 start, u32 end, u16 high end, u16 high start
 //     strings  UTF-8 up to 0xFF; 0xFE and a u64 id splice in another; 0x1E comes before each argument
 //     index    u64 id, u64 offset into the strings
+//
+// `run` appends a fourth stream, without the letters and the version. launch/preload/rustc_functions.c writes it.
+//
+//     functions  u64 start, u64 end, u64 length, and a symbol of that length
 #pragma once
 
 #include <simdjson.h>
 
 #include <unordered_map>
 
+#include "bound.h"
 #include "llvm.h"
 
 namespace passtime {
@@ -28,7 +33,7 @@ class RustcReader : public Reader {
             has_header_ = true;
         }
         for (size_t size; rest.size() >= 5 && rest.size() - 5 >= (size = little(rest.data() + 1, 4));) {
-            if (uint8_t(rest[0]) > INDEX) throw damaged("a page is of no known stream");
+            if (uint8_t(rest[0]) > FUNCTIONS) throw damaged("a page is of no known stream");
             streams_[uint8_t(rest[0])].append(rest.substr(5, size));
             rest.remove_prefix(5 + size);
         }
@@ -48,7 +53,9 @@ class RustcReader : public Reader {
 
         for (size_t at = 0; at < events.size(); at += RECORD_BYTES) add_event(events.data() + at);
         if (trace_.threads.empty()) throw no_events();
-        if (auto offset = offset_of(METADATA_ID)) trace_.metadata = expand(*offset, 1);
+        void_modules_as_functions();
+        add_functions();
+        if (auto offset = offset_of(METADATA_ID)) trace_.metadata = expand(*offset);
         trace_.tool = "rustc";
         std::vector<Trace> traces;
         traces.push_back(std::move(trace_));
@@ -56,12 +63,25 @@ class RustcReader : public Reader {
     }
 
   private:
-    enum Stream { EVENTS, STRINGS, INDEX };
+    enum Stream { EVENTS, STRINGS, INDEX, FUNCTIONS };
+    // Upkeep carries a query's label, but the query is not run: its result is hashed, loaded from the last
+    // build, or awaited from another thread. As in measureme, it adds time and no count.
+    enum EventKind { PLAIN, UPKEEP, LLVM_PASS };
+    // What an event's first argument is. `-Z self-profile-events=function-args` or `llvm` records it.
+    enum class Argument { UNUSED, MODULE, MACRO, IR_UNIT };
+    static constexpr Text CODEGEN = "codegen_module";
+    static constexpr size_t SPLICE_BYTES = 9, FUNCTION_BYTES = 24;
     static constexpr size_t HEADER_BYTES = 8, RECORD_BYTES = 32, MAX_SPLICES = 1000;
     static constexpr uint64_t VERSION = 9, METADATA_ID = 100'000'001, FIRST_OFFSET_ID = 100'000'003;
     // An end of this or more marks an instant or an integer, not a time.
     static constexpr int64_t NO_TIME = (int64_t{1} << 48) - 2;
     static constexpr char END = '\xFF', SPLICE = '\xFE', ARGUMENT = '\x1E';
+
+    struct Label {
+        int32_t pass;
+        Argument argument;
+        bool is_transform;  // one of LLVM's passes, and not of its analyses
+    };
 
     struct Meaning {
         int32_t pass, subject;
@@ -113,46 +133,156 @@ class RustcReader : public Reader {
         int64_t end = little(event + 24, 4) | little(event + 28, 2) << 32;
         if (end >= NO_TIME) return;
         if (end < start) throw damaged("an event ends before it starts");
-        Meaning meaning = meaning_of(little(event + 8, 8));
+        EventKind kind = kind_of(little(event, 8));
+        Meaning meaning = meaning_of(little(event + 8, 8), kind);
         size_t thread = thread_ids_.number(little(event + 16, 4), 0);
         if (thread == trace_.threads.size()) trace_.threads.emplace_back();
-        bool is_no_call = is_upkeep(little(event, 8));
-        trace_.threads[thread].passes.push_back({start, end, meaning.pass, meaning.subject, is_no_call});
+        trace_.threads[thread].passes.push_back({start, end, meaning.pass, meaning.subject, kind == UPKEEP});
     }
 
-    // Events of these kinds carry a query's label, but the query is not run: its result is hashed, loaded
-    // from the last build, or awaited from another thread. As in measureme, they add time and no count.
-    bool is_upkeep(uint64_t kind) {
-        std::optional<uint64_t> offset = offset_of(kind);
-        if (!offset) return false;
-        auto [known, is_new] = upkeep_.try_emplace(*offset);
+    EventKind kind_of(uint64_t id) {
+        std::optional<uint64_t> offset = offset_of(id);
+        if (!offset) return PLAIN;
+        auto [known, is_new] = kinds_.try_emplace(*offset, PLAIN);
         if (is_new) {
-            std::string name = expand(*offset, 1);
-            known->second = name == "IncrementalResultHashing" || name == "IncrementalLoadResult" ||
-                            name == "QueryBlocked";
+            std::string name = expand(*offset);
+            if (name == "IncrementalResultHashing" || name == "IncrementalLoadResult" || name == "QueryBlocked")
+                known->second = UPKEEP;
+            if (name == "LLVM Pass") known->second = LLVM_PASS;
         }
         return known->second;
     }
 
-    Meaning meaning_of(uint64_t id) {
+    // An event with arguments has a string of its own, which splices in parts that many events share.
+    Meaning meaning_of(uint64_t id, EventKind kind) {
         std::optional<uint64_t> offset = offset_of(id);
         // Real files have such ids, for queries whose results were never stored.
         if (!offset) return {trace_.pass("<unknown>"), NONE};
-        auto [known, is_new] = meanings_.try_emplace(*offset);
-        if (!is_new) return known->second;
-        std::string label = expand(*offset, 1);
-        known->second = {trace_.pass(label), NONE};
-        // With `-Z self-profile-events=args`, these name their codegen unit first.
-        if (label == "codegen_module" || llvm::starts_with(label, "LLVM_module_")) {
-            std::string whole = expand(*offset, 2);
-            if (whole.size() > label.size() + 1)
-                known->second.subject = trace_.subject(MODULE, Text(whole).substr(label.size() + 1));
+        const Label &label = label_at(shared_part(*offset), kind);
+        std::optional<uint64_t> argument = label.argument == Argument::UNUSED ? std::nullopt : next_part(*offset);
+        // A pass on functions that call each other has them all as its arguments.
+        if (!argument || (label.argument == Argument::IR_UNIT && next_part(*argument))) return {label.pass, NONE};
+        int32_t subject = subject_at(shared_part(*argument), label.argument);
+        if (label.is_transform && subject != NONE) trace_.is_void[subject] = false;
+        return {label.pass, subject};
+    }
+
+    const Label &label_at(uint64_t offset, EventKind kind) {
+        auto [known, is_new] = labels_.try_emplace(offset);
+        if (is_new) {
+            std::string name = expand(offset);
+            int32_t pass = trace_.pass(name);
+            known->second = {pass, argument_of(name), false};
+            if (kind == LLVM_PASS) {
+                known->second = {pass, Argument::IR_UNIT, llvm::ends_with(llvm::without_arguments(name), "Pass")};
+                trace_.traits[pass] = llvm::traits_of(name);
+            }
         }
         return known->second;
     }
 
-    // The first `parts` of the label and arguments at `offset`.
-    std::string expand(uint64_t offset, int parts) {
+    static Argument argument_of(Text activity) {
+        if (activity == "expand_proc_macro" || llvm::starts_with(activity, "expand_derive_proc_macro"))
+            return Argument::MACRO;
+        bool is_on_module = activity == CODEGEN || activity == "LLVM_lto_optimize" ||
+                            llvm::starts_with(activity, "LLVM_module_");
+        return is_on_module ? Argument::MODULE : Argument::UNUSED;
+    }
+
+    int32_t subject_at(uint64_t offset, Argument argument) {
+        Kind kind = argument == Argument::MACRO ? MACRO : argument == Argument::MODULE ? MODULE : FUNCTION;
+        auto [known, is_new] = subjects_.try_emplace(offset * std::size(OTHERS) + kind, NONE);
+        if (!is_new) return known->second;
+        std::string name = expand(offset);
+        if (name.empty()) return NONE;
+        size_t before = trace_.subjects.size();
+        int32_t subject = known->second = trace_.subject(kind, name);
+        if (kind == FUNCTION && trace_.subjects.size() > before) {
+            // LLVM's passes name a function demangled, so it is counted under its symbol if that is known.
+            trace_.counting[subject] = streams_[FUNCTIONS].empty() ? Counting::ONCE : Counting::NEVER;
+            // It may be only declared, and then nothing but analyses will run on it.
+            trace_.is_void[subject] = true;
+        }
+        return subject;
+    }
+
+    // LLVM's events do not tell a module from a function.
+    void void_modules_as_functions() {
+        for (size_t label = 0, count = trace_.subjects.size(); label < count; label++) {
+            if (trace_.subjects[label].scope != MODULE) continue;
+            int32_t mistaken = trace_.subject(FUNCTION, trace_.subjects[label].text);
+            trace_.is_void[mistaken] = true;
+        }
+    }
+
+    // Where the label or argument at `offset` is stored, if it is just a splice.
+    uint64_t shared_part(uint64_t offset) const {
+        Text strings = streams_[STRINGS];
+        if (offset >= strings.size() || strings.size() - offset <= SPLICE_BYTES || strings[offset] != SPLICE)
+            return offset;
+        char after = strings[offset + SPLICE_BYTES];
+        return after == END || after == ARGUMENT ? offset_of(little(&strings[offset + 1], 8)).value_or(offset) : offset;
+    }
+
+    // The offset of the argument that follows the label or argument at `offset`.
+    std::optional<uint64_t> next_part(uint64_t offset) {
+        for (Text strings = streams_[STRINGS]; offset < strings.size() && strings[offset] != END;) {
+            if (!steps_left_--) throw damaged("its strings expand without end");
+            if (strings[offset] == ARGUMENT) return offset + 1;
+            offset += strings[offset] == SPLICE ? SPLICE_BYTES : 1;
+        }
+        return std::nullopt;
+    }
+
+    Spans read_functions() {
+        Spans spans;
+        for (Text rest = streams_[FUNCTIONS]; !rest.empty();) {
+            if (rest.size() < FUNCTION_BYTES) throw damaged("a function is cut off");
+            uint64_t start = little(rest.data(), 8), end = little(rest.data() + 8, 8);
+            uint64_t size = little(rest.data() + 16, 8);
+            rest.remove_prefix(FUNCTION_BYTES);
+            if (size > rest.size()) throw damaged("a function is cut off");
+            Text symbol = rest.substr(0, size);
+            rest.remove_prefix(size);
+            if (start > end || end >= NO_TIME || !simdjson::validate_utf8(symbol.data(), size)) continue;
+            check(spans.size(), passtime::EVENTS);
+            int32_t subject = trace_.subject(FUNCTION, symbol);
+            trace_.counting[subject] = Counting::ONCE;
+            trace_.is_void[subject] = false;
+            spans.push_back({int64_t(start), int64_t(end), trace_.pass(CODEGEN), subject, true});
+        }
+        return spans;
+    }
+
+    // Each function's span goes inside the `codegen_module` that holds it, as a part of that same pass.
+    void add_functions() {
+        Spans functions = read_functions();
+        if (functions.empty()) return;
+        auto ends_earlier = [](const Span &a, const Span &b) { return a.end < b.end; };
+        std::stable_sort(functions.begin(), functions.end(), ends_earlier);
+        size_t left = functions.size();  // bounds the work, should spans of a damaged file overlap
+        for (Thread &thread : trace_.threads) {
+            Spans inside, merged;
+            for (const Span &outer : thread.passes) {
+                if (outer.pass != functions[0].pass) continue;
+                auto next = std::partition_point(functions.begin(), functions.end(),
+                                                 [&](const Span &each) { return each.end < outer.start; });
+                for (; left && next != functions.end() && next->end <= outer.end; ++next, left--)
+                    if (next->start >= outer.start) inside.push_back(*next);
+            }
+            if (inside.empty()) continue;
+            merged.reserve(thread.passes.size() + inside.size());
+            auto next = inside.begin();
+            for (const Span &span : thread.passes) {
+                for (; next != inside.end() && next->end <= span.end; ++next) merged.push_back(*next);
+                merged.push_back(span);
+            }
+            thread.passes.swap(merged);
+        }
+    }
+
+    // The label or argument at `offset`.
+    std::string expand(uint64_t offset) {
         const std::string &strings = streams_[STRINGS];
         std::string text;
         for (std::vector<uint64_t> open{offset}; !open.empty();) {
@@ -167,7 +297,7 @@ class RustcReader : public Reader {
                 std::optional<uint64_t> spliced = offset_of(little(&strings[open.back()], 8));
                 open.back() += 8;
                 spliced ? open.push_back(*spliced) : void(text += "<unknown>");
-            } else if (byte == ARGUMENT && !--parts) {
+            } else if (byte == ARGUMENT) {
                 break;
             } else {
                 text += byte;
@@ -178,10 +308,11 @@ class RustcReader : public Reader {
     }
 
     Trace trace_;
-    std::string pending_, streams_[3];
+    std::string pending_, streams_[FUNCTIONS + 1];
     std::vector<std::pair<uint64_t, uint64_t>> index_;  // sorted pairs of an id and an offset
-    std::unordered_map<uint64_t, Meaning> meanings_;    // by offset
-    std::unordered_map<uint64_t, bool> upkeep_;         // by the offset of a kind
+    std::unordered_map<uint64_t, Label> labels_;        // by offset
+    std::unordered_map<uint64_t, EventKind> kinds_;     // by offset
+    std::unordered_map<uint64_t, int32_t> subjects_;    // by offset and kind
     Pairs thread_ids_;
     size_t fed_ = 0, steps_left_ = 0;
     bool has_header_ = false;

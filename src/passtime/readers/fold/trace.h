@@ -9,7 +9,14 @@
 namespace passtime {
 
 // In the order of `SUBJECT_KINDS` in traces.py.
-enum Kind : int32_t { HEADER, TEMPLATE, FUNCTION, MODULE };
+enum Kind : int32_t { HEADER, TEMPLATE, FUNCTION, MODULE, MACRO, SOURCE_FILE };
+
+// What a subject's count is.
+enum class Counting : char {
+    ENTRIES,
+    ONCE,   // it is one instance of a function, however often it is worked on
+    NEVER,  // it is another name for such an instance
+};
 
 struct Span {
     int64_t start, end;
@@ -40,11 +47,12 @@ struct Trace {
     Names passes, subjects;
     std::vector<Traits> traits;  // by pass
     std::vector<char> is_void;   // by subject: it turned out to be none
+    std::vector<Counting> counting;  // by subject
     std::vector<Thread> threads;
     std::vector<Total> totals;
     int64_t unnamed_ns = 0;  // stated for passes whose names went missing with their spans
 
-    std::string pid, tool, program, file, metadata;  // each is empty if the file does not tell
+    std::string pid, tool, program, file, project, metadata;  // each is empty if the file does not tell
     std::optional<int64_t> epoch_ns;
     std::set<std::string> warnings;
 
@@ -71,6 +79,7 @@ struct Trace {
         if (size_t(latest_) == is_void.size()) {
             check(name.size(), NAME_BYTES);
             is_void.push_back(false);
+            counting.push_back(Counting::ENTRIES);
         }
         return latest_;
     }

@@ -1,5 +1,8 @@
 """The metadata of rustc's self-profile. fold/rustc.h reads its events."""
 
+from itertools import pairwise
+from pathlib import PurePath
+
 import msgspec
 
 from passtime.model.process import Source
@@ -32,9 +35,18 @@ def with_metadata(folded: Folded) -> Folded:
         raise ValueError(
             f"the self-profile counts {metadata.counter.name!r}, not time. Leave out -Z self-profile-counter."
         )
+    words = metadata.cmd.split()
+    file = next((word for word in words if word.endswith(".rs")), "")
     return folded._replace(
         source=_SOURCE,
         pid=str(metadata.process_id),
-        file=next((word for word in metadata.cmd.split() if word.endswith(".rs")), ""),
+        file=file,
+        crate=_crate_of(words, file),
         epoch_ns=metadata.start_time if 0 <= (metadata.start_time or 0) < _LATEST_NS else None,
     )
+
+
+def _crate_of(words: list[str], file: str) -> str:
+    parts = (part for word in words for part in word.split("=", 1))
+    named = next((value for option, value in pairwise(parts) if option == "--crate-name"), None)
+    return named or PurePath(file).stem.replace("-", "_")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 LLVM = Source("LLVM time trace", "wall", resolution_ns=1000, nested=True)
 CHROME = Source("Chrome trace", "wall", resolution_ns=1000, nested=True)
+_MANY_FILES = "tsc"
+"""Its trace names the file of each span, and is itself named after none."""
 
 
 class Folded(NamedTuple):
@@ -21,6 +23,7 @@ class Folded(NamedTuple):
     tool: str
     program: str
     file: str
+    project: str
     metadata: str
     epoch_ns: int | None
     start_ns: int
@@ -30,6 +33,7 @@ class Folded(NamedTuple):
     warnings: list[str]
     source: Source | None = None
     """None for trace events."""
+    crate: str = ""
 
 
 def process_of(folded: Folded, name: str, tool: str | None) -> Process:
@@ -39,7 +43,9 @@ def process_of(folded: Folded, name: str, tool: str | None) -> Process:
     pid = folded.pid.strip('"')
     return Process(
         program=printable(tool or folded.tool or program or "trace"),
-        file=folded.file or _file_of(name),
+        file=None if program == _MANY_FILES else folded.file or _file_of(name),
+        crate=folded.crate or None,
+        project=folded.project or None,
         source=source,
         pid=int(pid) if re.fullmatch("[0-9]{1,18}", pid) else None,
         start_ns=(folded.epoch_ns or 0) + folded.start_ns,

@@ -24,7 +24,7 @@ except ImportError as error:
 else:
     _ABSENCE = None
 
-SUBJECT_KINDS = ("header", "template", "function", "module")
+SUBJECT_KINDS = ("header", "template", "function", "module", "macro", "file")
 """In the order of `Kind` in fold/trace.h."""
 
 _PART_BYTES = 256 << 10

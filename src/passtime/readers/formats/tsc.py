@@ -6,7 +6,8 @@
 
 Each block is a process whose work is its total. Rows include their children, which come before them and are
 known by name. Other rows are stated totals. The `Aggregate` block of `tsc --build` repeats the projects'
-blocks and is skipped. The counters of a log are summed into its first process, since only sums are shown.
+blocks and is skipped. With `--verbose`, a line before each block names its project. The counters of a log are
+summed into its first process, since only sums are shown.
 """
 
 import re
@@ -33,6 +34,8 @@ _ANCESTORS = {
 }
 
 _FIRST = "Files:  "
+_BUILDING = "Building project '"
+_PROJECT = re.compile(rf"{_BUILDING}(.+)'\.\.\.\s*+$")
 _HEADER = re.compile(rf"(?<!Aggregate )(?<!\w){_FIRST} *+\d++\s*+$")
 _ROW = re.compile(r"\s*+([A-Za-z][\w/ -]*+): *+(?:(\d{1,15}+)|(\d{1,7}+\.\d{2,3}+)s|\d++K)\s*+$")
 _OWN_COUNTER = "Identifiers"
@@ -47,13 +50,14 @@ def _ancestry(name: str) -> tuple[str, ...] | None:
 
 
 class Scanner(LogScanner):
-    triggers = (_FIRST,)
+    triggers = (_FIRST, _BUILDING)
     cut_off_warning = "tsc's diagnostics have no total. The rows that they have are used."
     lookahead = 1  # The next block may follow at once, and to search for it anew is slower.
 
     def set_up(self) -> None:
         self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
         self._first: Process | None = None
+        self._project: str | None = None
 
     def reset(self) -> None:
         self._seconds = ""
@@ -61,6 +65,10 @@ class Scanner(LogScanner):
         self._counters: dict[str, str] = {}
 
     def take(self, line: str, number: int) -> bool:
+        if _BUILDING in line and (project := _PROJECT.match(line, line.index(_BUILDING))):
+            self.abandon()
+            self._project = project[1]
+            return True
         if _FIRST in line and (header := _HEADER.search(line)):
             self.begin(number)
             line = self.find_margin(header[0])
@@ -84,6 +92,8 @@ class Scanner(LogScanner):
                 total_ns = self._nesting.least_total_ns(self._rows)
             source = SOURCES[len(self._seconds.partition(".")[2])]
             process, fits = self._nesting.add(self._rows, total_ns, source)
+            process.file = process.project = self._project
+            self._project = None
             if not fits:
                 self.warn(self.began, _SCALED)
             self._first = self._first or process

@@ -98,7 +98,7 @@ def _say(*lines: str | None) -> None:
 )
 @click.option("--timeline", is_flag=True, help="Keep the longest single spans too, for `passtime export`.")
 @click.option("--allocations", is_flag=True, help="Count the bytes that each pass allocates in Python.")
-@click.option("--llvm-passes", is_flag=True, help="Time LLVM's own passes under Numba's, which is slower.")
+@click.option("--llvm-passes", is_flag=True, help="Time LLVM's passes under Numba and rustc. It is slower.")
 @options.max_subjects
 @click.option("--no-preload", is_flag=True, help="Leave native processes alone, and follow only Python.")
 @builds.words

@@ -22,6 +22,7 @@ class ProcessRow(Struct, frozen=True):
     cpu_ns: int | None
     peak_bytes: int | None
     status: int | None
+    crate: str | None
 
 
 def process_rows(selection: Selection) -> list[ProcessRow]:
@@ -44,7 +45,7 @@ def every_process(selection: Selection) -> Iterator[ProcessRow]:
             work = None
         start, end = (plus(moment, -origins.get(p.run, 0)) for moment in (p.start_ns, p.end_ns))
         yield ProcessRow(
-            p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status
+            p.pid, p.parent, p.program, p.file, start, end, work, p.cpu_ns, p.peak_bytes, p.status, p.crate
         )
 
 

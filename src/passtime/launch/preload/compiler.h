@@ -45,6 +45,18 @@ void log_timed(const compile *job, const char *path, int64_t speedup, int64_t co
 const char *timing_path(const compile *job);
 const char *granularity(void);
 
+/* subjects.c */
+
+/* For every program, as it starts. */
+void log_subjects(const char *program, char **argv);
+void log_crate(char **words);
+
+/* rustc_functions.c */
+
+void watch_rust_functions(void);
+/* `path` is the finished self-profile. */
+void append_rust_functions(const char *path);
+
 /* counting.c */
 
 /* For a program that is none of the compilers that have a file here. */
@@ -113,6 +125,8 @@ extern bool has_untraced_pool;
 extern int64_t trace_speedup;
 /* Stands in for clock_gettime, and notes each thread's pauses. */
 int clock_noting_pauses(clockid_t clock, struct timespec *time);
+/* A reading of that clock, from the start of the trace. */
+int64_t trace_time_ns(void);
 /* The trace counts from this thread's latest look at the clock. */
 void start_trace_at_last_reading(void);
 /* The same for its next look that follows one at the calendar, at which `on_start` is called. */

@@ -8,6 +8,11 @@
 
 #include <sys/mman.h>
 
+/* The arguments of activities name the procedural macros. */
+#define EVENTS_FLAG "-Zself-profile-events=default,function-args"
+
+static const char *profile_path;
+
 static char *getenv_allowing_once(const char *name) {
     static bool has_allowed;
     if (has_allowed || strcmp(name, "RUSTC_BOOTSTRAP") != 0) return getenv(name);
@@ -35,6 +40,11 @@ static const char *try_flag(const compile *job, const char *flag) {
 }
 
 static bool is_profile(const char *path) { return starts_with(path, spool); }
+
+static void finish_profile(void) {
+    append_rust_functions(profile_path);
+    log_trace();
+}
 
 static bool compiles(const compile *job) {
     return !HAS(job, "--print*", "-V", "-vV", "--version", "--help", "-h", "--explain*") &&
@@ -64,9 +74,15 @@ void prepare_rustc(compile *job) {
         }
     }
     log_compiling(job, version ?: "", source_file(job->words));
+    log_crate(job->words);
     if (!version) return;
-    if (expect_trace(job, (trace_plan){.path = path, .is_trace = is_profile, .starts_before_opening = true}))
-        job->argv = insert_arguments(job->argv, 1, TEXTS(flag));
-    else
+    if (!expect_trace(job, (trace_plan){.path = path, .is_trace = is_profile, .starts_before_opening = true})) {
         rebind(STAND_INS({"getenv", getenv}), true);
+        return;
+    }
+    const char *events = *setting("PASSTIME_LLVM_PASSES=") ? EVENTS_FLAG ",llvm" : EVENTS_FLAG;
+    job->argv = insert_arguments(job->argv, 1, TEXTS(flag, events));
+    profile_path = path;
+    before_exit = finish_profile;
+    watch_rust_functions();
 }

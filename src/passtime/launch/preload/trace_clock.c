@@ -122,6 +122,12 @@ int clock_noting_pauses(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
+int64_t trace_time_ns(void) {
+    struct timespec time;
+    clock_noting_pauses(CLOCK_MONOTONIC, &time);
+    return self.last_ns - start_ns;
+}
+
 int64_t save_pauses(const char *path) {
     int64_t queued_ns = 0;
     pthread_mutex_lock(&mutex);

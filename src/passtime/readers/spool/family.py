@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from passtime import procfs
 from passtime.model.lineage import Lineage, printable
@@ -34,6 +35,15 @@ class Outcome:
     own_cpu_ns: int | None
     cpu_ns: int
     """With that of all the descendants that were waited for."""
+
+
+class Purpose(NamedTuple):
+    """What a process and its descendants work on. whole_subjects.py knows the roles."""
+
+    role: str
+    name: str
+    context: str
+    """A crate's package, or the folder that a path starts from."""
 
 
 @dataclass(eq=False)
@@ -67,6 +77,7 @@ class Member:
     """Which cache it is, if its tool is CACHE."""
     folder: str = ""
     """Where it compiled."""
+    purposes: list[Purpose] = field(default_factory=list)
     untimed: list[str] = field(default_factory=list)
     """Why timing was not on."""
     instructions: list[int] = field(default_factory=list)
@@ -126,6 +137,8 @@ class Family:
             process.program = process.program or "fork"  # the first process of a namespace has no parent
         elif event.kind == Kind.COMPILING:
             self._note_compile(member, *event.texts)
+        elif event.kind == Kind.WORKS_ON:
+            member.purposes.append(Purpose(*event.texts))
         elif event.kind == Kind.UNTIMED:
             member.tool = event.texts[0]
             member.untimed.append(event.texts[1])

@@ -140,7 +140,7 @@ def _processes(rows: Sequence[ProcessRow], whole: Whole, top: int | None) -> Tab
         Column("parent", "parent", Unit.NUMBER, spare=5),
         Column("program", None, Unit.NAME),
         Column("file", None, Unit.NAME),
-        Column("name", "process", Unit.NAME, lambda r: f"{r.program} {r.file or ''}".strip(), in_csv=False),
+        Column("name", "process", Unit.NAME, _process_name, in_csv=False),
         *shared.process_columns(whole.measure),
         Column("status", None, Unit.NUMBER),
         Column("exit", "exit", Unit.NUMBER, _exit, in_csv=False),
@@ -149,6 +149,11 @@ def _processes(rows: Sequence[ProcessRow], whole: Whole, top: int | None) -> Tab
     work = sum(row.work_ns or 0 for row in left_out)
     rest = more_rows(len(left_out), "process", **whole.cells("work_ns", work))
     return Table(columns, shown, rest, empty="No process did any of this work.")
+
+
+def _process_name(row: ProcessRow) -> str:
+    """Every build script is called build-script-build, and has no file."""
+    return f"{row.program} {row.file or (f'({row.crate})' if row.crate else '')}".strip()
 
 
 def _commands(rows: Sequence[CommandRow], whole: Whole, top: int | None) -> Table:

@@ -40,6 +40,13 @@ def _speedup(text: str) -> tuple[str, float]:
     multiple=True,
     help="Take out the time spent on a subject, such as header='*/boost/*'.",
 )
+@click.option(
+    "--jobs",
+    "-j",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Give the wall time with N jobs at once, on N idle cores.",
+)
 @click.option("--wall", metavar="DURATION", type=options.duration_ns, help="The wall time, if it is unknown.")
 @options.strict
 @written("csv")
@@ -48,16 +55,23 @@ def command(
     remove: tuple[str, ...],
     speedup: tuple[tuple[str, float], ...],
     remove_subject: tuple[tuple[str, str], ...],
+    jobs: int | None,
     wall: int | None,
     strict: bool,
     writer: Writer,
 ) -> None:
-    """Price a change, or rank passes by what each could win.
+    """Price a change or another number of jobs, or rank passes by what each could win.
 
     The options can be repeated and combined. Time that they share is counted once.
     """
     change = Change((*((pattern, inf) for pattern in remove), *speedup), remove_subject)
-    result = whatif(load(inputs, strict=strict), change, wall, hide_wrappers=writer.is_for_people)
+    result = whatif(load(inputs, strict=strict), change, wall, writer.is_for_people, jobs)
     ranking = {"work_saved_ns": 0, "wall_saved_ns": None, "passes": writer.cut(result.ranking)}
-    fields = {"wall_ns": result.wall_ns, "work_ns": result.work_ns, "critical_path": result.critical_path}
+    fields = {
+        "wall_ns": result.wall_ns,
+        "work_ns": result.work_ns,
+        "with_jobs": result.with_jobs,
+        "dependencies": result.dependencies,
+        "critical_path": result.critical_path,
+    }
     writer.write(partial(page, result), (structs.asdict(result.price) if result.price else ranking) | fields)

@@ -43,6 +43,9 @@ class Lineage:
         process.start_ns = min(start_ns, process.start_ns or start_ns)
         return process
 
+    def find(self, pid: int, birth: int) -> Process | None:
+        return self._by_pid.get(pid, {}).get(birth)
+
     def stand_in(self, name: str, parent: Process, cpu_ns: int) -> None:
         """Add one process for all those children of `parent` of which only the CPU time is known."""
         others = self.process(0, len(self.profile.processes), parent.pid, _start(parent))

@@ -1,67 +1,69 @@
-"""Replays a build's processes with some of their work taken out, to estimate its new wall time.
+"""Replays a build's processes under a change, to estimate its new wall time and its critical path.
 
-A profile has no dependencies, only who started whom and when. So under each parent, the most children that
-ever ran at once is taken as its number of slots, and each child's start is put down to one of three causes:
+    replay = Replay(profile)
+    replay.wall_saved(Scenario(saved_ns={index: ns}))
+    replay.wall_saved(Scenario(splits={index: Split(2, repeated_ns)}))
+    replay.wall_saved(Scenario(jobs=16))
+    replay.run().path
 
-    a slot     All slots were busy just before and just after. It starts, in order, when any is free.
-    one job    Slots were idle, so it waited for the child that ended last.
-    all jobs   As before, but nothing else was running and it is another kind of job: a link, say.
-
-Other guesses at the causes give the range. All times here are elapsed, and include waiting for a core.
+An index is that of a process in the profile. Savings are work, and results are elapsed time.
 """
 
-from bisect import bisect_right, insort
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from statistics import median
+from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
+from passtime.analysis.decisions.schedule.inferred import Occupancy, infer_waits
+from passtime.analysis.decisions.schedule.jobs import Guess, Job, job_tree, members
+from passtime.analysis.decisions.schedule.plan import Conditions, Plan, Split
+from passtime.analysis.decisions.schedule.real import DamagedGraphError, take_waits
 from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.recorder import RUNTIME_TOOL
 
-_BRIEF_NS, _BRIEF_SHARE = 20_000_000, 0.05
-"""A slot that is empty for this long, or for this share of a usual job, is only being refilled."""
+__all__ = ["Dependencies", "Estimate", "Guess", "Replay", "Scenario", "Split", "can_replay", "elapsed_ns"]
 
-
-class Guess(Enum):
-    LIKELY = auto()
-    TIGHT = auto()
-    """Every job waited for all that ended before it."""
-    LOOSE = auto()
-    """No job waited for more than one."""
+_NEARLY_ALL = 0.95
+"""Dependencies are called real if steps have this share of the time of all jobs."""
 
 
-class _Cause(Enum):
-    SLOT = auto()
-    ONE_JOB = auto()
-    ALL_JOBS = auto()
+@dataclass(frozen=True)
+class Scenario:
+    saved_ns: Mapping[int, int] = field(default_factory=dict)
+    """By process, the work that it no longer does. Added work is negative."""
+    removed: Collection[int] = ()
+    """The processes that would not run at all, so that their sleeps and waits go too."""
+    splits: Mapping[int, Split] = field(default_factory=dict)
+    """By process, how the job that it belongs to is split. Without a build tool the parts run in turn."""
+    jobs: int | None = None
+    """The number of jobs of every build tool, each on an idle core. None is the machine as it was."""
 
 
-@dataclass(eq=False)
-class _Job:
-    index: int
-    """Of its process, or -1 for the root that stands for the whole run."""
-    start: int
-    end: int
-    busy: int = 0
-    """Its work, and the time for which that was queued."""
-    kind: frozenset[str] = frozenset()
-    children: list["_Job"] = field(default_factory=list)
-    slots: int = 0
-    alone: int = 0
-    """How long it ran with no child running."""
-    cause: _Cause = _Cause.ONE_JOB
-    trigger: "_Job | None" = None
-    """The sibling that ended last before it started."""
+class Estimate(NamedTuple):
+    ns: int
+    range_ns: tuple[int, int]
+    """Over all guesses."""
+
+
+class Dependencies(Struct, frozen=True):
+    kind: Literal["real", "partly real", "inferred"]
+    real_from: list[str]
+    """The tools whose graphs were used."""
+    inferred_because: list[str]
+    """For each tool whose graph was not, a clause that says why."""
 
 
 @dataclass
 class Replayed:
     wall_ns: int
     path: dict[int, int]
-    """The critical path in order: by a process's index, the time on it that is not its children's."""
+    """The critical path in order: by process, the time on it that is not its children's.
+
+    With real dependencies it is their longest chain, and so less than the wall time if slots were short.
+    """
 
 
 def can_replay(profile: Profile) -> bool:
@@ -71,146 +73,165 @@ def can_replay(profile: Profile) -> bool:
 
 def elapsed_ns(process: Process, work_ns: int) -> int:
     """How long some of a process's work took. Each part of the work has its share of the wait for a core."""
-    whole_ns = _work_ns(process)
-    return work_ns + (work_ns * (process.queued_ns or 0) // whole_ns if whole_ns else 0)
-
-
-def _work_ns(process: Process) -> int:
-    return process.passes_ns + (process.unattributed_ns or 0)
+    whole_ns = process.passes_ns + (process.unattributed_ns or 0)
+    return Job(0, 0, 0, work=whole_ns, queued=process.queued_ns or 0).elapsed(work_ns)
 
 
 class Replay:
     """Only for a profile that `can_replay`."""
 
     def __init__(self, profile: Profile) -> None:
-        self._jobs = [_root(profile)]
-        for job in self._jobs:  # which grows, so that parents come before their children
-            self._jobs += job.children
-        for job in reversed(self._jobs):
-            job.children.sort(key=lambda child: (child.start, child.end))
-            job.kind = job.kind.union(*(child.kind for child in job.children))
-            _find_causes(job)
-        self.alone_ns = {job.index: job.alone for job in self._jobs}
-        """By process, how long it ran with no child running. A server that outlived its parent is absent."""
+        self._jobs = job_tree(profile)
+        self._by_index = {job.index: job for job in self._jobs}
+        self._unchanged: dict[Guess, int] = {}
+        self._faults: dict[Job, str] = {}
+        self._wall_ns = profile.wall_ns or 0
+        self.warnings: list[str] = []
+        run = profile.processes[0].run
+        host = None if run is None else profile.runs[run].host
+        self.cores = host.cpus if host else None
+        """Of the machine that the profile was taken on."""
+        groups = [job for job in self._jobs if job.children and not job.is_open]
+        self.jobs = max((self._prepare(group) for group in groups), default=0) or None
+        """The most jobs that a build tool ran at once. None if there was no such tool."""
+        self.dependencies = self._dependencies()
 
-    def run(
-        self, saved_ns: Sequence[int] | None = None, guess: Guess = Guess.LIKELY, removed: Container[int] = ()
-    ) -> Replayed:
-        """`saved_ns` has an elapsed time for each process. Those in `removed` are left off the path."""
-        lengths: dict[_Job, int] = {}
-        chains: dict[_Job, list[_Job]] = {}
-        for job in reversed(self._jobs):
-            saved = saved_ns[job.index] if saved_ns and job.index >= 0 else 0
-            lengths[job], chains[job] = _schedule(job, saved, lengths, guess)
-        path, pending = {}, [self._jobs[0]]
+    def wall_saved(self, scenario: Scenario) -> Estimate:
+        """It is negative if the build gets slower."""
+        likely, *others = (self.likely_wall_saved(scenario, guess) for guess in Guess)
+        return Estimate(likely, (min(likely, *others), max(likely, *others)))
+
+    def likely_wall_saved(self, scenario: Scenario, guess: Guess = Guess.LIKELY) -> int:
+        """The same without the range, in a third of the time."""
+        conditions = self._conditions(scenario, guess)
+        wall_ns = self._lengths(conditions)[self._jobs[0]]
+        if scenario.jobs:
+            return self._wall_ns - wall_ns
+        # Against the replay of no change, so that the model's own error mostly cancels.
+        if guess not in self._unchanged:
+            self._unchanged[guess] = self._lengths(self._conditions(Scenario(), guess))[self._jobs[0]]
+        saved_ns = self._unchanged[guess] - wall_ns
+        if scenario.splits or min(scenario.saved_ns.values(), default=0) < 0:
+            return saved_ns
+        # Shorter jobs can fall into a luckier or an unluckier order, which another run would not repeat.
+        return max(
+            min(saved_ns, sum(map(conditions.shortening, {*conditions.saved, *conditions.removed}))), 0
+        )
+
+    def run(self, scenario: Scenario | None = None) -> Replayed:
+        """Removed processes are left off the path."""
+        conditions = self._conditions(scenario or Scenario(), Guess.LIKELY)
+        lengths, root = self._lengths(conditions), self._jobs[0]
+        path: dict[int, int] = {}
+        pending = [(root, lengths[root])]
         while pending:
-            job = pending.pop()
-            if job.index >= 0 and job.index not in removed:
-                path[job.index] = max(lengths[job] - sum(map(lengths.__getitem__, chains[job])), 0)
-            pending += chains[job]
-        return Replayed(lengths[self._jobs[0]], path)
+            job, ns = pending.pop()
+            parts = {} if job.is_open else _parts(job, ns, lengths, conditions)
+            if job.index >= 0 and job not in conditions.removed:
+                path[job.index] = parts.get(job, ns)
+            pending += reversed([part for part in parts.items() if part[0] is not job])
+        return Replayed(lengths[root], path)
+
+    def alone_ns(self, index: int) -> int:
+        """How long a process ran with no child running."""
+        return self._by_index[index].alone if index in self._by_index else 0
+
+    def step_name(self, index: int) -> str | None:
+        """Of the step that a process is part of."""
+        job = self._by_index.get(index)
+        while job and not job.step:
+            job = job.parent
+        return job.step.name or None if job and job.step else None
+
+    def _prepare(self, group: Job) -> int:
+        """Find what its jobs waited for. Returns the most that it ran at once, if it is a runner."""
+        if _is_sequence(group):
+            return 0
+        jobs = members(group)
+        occupancy, limits = Occupancy(group, jobs), []
+        for parent in (group, *(job for job in jobs if job.is_open)):
+            if parent.graph and not parent.graph.fault:
+                try:
+                    was_held = take_waits(parent, parent.graph)
+                except DamagedGraphError as error:
+                    self._faults[parent] = "it is damaged"
+                    self.warnings.append(
+                        f"The graph of {parent.graph.tool} is damaged, and not used: {error}."
+                    )
+                    for child in parent.children:
+                        child.step = child.metadata = None
+                else:
+                    parent.is_real = True
+                    limits.append(0 if was_held else parent.graph.jobs or self.cores or 0)
+                    continue
+            infer_waits(parent, occupancy)
+            limits += [0] * (parent.is_runner and parent.slots > 1)
+        # A build that never came up against its limit had more slots than it showed.
+        group.slots = max(occupancy.slots, min(limits, default=0) if group.is_real else 0)
+        return occupancy.slots if group.is_runner else 0
+
+    def _dependencies(self) -> Dependencies:
+        time, tools, reasons = Counter[bool](), set[str](), Counter[str]()
+        for runner in (job for job in self._jobs if job.is_runner):
+            for job in (job for job in runner.children if not job.is_open):
+                # Beside steps, what has none is run in turn.
+                time[runner.is_real] += job.length if job.step or not runner.is_real else 0
+            graph = runner.graph
+            if graph and runner.is_real:
+                tools.add(graph.tool)
+            elif graph:
+                reasons[f"{graph.tool}'s graph could not be had: {graph.fault or self._faults[runner]}"] += 1
+            else:
+                reasons[f"the profile has no graph{runner.program and ' from '}{runner.program}"] += 1
+        if tools and time[True] >= _NEARLY_ALL * time.total():
+            return Dependencies("real", sorted(tools), [])
+        return Dependencies("partly real" if tools else "inferred", sorted(tools), sorted(reasons))
+
+    def _conditions(self, scenario: Scenario, guess: Guess) -> Conditions:
+        known = self._by_index
+        saved = {known[index]: ns for index, ns in scenario.saved_ns.items() if ns and index in known}
+        splits = {}
+        for index, split in scenario.splits.items():
+            process = job = known.get(index)
+            while job and job.parent and not job.parent.is_runner:
+                job = job.parent
+            if process and job and job.parent and not job.is_open:
+                repeated_ns = split.repeated_ns if scenario.jobs else process.elapsed(split.repeated_ns)
+                splits[job] = Split(split.parts, repeated_ns)
+            elif process:
+                saved[process] = saved.get(process, 0) - (split.parts - 1) * split.repeated_ns
+        removed = frozenset(known[index] for index in scenario.removed if index in known)
+        return Conditions(saved, removed, splits, scenario.jobs, guess)
+
+    def _lengths(self, conditions: Conditions) -> dict[Job, int]:
+        lengths: dict[Job, int] = {}
+        for job in reversed(self._jobs):
+            if job.is_open:
+                continue
+            if _is_sequence(job):
+                length = round(conditions.pace(job) * job.alone) + sum(map(lengths.__getitem__, job.children))
+            else:
+                length = Plan(job, lengths, conditions).length()
+            lengths[job] = max(length, conditions.least_length(job)) if job.children else length
+        return lengths
 
 
-def _root(profile: Profile) -> _Job:
-    processes = profile.processes
-    jobs = [
-        _Job(index, p.start_ns or 0, p.end_ns or 0, elapsed_ns(p, _work_ns(p)), _kind(p, profile))
-        for index, p in enumerate(processes)
-    ]
-    root = _Job(-1, min(job.start for job in jobs), max(job.end for job in jobs))
-    by_id = {process.id: job for process, job in zip(processes, jobs, strict=True) if process.id}
-    # A parent that has come earlier in this order cannot be the job's own descendant.
-    homes: dict[_Job, _Job] = {}
-    for job in sorted(jobs, key=lambda job: (job.start, -job.end)):
-        parent = by_id.get(processes[job.index].parent_id or "")
-        home = homes.get(parent, root) if parent else root
-        if job.end > home.end:
-            homes[job] = home  # a server that outlives its parent. Its children work for that parent.
-        else:
-            homes[job] = job
-            home.children.append(job)
-    if root.children:
-        root.end = max(child.end for child in root.children)
-    return root
+def _is_sequence(job: Job) -> bool:
+    """Most jobs run their children in turn, if they have any, and so need no scheduler."""
+    return job.slots <= 1 and not job.is_runner
 
 
-def _kind(process: Process, profile: Profile) -> frozenset[str]:
-    """Its program and its outermost passes, without the rows that any process may or may not have."""
-    tree, passes = profile.names.calls, profile.names.passes
-    outermost = (passes[tree.labels[node]] for node in process.calls.node if tree.parents[node] < 0)
-    return frozenset([process.program, *(name for tool, name in outermost if tool != RUNTIME_TOOL)])
-
-
-def _find_causes(parent: _Job) -> None:
-    children = parent.children
-    parent.alone = parent.end - parent.start
-    if not children:
-        return
-    levels = list(_levels(children))
-    parent.slots = max(running for *_, running in levels)
-    brief = max(_BRIEF_NS, _BRIEF_SHARE * median(child.end - child.start for child in children))
-    trigger, full_until, starting, before = None, None, [], parent.start
-    for time, child, starts, running in levels:
-        if running - (1 if starts else -1):
-            parent.alone -= time - before
-        before = time
-        if not starts:
-            trigger = child
-            full_until = time if running + 1 == parent.slots else full_until
-            continue
-        child.trigger = trigger
-        if trigger and running == 1 and child.kind != trigger.kind:
-            child.cause = _Cause.ALL_JOBS
-        starting.append(child)
-        if running == parent.slots:
-            for each in starting if full_until is not None and time - full_until <= brief else ():
-                each.cause = _Cause.SLOT
-            starting = []
-
-
-def _levels(children: Sequence[_Job]) -> Iterator[tuple[int, _Job, bool, int]]:
-    """Each start and end in order, with the number of children that are running after it."""
-    events = [(child.start, 1, place) for place, child in enumerate(children)]
-    # An end comes before a start at the same time, but never before its own.
-    events += [(c.end, 0 if c.end > c.start else 2, place) for place, c in enumerate(children)]
-    running = 0
-    for time, rank, place in sorted(events):
-        running += 1 if rank == 1 else -1
-        yield time, children[place], rank == 1, running
-
-
-def _schedule(parent: _Job, saved: int, lengths: dict[_Job, int], guess: Guess) -> tuple[int, list[_Job]]:
-    """The parent's new length, and the children on its critical path, last first.
-
-    Its own saving shortens the time when it ran alone, in the proportion that its work fell there.
-    """
-    pace = 1 - saved / max(parent.alone, parent.busy, 1)
-    ends: dict[_Job | None, int] = {None: 0}
-    held_by: dict[_Job, _Job | None] = {}
-    by_end = sorted(parent.children, key=lambda child: child.end)
-    slots: list[_Job | None] = [None] * parent.slots  # the latest job of each, by its end
-    ended, last_ended, last_start = 0, None, 0
-    for child in parent.children:
-        while by_end[ended].end <= child.start and by_end[ended] in ends:
-            last_ended = max(last_ended, by_end[ended], key=ends.__getitem__)
-            ended += 1
-        cause = _Cause.ALL_JOBS if guess is Guess.TIGHT else child.cause
-        cause = _Cause.ONE_JOB if guess is Guess.LOOSE and cause is _Cause.ALL_JOBS else cause
-        holder = {_Cause.SLOT: None, _Cause.ONE_JOB: child.trigger, _Cause.ALL_JOBS: last_ended}[cause]
-        slot = slots.pop(max(bisect_right(slots, ends[holder], key=ends.__getitem__) - 1, 0))
-        held_by[child] = max(holder, slot, key=ends.__getitem__)
-        delay = child.start - (child.trigger.end if child.trigger else parent.start)
-        start = ends[held_by[child]] + round(pace * delay)
-        if cause is _Cause.SLOT:
-            start = last_start = max(start, last_start)
-        ends[child] = start + lengths[child]
-        insort(slots, child, key=ends.__getitem__)
-
-    chain, job = [], slots[-1] if slots else None
-    length = ends[job] + round(pace * (parent.end - (by_end[-1].end if by_end else parent.start)))
-    while job is not None:
-        chain.append(job)
-        job = held_by[job]
-    # Work that it did while its children ran still has to be done.
-    rest = min(parent.busy, parent.end - parent.start) * (1 - saved / max(parent.busy, 1))
-    return (length, chain) if length >= rest else (round(rest), [])
+def _parts(group: Job, ns: int, lengths: Mapping[Job, int], conditions: Conditions) -> dict[Job, int]:
+    """The critical path through a group that has `ns` on the outer path. It is itself among the parts."""
+    if _is_sequence(group):
+        parts = {child: lengths[child] for child in group.children}
+        length = sum(parts.values()) + round(conditions.pace(group) * group.alone)
+        parts[group] = length - sum(parts.values())
+    else:
+        plan = Plan(group, lengths, conditions)
+        parts, length = plan.path(), plan.length()
+    if length < lengths[group]:  # its own work outlasts its children
+        return {group: ns}
+    if parts[group] + ns >= length:  # what was cut off or added was its own
+        return parts | {group: parts[group] + ns - length}
+    return {job: part * ns // length for job, part in parts.items()}

@@ -1,12 +1,12 @@
 """What a change would buy, in work and in wall time."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from msgspec import Struct
 
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.decisions.replay import Guess, Replay, can_replay, elapsed_ns
+from passtime.analysis.decisions.holders import holders
+from passtime.analysis.decisions.replay import Dependencies, Replay, Scenario, can_replay, elapsed_ns
 from passtime.analysis.decisions.savings import Change, Pricing, Saving
 from passtime.analysis.query import Query
 from passtime.model.measures import TIME, Measure
@@ -21,6 +21,8 @@ class PathRow(Struct, frozen=True):
     program: str
     file: str | None
     ns: int
+    step: str | None
+    """Its name in the graph of the build tool."""
 
 
 class Price(Struct, frozen=True, kw_only=True):
@@ -41,11 +43,29 @@ class RankedPass(Struct, frozen=True):
     wall_saved_ns: int | None
 
 
+class WithJobs(Struct, frozen=True, kw_only=True):
+    """Another number of jobs, each on an idle core. Times are None without a timeline."""
+
+    jobs: int
+    recorded_jobs: int | None
+    """The most that ran at once. None if no build tool was seen."""
+    recorded_cores: int | None
+    wall_ns: int | None
+    """With the change, if there is one."""
+    wall_range_ns: tuple[int, int] | None
+    unchanged_wall_ns: int | None
+    unchanged_wall_range_ns: tuple[int, int] | None
+
+
 class WhatIf(Struct, frozen=True, kw_only=True):
     wall_ns: int | None
     work_ns: int | None
     price: Price | None
-    """None for a ranking."""
+    """None for a ranking. With another number of jobs, its wall figures include what that saves."""
+    with_jobs: WithJobs | None
+    dependencies: Dependencies | None
+    """None without a timeline."""
+    queued_ns: int | None
     ranking: list[RankedPass]
     critical_path: list[PathRow]
     """After the change, in order."""
@@ -53,84 +73,116 @@ class WhatIf(Struct, frozen=True, kw_only=True):
     measure: Measure
 
 
-def whatif(profile: Profile, change: Change, wall_ns: int | None, hide_wrappers: bool) -> WhatIf:
-    """An empty change asks for the ranking of passes."""
-    model = _Model(profile, profile.wall_ns if wall_ns is None else wall_ns)
-    price, ranking, savings, warnings = None, [], None, profile.warnings
+def whatif(
+    profile: Profile, change: Change, wall_ns: int | None, hide_wrappers: bool, jobs: int | None = None
+) -> WhatIf:
+    """An empty change without `jobs` asks for the ranking of passes."""
+    model = _Model(profile, profile.wall_ns if wall_ns is None else wall_ns, jobs)
+    price, ranking, savings, warnings = None, [], [], profile.warnings
     if change.speedups or change.subjects:
         pricing = Pricing(profile, change)
         savings = [pricing.saving(process) for process in profile.processes]
-        price, warnings = model.price(savings), [*pricing.warnings(), *warnings]
+        warnings = [*pricing.warnings(), *warnings]
+    if savings or jobs:
+        price = model.price(savings)
     else:
         ranking = model.ranking(hide_wrappers)
+    replay = model.replay
     return WhatIf(
         wall_ns=model.wall_ns,
         work_ns=profile.work_ns,
+        queued_ns=profile.queued_ns,
         price=price,
+        with_jobs=model.with_jobs(jobs, price, is_changed=bool(savings)) if jobs and price else None,
+        dependencies=replay.dependencies if replay else None,
         ranking=ranking,
         critical_path=model.critical_path(savings),
-        warnings=warnings,
+        warnings=[*dict.fromkeys(replay.warnings if replay else ()), *warnings],
         measure=profile.measure(),
     )
 
 
 class _Model:
-    def __init__(self, profile: Profile, wall_ns: int | None) -> None:
+    """A list of savings has one for each process, or is empty for no change."""
+
+    def __init__(self, profile: Profile, wall_ns: int | None, jobs: int | None) -> None:
         self.wall_ns = wall_ns
-        self._profile = profile
-        self._replay = Replay(profile) if can_replay(profile) else None
-        self._run_once = cache(Replay.run)
+        self.replay = Replay(profile) if can_replay(profile) else None
+        self._profile, self._jobs = profile, jobs
 
     def price(self, savings: Sequence[Saving]) -> Price:
         least, most = [saving.least_ns for saving in savings], [saving.most_ns for saving in savings]
-        longest, shortest = self._elapsed(savings), self._elapsed(savings, least=True)
-        walls = [self._wall_saved(saved, guess) for saved in (longest, shortest) for guess in Guess]
-        known = [wall for wall in walls if wall is not None]
-        at_most = sum(longest) if self.wall_ns is None else min(sum(longest), self.wall_ns)
+        wall_ns = bounds = None
+        if self.replay:
+            wall_ns, bounds = self.replay.wall_saved(self._scenario(savings))
+            if least != most:
+                both = [*bounds, *self.replay.wall_saved(self._scenario(savings, least=True)).range_ns]
+                bounds = min(both), max(both)
         return Price(
             work_saved_ns=sum(most),
             work_saved_range_ns=(sum(least), sum(most)),
-            wall_saved_ns=walls[0],
-            wall_saved_range_ns=(min(known), max(known)) if known else None,
-            wall_saved_at_most_ns=at_most if self._profile.measure() is TIME else None,
+            wall_saved_ns=wall_ns,
+            wall_saved_range_ns=bounds,
+            wall_saved_at_most_ns=self._at_most(savings),
+        )
+
+    def with_jobs(self, jobs: int, price: Price, is_changed: bool) -> WithJobs:
+        replay, wall_ns = self.replay, self._profile.wall_ns or 0
+
+        def left(
+            saved_ns: int | None, bounds: tuple[int, int] | None
+        ) -> tuple[int | None, tuple[int, int] | None]:
+            if saved_ns is None or bounds is None:
+                return None, None
+            return wall_ns - saved_ns, (wall_ns - bounds[1], wall_ns - bounds[0])
+
+        changed = left(price.wall_saved_ns, price.wall_saved_range_ns)
+        unchanged = left(*replay.wall_saved(Scenario(jobs=jobs))) if replay and is_changed else changed
+        return WithJobs(
+            jobs=jobs,
+            recorded_jobs=replay.jobs if replay else None,
+            recorded_cores=replay.cores if replay else None,
+            wall_ns=changed[0],
+            wall_range_ns=changed[1],
+            unchanged_wall_ns=unchanged[0],
+            unchanged_wall_range_ns=unchanged[1],
         )
 
     def ranking(self, hide_wrappers: bool) -> list[RankedPass]:
-        names = self._profile.names
-        wrappers = {names.passes[label] for label in names.wrappers if hide_wrappers}
         rows = budget(self._profile, Query(order="cumulative")).passes
+        hidden = holders(self._profile, rows) if hide_wrappers else set()
         ranking: list[RankedPass] = []
-        for row in (row for row in rows if (row.tool, row.name) not in wrappers):
+        for row in (row for row in rows if (row.tool, row.name) not in hidden):
             wall_ns = None
-            if self._replay and len(ranking) < RANKED_WITH_WALL:
+            if self.replay and len(ranking) < RANKED_WITH_WALL:
                 pricing = Pricing(self._profile, Change(((f"{row.tool}:{row.name}", float("inf")),)))
                 savings = [pricing.saving(process) for process in self._profile.processes]
-                wall_ns = self._wall_saved(self._elapsed(savings), Guess.LIKELY)
+                wall_ns = self.replay.likely_wall_saved(self._scenario(savings))
             ranking.append(RankedPass(row.tool, row.name, row.cumulative_ns, wall_ns))
         return ranking
 
-    def critical_path(self, savings: Sequence[Saving] | None) -> list[PathRow]:
-        if self._replay is None:
+    def critical_path(self, savings: Sequence[Saving]) -> list[PathRow]:
+        if self.replay is None:
             return []
-        saved = None if savings is None else self._elapsed(savings)
-        removed = {index for index, saving in enumerate(savings or ()) if saving.removes_process}
-        path = self._replay.run(saved, removed=removed).path
-        parts = ((self._profile.processes[index], ns) for index, ns in path.items())
-        return [PathRow(process.pid, process.program, process.file, ns) for process, ns in parts]
+        rows = []
+        for index, ns in self.replay.run(self._scenario(savings)).path.items():
+            process = self._profile.processes[index]
+            rows.append(PathRow(process.pid, process.program, process.file, ns, self.replay.step_name(index)))
+        return rows
 
-    def _elapsed(self, savings: Sequence[Saving], least: bool = False) -> list[int]:
-        """The elapsed time that each process would no longer spend."""
-        alone_ns = self._replay.alone_ns if self._replay else {}
-        saved = []
-        for index, (process, saving) in enumerate(zip(self._profile.processes, savings, strict=True)):
-            ns = elapsed_ns(process, saving.least_ns if least else saving.most_ns)
-            saved.append(max(ns, alone_ns.get(index, 0)) if saving.removes_process else ns)
-        return saved
+    def _scenario(self, savings: Sequence[Saving], least: bool = False) -> Scenario:
+        return Scenario(
+            saved_ns={at: saving.least_ns if least else saving.most_ns for at, saving in enumerate(savings)},
+            removed=[at for at, saving in enumerate(savings) if saving.removes_process],
+            jobs=self._jobs,
+        )
 
-    def _wall_saved(self, saved_ns: Sequence[int], guess: Guess) -> int | None:
-        """Against the replay of no change, so that the model's own error mostly cancels."""
-        if self._replay is None:
+    def _at_most(self, savings: Sequence[Saving]) -> int | None:
+        """The elapsed time that all processes together would no longer spend. More jobs can save more."""
+        if self._profile.measure() is not TIME or self._jobs:
             return None
-        unchanged_ns = self._run_once(self._replay, None, guess).wall_ns
-        wall_ns = unchanged_ns - self._replay.run(saved_ns, guess).wall_ns
-        return max(min(wall_ns, sum(saved_ns)), 0) if min(saved_ns) >= 0 else wall_ns
+        total_ns = 0
+        for index, (process, saving) in enumerate(zip(self._profile.processes, savings, strict=True)):
+            ns = elapsed_ns(process, saving.most_ns)
+            total_ns += max(ns, self.replay.alone_ns(index)) if self.replay and saving.removes_process else ns
+        return total_ns if self.wall_ns is None else min(total_ns, self.wall_ns)

@@ -48,6 +48,7 @@ static const char *name_of(launch how) {
 static int perform(launch how, char *const *envp, bool is_opaque) {
     if (!how.spawns) {
         if (counts && is_logged_process()) log_event(REPLACED, own_event(), NULL);
+        if (starts_job(false)) log_job(own_event(), how.argv, envp);
         if (is_opaque) log_event(OPAQUE, own_event(), TEXTS(name_of(how)));
         if (how.relative) return (int)syscall(SYS_execveat, how.folder, how.relative, how.argv, envp, how.flags);
         return (how.searches ? next_execvpe() : next_execve())(how.file, how.argv, envp);
@@ -56,12 +57,14 @@ static int perform(launch how, char *const *envp, bool is_opaque) {
     event facts = {.parent = getpid(), .time_ns = pt_monotonic_ns(), .total_ns = -1, .instructions = -1};
     int error = (how.searches ? next_posix_spawnp() : next_posix_spawn())(child, how.file, how.actions,
                                                                           how.attributes, how.argv, envp);
-    if (!error && is_opaque) {
+    bool is_job = starts_job(true);
+    if (!error && (is_opaque || is_job)) {
         char path[40];
         snprintf(path, sizeof path, "/proc/%d/stat", *child);
         facts.pid = *child;
         facts.birth = pt_birth(path);
-        log_event(OPAQUE, facts, TEXTS(name_of(how)));
+        if (is_opaque) log_event(OPAQUE, facts, TEXTS(name_of(how)));
+        if (is_job) log_job(facts, how.argv, envp);
     }
     return error;
 }

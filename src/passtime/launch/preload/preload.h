@@ -59,6 +59,9 @@ typedef enum {
     COUNTING,    /* the same program has started again, under Valgrind; `value`: the address of its counts */
     NOT_COUNTED, /* texts: why it could not */
     REPLACED,    /* a counted program is about to exec another */
+    BUILDING,    /* texts: the words of a build tool, a line each; the tool */
+    JOB,         /* logged by that tool, of a child. ninja: its folder; `value`: the digest of the command.
+                    cargo: the child's words, its OUT_DIR, its CARGO_MANIFEST_LINKS */
 } event_kind;
 
 typedef struct {
@@ -96,6 +99,13 @@ bool is_logged_process(void);
 /* `found` has PATH_MAX bytes. */
 bool find_on_path(const char *name, char *found);
 void exec_as_given(const char *path, char **argv, char **envp);
+
+/* jobs.c */
+
+void note_build_tool(const char *program, char **argv);
+/* Whether the program that this process is about to spawn, or else to exec, is a job of a build tool. */
+bool starts_job(bool spawns);
+void log_job(event child, char *const *argv, char *const *envp);
 
 /* counting.c */
 

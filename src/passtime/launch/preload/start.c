@@ -63,6 +63,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
         return;
     }
     own_pid = getpid();
+    note_build_tool(base_name(path), argv);
     on_exit(log_exit, NULL);
     pthread_atfork(NULL, NULL, log_fork);
 }

@@ -14,6 +14,7 @@ from passtime.readers.spool import instructions
 from passtime.readers.spool.clocks import put_on_clock
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
+from passtime.readers.spool.graphs import Graphs
 from passtime.readers.spool.manifest import Manifest
 from passtime.readers.spool.native_warnings import compile_warnings, unfollowed_warnings
 from passtime.readers.spool.paths import resolve_headers
@@ -36,6 +37,7 @@ class Collector:
         self._spool, self._manifest, self._timeline = spool, manifest, timeline
         self._lineage = Lineage(self.profile, procfs.is_alive)
         self._family = Family(self._lineage, manifest.home)
+        self._graphs = Graphs(manifest.epoch_ns)
         self._native = None
         if spool and manifest.follows_native:
             self._native = EventLog(spool), Timings(spool, manifest, timeline, is_owner)
@@ -46,7 +48,9 @@ class Collector:
             return
         log, timings = self._native
         for event in log.new_events():
-            member = self._family.apply(event)
+            self._graphs.apply(event)
+            # A job is logged by its parent, which knows nothing of the process itself.
+            member = None if event.kind == Kind.JOB else self._family.apply(event)
             if member is not None and event.kind == Kind.TIMED:
                 timings.add(member.process, event)
         self._family.look_at_compilers()
@@ -107,6 +111,7 @@ class Collector:
         family.look_at_survivors(outcome.end_ns if outcome else None)
         family.share_out_cpu()
         timings.finish(self.profile)
+        self._graphs.finish(self._lineage, family.members)
         compiles = [(member.process, member.folder) for member in family.members if member.folder]
         resolve_headers(self.profile.names, compiles, family.home)
 

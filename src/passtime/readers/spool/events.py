@@ -26,6 +26,8 @@ class Kind(IntEnum):
     COUNTING = 10
     NOT_COUNTED = 11
     REPLACED = 12
+    BUILDING = 13
+    JOB = 14
 
 
 class Event(NamedTuple):

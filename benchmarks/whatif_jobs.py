@@ -2,7 +2,7 @@
 
     python benchmarks/whatif_jobs.py --googletest /usr/src/googletest [--cargo FOLDER] [--rounds N]
 
-Each prediction is held against the build under `run`, which shows the model's own error, and against the plain
+Each prediction is compared with the build under `run`, which shows the error of the model, and with the plain
 build, which adds the cost of profiling. It takes two idle cores. Figures are medians over the rounds.
 """
 

@@ -23,6 +23,7 @@ from passtime.analysis.decisions.schedule.real import DamagedGraphError, take_wa
 from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.steps import Graph
 
 __all__ = ["Dependencies", "Estimate", "Guess", "Replay", "Scenario", "Split", "can_replay", "elapsed_ns"]
 
@@ -84,7 +85,6 @@ class Replay:
         self._jobs = job_tree(profile)
         self._by_index = {job.index: job for job in self._jobs}
         self._unchanged: dict[Guess, int] = {}
-        self._faults: dict[Job, str] = {}
         self._wall_ns = profile.wall_ns or 0
         self.warnings: list[str] = []
         run = profile.processes[0].run
@@ -148,30 +148,30 @@ class Replay:
         if _is_sequence(group):
             return 0
         jobs = members(group)
-        occupancy, limits = Occupancy(group, jobs), []
+        occupancy = Occupancy(group, jobs)
+        group.slots = occupancy.slots
         for parent in (group, *(job for job in jobs if job.is_open)):
             if parent.graph and not parent.graph.fault:
-                try:
-                    was_held = take_waits(parent, parent.graph)
-                except DamagedGraphError as error:
-                    self._faults[parent] = "it is damaged"
-                    self.warnings.append(
-                        f"The graph of {parent.graph.tool} is damaged, and not used: {error}."
-                    )
-                    for child in parent.children:
-                        child.step = child.metadata = None
-                else:
-                    parent.is_real = True
-                    limits.append(0 if was_held else parent.graph.jobs or self.cores or 0)
-                    continue
-            infer_waits(parent, occupancy)
-            limits += [0] * (parent.is_runner and parent.slots > 1)
-        # A build that never came up against its limit had more slots than it showed.
-        group.slots = max(occupancy.slots, min(limits, default=0) if group.is_real else 0)
+                self._use_graph(parent, parent.graph)
+            if not parent.is_real:
+                infer_waits(parent, occupancy)
         return occupancy.slots if group.is_runner else 0
 
+    def _use_graph(self, runner: Job, graph: Graph) -> None:
+        try:
+            was_held = take_waits(runner, graph)
+        except DamagedGraphError as error:
+            self.warnings.append(f"The graph of {graph.tool} is damaged, and not used: {error}.")
+            runner.graph = Graph(graph.tool, fault="it is damaged")
+            for child in runner.children:
+                child.step = child.metadata = None
+            return
+        runner.is_real = True
+        if not was_held:  # it never came up against its limit, so it may have had more slots than it showed
+            runner.slots = max(runner.slots, graph.jobs or self.cores or 0)
+
     def _dependencies(self) -> Dependencies:
-        time, tools, reasons = Counter[bool](), set[str](), Counter[str]()
+        time, tools, reasons = Counter[bool](), set[str](), set[str]()
         for runner in (job for job in self._jobs if job.is_runner):
             for job in (job for job in runner.children if not job.is_open):
                 # Beside steps, what has none is run in turn.
@@ -180,9 +180,9 @@ class Replay:
             if graph and runner.is_real:
                 tools.add(graph.tool)
             elif graph:
-                reasons[f"{graph.tool}'s graph could not be had: {graph.fault or self._faults[runner]}"] += 1
+                reasons.add(f"{graph.tool}'s graph could not be had: {graph.fault}")
             else:
-                reasons[f"the profile has no graph{runner.program and ' from '}{runner.program}"] += 1
+                reasons.add(f"the profile has no graph{runner.program and ' from '}{runner.program}")
         if tools and time[True] >= _NEARLY_ALL * time.total():
             return Dependencies("real", sorted(tools), [])
         return Dependencies("partly real" if tools else "inferred", sorted(tools), sorted(reasons))

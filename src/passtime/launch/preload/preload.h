@@ -61,7 +61,7 @@ typedef enum {
     REPLACED,    /* a counted program is about to exec another */
     BUILDING,    /* texts: the words of a build tool, a line each; the tool */
     JOB,         /* logged by that tool, of a child. ninja: its folder; `value`: the digest of the command.
-                    cargo: the child's words, its OUT_DIR, its CARGO_MANIFEST_LINKS */
+                    cargo: the child's words, its OUT_DIR, its CARGO_MANIFEST_LINKS. cmake: its words, the folder */
 } event_kind;
 
 typedef struct {

@@ -16,6 +16,9 @@ from passtime.readers.graphs.ninja_file import Manifest
 
 TOOL = "ninja"
 
+_MOST = 0.9
+"""A manifest that has fewer of the jobs than this is not the one that ninja read."""
+
 
 class NinjaBuild(Build):
     def __init__(self, words: Sequence[str], epoch_ns: int) -> None:
@@ -29,10 +32,10 @@ class NinjaBuild(Build):
         self._fault: str | None = None
 
     def add_job(self, texts: Sequence[str], value: int) -> None:
-        """A single job needs no graph. ninja may write its manifest anew, and then has other commands."""
+        """A single job needs no graph. ninja may write its manifest anew between two jobs."""
         self._folder = texts[0]
         self._digests.append(value)
-        if len(self._digests) == 1 or value in self._manifest.by_command:
+        if len(self._digests) == 1:
             return
         version = (0, 0)
         with suppress(OSError):
@@ -52,7 +55,7 @@ class NinjaBuild(Build):
                 process.step = Step("", number)
             return Graph(TOOL, limit)
         edges = dict(self._edges(jobs))
-        if not edges:
+        if len(edges) < _MOST * len(jobs):
             name = printable(ninja_file.to_system(self._name))
             return Graph(TOOL, limit, fault=self._fault or f"{name} no longer had the commands that were run")
         for name in {manifest.edges[index].dyndep for index in edges.values()} - {""}:

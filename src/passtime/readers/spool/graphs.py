@@ -1,4 +1,4 @@
-"""Gives the jobs of ninja and cargo their steps, from what launch/preload/jobs.c has logged."""
+"""Gives the jobs of build tools their steps, from what launch/preload/jobs.c has logged."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from passtime.model.lineage import Lineage
 from passtime.model.steps import Graph
-from passtime.readers.graphs import cargo, ninja
+from passtime.readers.graphs import cargo, cmake, ninja
 from passtime.readers.graphs.build import Build
 from passtime.readers.spool.events import Event, Kind
 from passtime.readers.spool.family import Member
@@ -14,6 +14,7 @@ from passtime.readers.spool.family import Member
 _READERS: dict[str, Callable[[Sequence[str], int], Build]] = {
     ninja.TOOL: ninja.NinjaBuild,
     cargo.TOOL: cargo.CargoBuild,
+    cmake.TOOL: cmake.CMakeBuild,
 }
 _NOT_LOADED = "it is linked statically, or cannot load passtime's library for another reason"
 
@@ -53,7 +54,7 @@ class Graphs:
     def finish(self, lineage: Lineage, members: Iterable[Member]) -> None:
         """The processes must have their passes by now."""
         for member in members:
-            if member.process.program in _READERS and not member.was_loaded:
+            if member.process.program in (ninja.TOOL, cargo.TOOL) and not member.was_loaded:
                 member.process.graph = Graph(member.process.program, fault=_NOT_LOADED)
         for running in self._all:
             if not running.jobs or (process := lineage.find(*running.identity)) is None:

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from passtime.analysis.decisions.replay import Dependencies
-from passtime.analysis.decisions.whatif import Price, WhatIf, WithJobs
+from passtime.analysis.decisions.whatif import PathRow, Price, WhatIf, WithJobs
 from passtime.model.measures import TIME, Measure
 from passtime.reports.humanize import counted, headline, percent
 from passtime.reports.page import Column, Page, Table, Unit
@@ -62,7 +62,7 @@ def _model(dependencies: Dependencies) -> str:
         _MODEL
         + {
             "real": f"Dependencies are real, from {tools}, and the critical path is their longest chain.",
-            "partly real": f"Dependencies are real under {tools}. The others are {inferred}.",
+            "partly real": f"Some dependencies are real, from {tools}. The others are {inferred}.",
             "inferred": f"Dependencies are {inferred}. Jobs on the path may only have shared a slot.",
         }[dependencies.kind]
     )
@@ -134,6 +134,13 @@ def _ranking(result: WhatIf, top: int | None) -> Table:
     return Table(columns, rows, more_rows(len(result.ranking) - len(rows), "pass"))
 
 
+def _label(row: PathRow) -> str:
+    """A step that is named after an output says no more than the file does. A crate or a target does."""
+    if row.file and row.step and not {"/", "."} & set(row.step):
+        return f"{row.program} ({row.step}) {row.file}"
+    return f"{row.program} {row.file or row.step or ''}".rstrip()
+
+
 def _path(result: WhatIf, top: int | None) -> Table:
     """The longest parts, in their order."""
     path = result.critical_path
@@ -141,7 +148,7 @@ def _path(result: WhatIf, top: int | None) -> Table:
     rows = [path[at] for at in sorted(longest)]
     title = "critical path afterwards" if result.price else "critical path"
     columns = [
-        Column("name", title, Unit.NAME, lambda row: f"{row.program} {row.file or row.step or ''}".rstrip()),
+        Column("name", title, Unit.NAME, _label),
         Column("ns", "time", TIME),
         Column("bar", "", Unit.BAR, lambda row: row.ns, False),
     ]

@@ -6,10 +6,12 @@ their children are scheduled with the outer runner's. A *group* is a job that is
 schedules.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from passtime.model.process import Process
@@ -23,6 +25,7 @@ COMPILE = frozenset(["a compile"])
 """The kind of every job in which `run` saw a file compiled, whatever its language."""
 
 _BUILD_TOOLS = ("make", "gmake", "ninja", "ninja-build", "samu", "cargo")
+_MAX_CLIENTS = 256
 
 
 class Guess(IntEnum):
@@ -129,18 +132,49 @@ def _root(profile: Profile) -> Job:
     by_id = {process.id: job for process, job in zip(processes, jobs, strict=True) if process.id}
     # A parent that has come earlier in this order cannot be the job's own descendant.
     homes: dict[Job, Job] = {}
+    served: list[tuple[Job, Job]] = []
     for job in sorted(jobs, key=lambda job: (job.start, -job.end)):
-        parent = by_id.get(processes[job.index].parent_id or "")
+        process = processes[job.index]
+        parent = by_id.get(process.parent_id or "")
         home = homes.get(parent, root) if parent else root
-        if job.end > home.end:
-            homes[job] = home  # a server that outlives its parent. Its children work for that parent.
-        else:
-            homes[job], job.parent = job, home
-            job.step = job.step if home is parent else None
+        is_adopted = home is not parent and bool(process.id and root.children)
+        if process.status is None if is_adopted else job.end > home.end:
+            homes[job] = home  # a server that outlives its parent
+            continue
+        homes[job] = job
+        if not is_adopted:
+            job.parent = home
             home.children.append(job)
+        else:
+            job.step = None
+            served.append((job, home))
+    _give_to_clients(served, root)
     if root.children:
         root.end = max(child.end for child in root.children)
     return root
+
+
+def _give_to_clients(served: Sequence[tuple[Job, Job]], root: Job) -> None:
+    """A server's child, such as a compile under sccache, works for the idle process that ends next.
+
+    Each comes with the job that started the server, which gets it if there is no such process.
+    """
+    jobs = [root] if served else []
+    for job in jobs:  # which grows
+        jobs += job.children
+    idle = [job for job in jobs if not job.children and 2 * (job.work + job.queued) < job.length]
+    idle.sort(key=attrgetter("end"))
+    for job, home in served:
+        first = bisect_left(idle, job.end, key=attrgetter("end"))
+        waiting = (each for each in idle[first : first + _MAX_CLIENTS] if _free_since(each) <= job.start)
+        client = next(waiting, home)
+        if job.end <= client.end:
+            job.parent = client
+            client.children.append(job)
+
+
+def _free_since(client: Job) -> int:
+    return client.children[-1].end if client.children else client.start
 
 
 def _job(index: int, process: Process, profile: Profile) -> Job:

@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from passtime.model.blocks import BlockCounts
-from passtime.model.steps import Step
+from passtime.model.steps import Graph, Step
 from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
 
 WHOLE_KINDS = ("file", "crate", "project")
@@ -34,6 +34,8 @@ class Run(Struct, frozen=True, omit_defaults=True):
     command: tuple[str, ...] = ()
     host: Host | None = None
     status: int | None = None
+    folder: str | None = None
+    """Where it was started. The paths inside that are relative to it."""
 
 
 class Process(Struct, kw_only=True, omit_defaults=True):
@@ -47,6 +49,7 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     project: str | None = None
     """The TypeScript project that it built: the `project` subject of all its work."""
     step: Step | None = None
+    graph: Graph | None = None
     source: Source | None = None
     """None for a process that has no timers, whose one row is its CPU time."""
 

@@ -62,6 +62,7 @@ typedef enum {
     BUILDING,    /* texts: the words of a build tool, a line each; the tool */
     JOB,         /* logged by that tool, of a child. ninja: its folder; `value`: the digest of the command.
                     cargo: the child's words, its OUT_DIR, its CARGO_MANIFEST_LINKS. cmake: its words, the folder */
+    WORKS_ON,    /* texts: a role in subjects.c, a name, and its package or its folder */
 } event_kind;
 
 typedef struct {

@@ -66,6 +66,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     note_build_tool(base_name(path), argv);
     on_exit(log_exit, NULL);
     pthread_atfork(NULL, NULL, log_fork);
+    log_subjects(base_name(path), argv);
 }
 
 NEXT(_exit)

@@ -22,6 +22,7 @@ from passtime.readers.spool.recorded import add_spools, parse_all
 from passtime.readers.spool.server_warnings import cache_warnings, mostly_waited, server_warnings
 from passtime.readers.spool.timer_warnings import stale_timers, timer_warnings
 from passtime.readers.spool.timings import Timings
+from passtime.readers.spool.whole_subjects import name_whole_subjects
 
 _EXIT_SHARE, _EXIT_NS = 0.05, 5_000_000
 """A process uses CPU time after its last record, to exit. That explains this share, and so much for each."""
@@ -109,6 +110,7 @@ class Collector:
         if outcome:
             family.add_root(program, outcome)
         family.look_at_survivors(outcome.end_ns if outcome else None)
+        name_whole_subjects(family.members, family.home)
         family.share_out_cpu()
         timings.finish(self.profile)
         self._graphs.finish(self._lineage, family.members)

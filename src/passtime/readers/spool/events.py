@@ -28,6 +28,7 @@ class Kind(IntEnum):
     REPLACED = 12
     BUILDING = 13
     JOB = 14
+    WORKS_ON = 15
 
 
 class Event(NamedTuple):

@@ -56,13 +56,19 @@ def check_outputs(project: Path, compiler: str, scratch: Path) -> None:
         data = ask(scratch, "report", "--by", "header")
         naming_ns = sum(row["flat_ns"] for row in data["passes"] if row["name"] == "naming subjects")
         print(f"  {flags}: {len(plain[0])} objects and {len(plain[1])} lines of diagnostics are", end=" ")
-        print("identical;" if plain == profiled else "DIFFERENT;", f"naming {naming_ns / data['work_ns']:.1%}")
+        print(
+            "identical;" if plain == profiled else "DIFFERENT;", f"naming {naming_ns / data['work_ns']:.1%}"
+        )
     readers: Counter[str] = Counter()
-    for entry in subprocess.check_output(["ninja", "-t", "deps"], cwd=scratch, text=True).strip().split("\n\n"):
+    for entry in (
+        subprocess.check_output(["ninja", "-t", "deps"], cwd=scratch, text=True).strip().split("\n\n")
+    ):
         readers.update({os.path.realpath(scratch / line.strip()) for line in entry.splitlines()[2:]})
     ours = {str(scratch / row["name"]): row["file_count"] for row in data["subjects"]}
     wrong = sorted(name for name in ours.keys() | readers.keys() if ours.get(name) != readers[name])
-    print(f"  {len(readers) - len(wrong)} of {len(readers)} headers have ninja's number of readers", *wrong[:5])
+    print(
+        f"  {len(readers) - len(wrong)} of {len(readers)} headers have ninja's number of readers", *wrong[:5]
+    )
 
 
 def check_headers(compiler: str, scratch: Path, rounds: int) -> None:
@@ -105,9 +111,13 @@ def check_drops(project: Path, compiler: str, scratch: Path, wanted: int) -> Non
                 price = ask(folder, "whatif", "--remove-include", f"{source}={row['name']}")
                 without = instructions(command)
                 source.write_text("".join(lines))
-                measured, foretold = 1 - without / instructions(command), price["work_saved_ns"] / price["work_ns"]
+                measured, foretold = (
+                    1 - without / instructions(command),
+                    price["work_saved_ns"] / price["work_ns"],
+                )
                 print(f"  {source.name}, {lines[at].strip()}: cumulative", end=" ")
-                print(f"{row['cumulative_ns'] / price['work_ns']:.1%}, foretold {foretold:.1%}, measured {measured:.1%}")
+                shares = row["cumulative_ns"] / price["work_ns"], foretold, measured
+                print("{:.1%}, foretold {:.1%}, measured {:.1%}".format(*shares))
                 wanted -= 1
                 break
         source.write_text("".join(lines))

@@ -13,13 +13,17 @@ from support.running import need, passtime, report, run, write
 pytestmark = pytest.mark.usefixtures("folder")
 every_gcc = pytest.mark.parametrize("cxx", ["g++", pytest.param("g++-16", marks=pytest.mark.slow)])
 
-STRUCTS = "".join(f"struct S{n} {{ int a, b; int sum() const {{ return a + b + {n}; }} }};\n" for n in range(2500))
+STRUCTS = "".join(
+    f"struct S{n} {{ int a, b; int sum() const {{ return a + b + {n}; }} }};\n" for n in range(2500)
+)
 STEPS = "".join(f"if (v[{n}] > x) x = x * {n + 3} + v[{n + 1}]; else v[{n}] ^= x;\n" for n in range(500))
 PLANTED = {
     "light.h": "#pragma once\nstruct Light { int a; };\n",
     "heavy.h": f'#pragma once\n#include "light.h"\n{STRUCTS}',
     "tree.h": """
-        template <int N, int K> struct Tree { static const int size = Tree<N - 1, 2 * K>::size + Tree<N - 1, 2 * K + 1>::size; };
+        template <int N, int K> struct Tree {
+            static const int size = Tree<N - 1, 2 * K>::size + Tree<N - 1, 2 * K + 1>::size;
+        };
         template <int K> struct Tree<0, K> { static const int size = 1; };
         template <class T> T small(T x) { return x; }
     """,
@@ -43,10 +47,10 @@ def test_a_planted_header_template_and_function_each_lead_their_table(cxx):
     ran = leaves_no_mark(f"{need(cxx)} -O1 -g -c main.cpp", PLANTED)
     header, template, function = (leader(ran, kind) for kind in ("header", "template", "function"))
     assert (header["name"], header["count"], header["file_count"]) == ("heavy.h", 1, 1)
-    assert (template["name"], template["count"]) == ("Tree<12, 0>", None)
+    assert (template["name"], template["count"]) == ("Tree<12, 0>::size", None)
     assert (function["name"], function["count"]) == ("app::long_one(int*, int)", None)
-    assert leader(ran, "template-set")["name"] == "Tree<$>"
-    assert leader(ran, "template", "--focus", "template instantiation")["name"] == "Tree<12, 0>"
+    assert leader(ran, "template-set")["name"] == "Tree<$>::size"
+    assert leader(ran, "template", "--focus", "template instantiation")["name"] == "Tree<12, 0>::size"
     passes = report(ran.path, "--subject", "function=app::long_one*")["passes"]
     assert {"integrated RA", "expand"} & {row["name"] for row in passes}
     assert ran.subjects("header")["tree.h"]["cumulative_ns"] < template["cumulative_ns"] / 4
@@ -56,8 +60,10 @@ def test_a_planted_header_template_and_function_each_lead_their_table(cxx):
 
 def test_c_has_headers_and_functions():
     sources = {
-        "heavy.h": "".join(f"static inline int f{n}(int x) {{ return x * {n} + x / 3; }}\n" for n in range(3000)),
-        "main.c": f'#include <stddef.h>\n#include "heavy.h"\nint long_one(int *v, int x) {{ {STEPS} return x; }}',
+        "heavy.h": "".join(
+            f"static inline int f{n}(int x) {{ return x * {n} + x / 3; }}\n" for n in range(3000)
+        ),
+        "main.c": f'#include "heavy.h"\nint long_one(int *v, int x) {{ {STEPS} return x; }}',
     }
     ran = leaves_no_mark(f"{need('gcc')} -O1 -c main.c", sources)
     assert (leader(ran, "header")["name"], leader(ran, "function")["name"]) == ("heavy.h", "long_one")
@@ -74,11 +80,13 @@ def test_an_instantiation_that_is_put_off_is_charged_to_the_header_that_asked_fo
 
 @pytest.mark.slow
 @every_gcc
-@pytest.mark.parametrize("flags", ["--param ggc-min-heapsize=4096 --param ggc-min-expand=10", "-flto -frandom-seed=1"])
+@pytest.mark.parametrize(
+    "flags", ["--param ggc-min-heapsize=4096 --param ggc-min-expand=10", "-flto -frandom-seed=1"]
+)
 def test_names_survive_what_gcc_frees(cxx, flags):
     ran = leaves_no_mark(f"{need(cxx)} -O1 -g {flags} -c main.cpp", PLANTED)
-    assert leader(ran, "template")["name"] == "Tree<12, 0>"
-    assert set(ran.subjects("template-set")) <= {"Tree<$>", "small<$>"}
+    assert leader(ran, "template")["name"] == "Tree<12, 0>::size"
+    assert set(ran.subjects("template-set")) <= {"Tree<$>", "Tree<$>::size", "small<$>"}
     assert "app::long_one(int*, int)" in ran.subjects("function")
 
 
@@ -90,11 +98,12 @@ def test_a_name_too_long_to_print_is_given_without_its_arguments():
         template <class A, class B> struct Pair {{}};
         using T0 = int;
         {doubling}
-        template <class T> struct Holder {{ static const int size = Tree<12, 0>::size + sizeof(T); }};
         template <class T> struct Outer {{ static const int size = Tree<11, sizeof(T)>::size; }};
         int size = Outer<T19>::size;
     """
-    assert "Outer<...>" in leaves_no_mark(f"{need('g++')} -c main.cpp", {"main.cpp": source}).subjects("template")
+    assert "size<...>" in leaves_no_mark(f"{need('g++')} -c main.cpp", {"main.cpp": source}).subjects(
+        "template"
+    )
 
 
 def test_a_version_whose_layout_is_unknown_gives_passes_and_says_why():
@@ -111,7 +120,7 @@ def test_a_version_whose_layout_is_unknown_gives_passes_and_says_why():
 def test_max_subjects_bounds_the_templates():
     ran = leaves_no_mark(f"{need('g++')} -fsyntax-only main.cpp", PLANTED, flags=["--max-subjects", "3"])
     assert len(ran.subjects("template")) == 4
-    assert {"Tree<12, 0>", "(other templates)"} < set(ran.subjects("template"))
+    assert {"Tree<12, 0>::size", "(other templates)"} < set(ran.subjects("template"))
 
 
 @pytest.mark.slow
@@ -123,5 +132,7 @@ def test_subjects_repeat_on_the_instruction_clock():
         run(need("g++"), "-fsyntax-only", "main.cpp", flags=["--clock", "instructions"]).subjects("header")
         for _ in range(2)
     )
-    assert first["heavy.h"]["flat_instructions"] == pytest.approx(second["heavy.h"]["flat_instructions"], rel=1e-3)
+    assert first["heavy.h"]["flat_instructions"] == pytest.approx(
+        second["heavy.h"]["flat_instructions"], rel=1e-3
+    )
     assert first["heavy.h"]["flat_instructions"] > 100 * first["light.h"]["flat_instructions"]

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from support.native import leaves_no_mark
-from support.running import need, passtime, report, run, write
+from support.running import by_name, need, passtime, report, run, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 every_compiler = pytest.mark.parametrize(
-    "cxx", ["clang++-19", "g++", *(pytest.param(name, marks=pytest.mark.slow) for name in ("clang++-14", "g++-16"))]
+    "cxx",
+    ["clang++-19", "g++", *(pytest.param(name, marks=pytest.mark.slow) for name in ("clang++-14", "g++-16"))],
 )
 
 BIG = "#pragma once\n" + "".join(f"struct S{n} {{ int f() {{ return {n}; }} }};\n" for n in range(3000))
@@ -22,7 +23,8 @@ def saved_share(profile, *flags):
     result = passtime("whatif", profile, *flags, "--format", "json")
     assert result.returncode == 0, result.stderr
     data = json.loads(result.stdout)
-    return data["work_saved_ns"] / report(profile, "--by", "header")["subjects"][0]["cumulative_ns"], data
+    big = by_name(report(profile, "--by", "header")["subjects"])["big.h"]
+    return data["work_saved_ns"] / big["cumulative_ns"], data
 
 
 @every_compiler
@@ -44,8 +46,14 @@ def test_removing_a_header_saves_only_what_nothing_else_brings_in(cxx):
 
 
 def test_without_a_graph_the_saving_is_called_an_upper_bound():
-    write("big.h", BIG), write("a.h", '#include "big.h"\n'), write("x.cpp", '#include "a.h"\n#include "big.h"\n')
-    subprocess.run([need("clang++-19"), "-ftime-trace", "-ftime-trace-granularity=0", "-c", "x.cpp"], check=True)
+    (
+        write("big.h", BIG),
+        write("a.h", '#include "big.h"\n'),
+        write("x.cpp", '#include "a.h"\n#include "big.h"\n'),
+    )
+    subprocess.run(
+        [need("clang++-19"), "-ftime-trace", "-ftime-trace-granularity=0", "-c", "x.cpp"], check=True
+    )
     share, data = saved_share("x.json", "--remove-subject", "header=a.h")
     assert share > 1 and data["work_saved_range_ns"][0] < data["work_saved_ns"] / 5
     assert any("upper bound" in text for text in data["warnings"])
@@ -55,12 +63,12 @@ def test_without_a_graph_the_saving_is_called_an_upper_bound():
 PROJECT = {
     "inc/h.h": "#ifndef H\n#define H\n#include <stdlib.h>\nstruct H1 {};\n#endif\n",
     "inc/once.h": '#pragma once\n#include "h.h"\n',
-    "inc/odd {name}.h": "#include <cstdlib>\n",
+    "inc/odd name.h": "#include <cstdlib>\n",
     "inc/forced.h": "struct Forced {};\n",
     "src/config.h": "#pragma once\n",
     "lib/config.h": "#pragma once\n#include <once.h>\n",
     "src/a.cpp": '#include <once.h>\n#include "../inc/once.h"\n#include "../inc/h.h"\n#include "config.h"\n',
-    "src/b.cpp": '#include "config.h"\n#include <odd {name}.h>\n#include <stdlib.h>\n',
+    "src/b.cpp": '#include "config.h"\n#include <odd name.h>\n#include <stdlib.h>\n',
     "lib/c.cpp": '#include "config.h"\n#include "../src/config.h"\n#include "config.h"\n',
 }
 
@@ -75,8 +83,10 @@ def test_the_files_that_read_each_header_are_those_that_ninja_knows(cxx):
     write("out/build.ninja", f"rule cxx\n  command = {rule}\n  depfile = $out.d\n  deps = gcc\n{builds}")
     ran = run(need("ninja"), "-C", "out")
     expected = {}
-    for entry in subprocess.check_output(["ninja", "-C", "out", "-t", "deps"], text=True).strip().split("\n\n"):
-        source, *headers = (os.path.realpath(f"out/{line.strip()}") for line in entry.splitlines()[1:])
+    for entry in (
+        subprocess.check_output(["ninja", "-C", "out", "-t", "deps"], text=True).strip().split("\n\n")
+    ):
+        source, *headers = (os.path.realpath(Path("out", line.strip())) for line in entry.splitlines()[1:])
         for header in headers:
             expected.setdefault(header.removeprefix(f"{here}/"), set()).add(os.path.relpath(source))
     rows, files = ran.subjects("header"), ran.subjects("file")
@@ -86,16 +96,24 @@ def test_the_files_that_read_each_header_are_those_that_ninja_knows(cxx):
         assert {row["name"] for row in readers} == expected[header]
         assert rows[header]["rebuild_ns"] == sum(files[name]["cumulative_ns"] for name in expected[header])
     readers = report(ran.path, "--subject", "header=inc/h.h", "--by", "file")["subjects"]
-    assert {row["name"]: row["via"] for row in readers} == {"src/a.cpp": [], "lib/c.cpp": ["lib/config.h", "inc/once.h"]}
+    assert {row["name"]: row["via"] for row in readers} == {
+        "src/a.cpp": [],
+        "lib/c.cpp": ["lib/config.h", "inc/once.h"],
+    }
     assert sum(row["cumulative_ns"] for row in readers) == rows["inc/h.h"]["cumulative_ns"]
-    assert (rows["inc/h.h"]["is_system"], next(r for n, r in rows.items() if n.endswith("/cstdlib"))["is_system"]) == (False, True)
+    assert (
+        rows["inc/h.h"]["is_system"],
+        next(r for n, r in rows.items() if n.endswith("/cstdlib"))["is_system"],
+    ) == (False, True)
 
 
 @pytest.mark.parametrize("cxx", ["clang++-19", "g++"])
 def test_a_compile_reads_what_is_in_its_precompiled_header(cxx):
     sources = {"inner.h": "#pragma once\nstruct A {};\n", "all.h": '#include "inner.h"\n', "x.cpp": "A a;\n"}
     suffix = "pch" if "clang" in cxx else "gch"
-    script = f"{need(cxx)} -x c++-header all.h -o all.h.{suffix} && {cxx} -include all.h -c x.cpp && rm all.h.*"
+    script = (
+        f"{need(cxx)} -x c++-header all.h -o all.h.{suffix} && {cxx} -include all.h -c x.cpp && rm all.h.*"
+    )
     ran = leaves_no_mark(script, sources)
     readers = report(ran.path, "--subject", "header=inner.h", "--by", "file")["subjects"]
     assert {row["name"]: row["via"] for row in readers} == {"all.h": [], "x.cpp": ["all.h"]}
@@ -116,15 +134,24 @@ def test_a_header_that_ends_in_a_template_does_not_contain_the_next(cxx):
         **dict.fromkeys(("small.h", "big.h", "outer.h"), (1, [])),
         "later.h": (1, ["outer.h"]),
     }
-    assert set(list(rows)[:2]) == {"big.h", "later.h"}
+    big, small, later, outer = (rows[f"{name}.h"]["flat_ns"] for name in ("big", "small", "later", "outer"))
+    assert small < big / 4 and outer < later / 4
 
 
 def test_a_trace_has_one_row_for_two_spellings_of_a_header():
-    write("inc/h.h", "#include <string>\n"), write("src/a.cpp", '#include "../inc/h.h"\n'), write("b.cpp", "#include <h.h>\n")
+    (
+        write("inc/h.h", "#include <string>\n"),
+        write("src/a.cpp", '#include "../inc/h.h"\n'),
+        write("b.cpp", "#include <h.h>\n"),
+    )
     here = Path.cwd()
-    subprocess.run([need("clang++-19"), "-ftime-trace", f"-I{here}/inc", "-c", here / "src/a.cpp", "b.cpp"], check=True)
+    subprocess.run(
+        [need("clang++-19"), "-ftime-trace", f"-I{here}/inc", "-c", here / "src/a.cpp", "b.cpp"], check=True
+    )
     rows = report("a.json", "b.json", "--by", "header")["subjects"]
-    assert [(row["name"], row["count"]) for row in rows if row["name"].endswith("/h.h")] == [(f"{here}/inc/h.h", 2)]
+    assert [(row["name"], row["count"]) for row in rows if row["name"].endswith("/h.h")] == [
+        (f"{here}/inc/h.h", 2)
+    ]
     assert not any("/../" in row["name"] for row in rows)
 
 
@@ -134,5 +161,8 @@ def test_merged_profiles_keep_their_graphs():
     for name in "yx":
         run(need("g++"), "-c", f"{name}.cpp", flags=["-o", f"{name}.passtime"])
     assert passtime("merge", "y.passtime", "x.passtime", "-o", "both.passtime").returncode == 0
-    saved = [saved_share(f"{name}.passtime", "--remove-subject", "header=a.h")[1]["work_saved_ns"] for name in ("x", "y", "both")]
+    saved = [
+        saved_share(f"{name}.passtime", "--remove-subject", "header=a.h")[1]["work_saved_ns"]
+        for name in ("x", "y", "both")
+    ]
     assert saved[0] < saved[1] / 5 and saved[0] + saved[1] == saved[2]

@@ -1,18 +1,21 @@
 """The kinds of subject that a report can be by, and what it calls the subjects of each."""
 
+import posixpath
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import compress, count
 
 from passtime.analysis import rust
 from passtime.analysis.cxx import collapsed, demangled, plain_name
+from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
+from passtime.model.includes import HEADER as HEADER
 from passtime.model.names import Names
 from passtime.model.process import WHOLE_KINDS
 from passtime.model.profile import Profile
 
 FILE = "file"
-HEADER = "header"
 FUNCTION = "function"
 SETS = {"template-set": "template", "function-set": FUNCTION}
 """Each is the subjects of another kind, with those that differ only in template arguments taken as one."""
@@ -25,6 +28,8 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     A kind that the profile lacks is an error.
     """
     stored = _stored(profile.names, kind)
+    if stored and kind == HEADER:
+        return dict(zip(stored, map(posixpath.normpath, stored.values()), strict=True))
     if stored:
         return _function_names(stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
@@ -34,6 +39,25 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     if whole_subjects(profile, kind):
         return {}
     raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {_remedy(profile, kind)}")
+
+
+def matching_subjects(profile: Profile, kind: str, shown: dict[int, str], pattern: str) -> set[str]:
+    """A subject answers to the name that reports show, and to those that the compiler gave it."""
+    stored = profile.names.subject_names
+    if exact := {name for label, name in shown.items() if stored[label] == pattern}:
+        return exact
+    names = {*shown.values(), *whole_subjects(profile, kind)}
+    if kind not in (FILE, HEADER) or pattern in names:
+        return match_names(names, pattern, kind)
+    folders = {run.folder for run in profile.runs if run.folder}
+    spellings = {posixpath.join(folder, name): name for folder in folders for name in names}
+    spellings |= {stored[label]: name for label, name in shown.items()} | {name: name for name in names}
+    # A pattern such as `*test*` is not meant for the name of the folder that all of them are in.
+    with suppress(NoMatchError):
+        return {
+            spellings[each] for each in match_names(spellings if "/" in pattern else names, pattern, kind)
+        }
+    raise NoMatchError(kind, pattern, names)
 
 
 def _remedy(profile: Profile, kind: str) -> str:

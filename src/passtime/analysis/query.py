@@ -7,7 +7,7 @@ from msgspec import Struct
 from passtime.model.measures import EXTRAS, Measure
 
 View = Literal["flat", "tree", "tasks", "processes", "commands"]
-ORDERS = ("flat", "cumulative", "count")
+ORDERS = ("flat", "cumulative", "count", "rebuild")
 
 
 class ProjectRules(Struct, frozen=True, kw_only=True):

@@ -2,8 +2,8 @@
 
 from itertools import compress
 
-from passtime.analysis.kinds import shown_names, whole_subjects
-from passtime.analysis.patterns import NoMatchError, match_names, match_passes
+from passtime.analysis.kinds import matching_subjects, shown_names
+from passtime.analysis.patterns import NoMatchError, match_passes
 from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
 from passtime.model.names import Names
@@ -37,15 +37,15 @@ class Selection:
         focused = {old for old, new in enumerate(self.labels) if new in self.focused or not query.focus}
         self.in_focus = profile.names.calls.inside(focused)
         """For each node of the profile's call tree."""
-        self._wholes: dict[str, set[str]] = {}
-        """By kind, the chosen subjects that are around whole processes."""
+        self.chosen: dict[str, set[str]] = {}
+        """By kind, the names of the subjects that the query asks for."""
         self.in_subjects = self._choose_subjects() if query.subjects else None
         """For each node of the profile's subject tree, or None if the query names no subject."""
 
     def takes_whole(self, process: Process) -> bool:
         """Whether all of the process's work is on the chosen subjects."""
         return self.in_subjects is None or any(
-            process.whole_subject(kind) in names for kind, names in self._wholes.items()
+            process.whole_subject(kind) in names for kind, names in self.chosen.items()
         )
 
     def reaches(self, process: Process) -> bool:
@@ -108,18 +108,13 @@ class Selection:
             raise
 
     def _choose_subjects(self) -> list[bool]:
-        """A subject answers to the name that reports show, and to those that the compiler gave it."""
-        stored = self.profile.names.subject_names
-        chosen: set[int] = set()
+        labels: set[int] = set()
         for kind, pattern in self.query.subjects:
             shown = shown_names(self.profile, kind)
-            wholes = whole_subjects(self.profile, kind)
-            exact = {name for label, name in shown.items() if stored[label] == pattern}
-            found = exact or match_names({*shown.values(), *wholes}, pattern, kind)
-            chosen.update(label for label, name in shown.items() if name in found)
-            if wholes:
-                self._wholes.setdefault(kind, set()).update(found)
-        return self.profile.names.nesting.inside(chosen)
+            found = matching_subjects(self.profile, kind, shown, pattern)
+            labels.update(label for label, name in shown.items() if name in found)
+            self.chosen.setdefault(kind, set()).update(found)
+        return self.profile.names.nesting.inside(labels)
 
 
 def _if_any(names: Names, pattern: str, warnings: list[str] | None = None) -> set[int]:

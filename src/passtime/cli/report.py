@@ -73,6 +73,8 @@ def command(
     query = Query(**asked, hide_wrappers=writer.is_for_people and not show_wrappers)
     if writer.form == "csv" and sum(table is not None for table in (query.view, query.by, query.callers)) > 1:
         raise click.UsageError("CSV holds one table. Give only one of --view, --by and --callers.")
+    if query.order == "rebuild" and query.by != HEADER:
+        raise click.UsageError("Only headers have a cost of rebuilding. Add --by header.")
     profile = load(inputs, strict=strict, unit_ns=unit_ns)
     if writer.form == "html":
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load

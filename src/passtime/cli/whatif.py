@@ -23,6 +23,13 @@ def _speedup(text: str) -> tuple[str, float]:
     raise ValueError(f"{text!r} is not of the form PASS=FACTOR, such as regalloc=2.")
 
 
+def _include(text: str) -> tuple[str, str]:
+    file, _, header = text.partition("=")
+    if not file or not header:
+        raise ValueError(f"{text!r} is not of the form FILE=HEADER, such as main.cpp='*/regex'.")
+    return file, header
+
+
 @click.command("whatif")
 @options.inputs
 @click.option("--remove", metavar="PASS", multiple=True, help="Take out a pass and all inside it.")
@@ -41,6 +48,13 @@ def _speedup(text: str) -> tuple[str, float]:
     help="Take out the time spent on a subject, such as header='*/boost/*'.",
 )
 @click.option(
+    "--remove-include",
+    metavar="FILE=HEADER",
+    type=_include,
+    multiple=True,
+    help="Take an #include out of a source file or a header. Both may be globs.",
+)
+@click.option(
     "--jobs",
     "-j",
     metavar="N",
@@ -55,6 +69,7 @@ def command(
     remove: tuple[str, ...],
     speedup: tuple[tuple[str, float], ...],
     remove_subject: tuple[tuple[str, str], ...],
+    remove_include: tuple[tuple[str, str], ...],
     jobs: int | None,
     wall: int | None,
     strict: bool,
@@ -64,7 +79,7 @@ def command(
 
     The options can be repeated and combined. Time that they share is counted once.
     """
-    change = Change((*((pattern, inf) for pattern in remove), *speedup), remove_subject)
+    change = Change((*((pattern, inf) for pattern in remove), *speedup), remove_subject, remove_include)
     result = whatif(load(inputs, strict=strict), change, wall, writer.is_for_people, jobs)
     ranking = {"work_saved_ns": 0, "wall_saved_ns": None, "passes": writer.cut(result.ranking)}
     fields = {

@@ -112,7 +112,7 @@ def _manifest(command: Sequence[str], settings: Settings) -> Manifest:
     with suppress(OSError):  # it may have been deleted
         home = printable(os.getcwd())
     return Manifest(
-        run=new_run(command),
+        run=replace(new_run(command), folder=home),
         home=home,
         epoch_ns=time.time_ns() - time.monotonic_ns(),
         follows_native=False,

@@ -8,8 +8,7 @@ from collections import deque
 from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
 
-from passtime.analysis.kinds import HEADER, shown_names
-from passtime.analysis.patterns import match_names
+from passtime.analysis.kinds import HEADER, matching_subjects, shown_names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
@@ -21,15 +20,12 @@ Edges = Mapping[str, Collection[str]]
 
 class IncludeGraphs:
     def __init__(self, profile: Profile) -> None:
-        self._names = profile.names
+        self._profile, self._names = profile, profile.names
         self._shown = shown_names(profile, HEADER)
-        self.headers = set(self._shown.values())
 
-    def matching(self, pattern: str) -> set[str]:
-        """A header answers to the name that reports show, and to those that the compiler gave it."""
-        stored = self._names.subject_names
-        exact = {name for label, name in self._shown.items() if stored[label] == pattern}
-        return exact or match_names(self.headers, pattern, HEADER)
+    def matching(self, pattern: str, kind: str = HEADER) -> set[str]:
+        """With the kind FILE, compiled files match as well as headers."""
+        return matching_subjects(self._profile, kind, self._shown, pattern)
 
     @cached_property
     def inclusions(self) -> list[tuple[str, list[str]]]:
@@ -62,7 +58,9 @@ class IncludeGraphs:
         for node in self._names.nesting.with_ancestors(process.subjects.node):
             if (name := self._header_of[node]) is not None:
                 above = self._names.nesting.parents[node]
-                edges.setdefault(SOURCE if above == ROOT else self._header_of[above] or SOURCE, set()).add(name)
+                edges.setdefault(SOURCE if above == ROOT else self._header_of[above] or SOURCE, set()).add(
+                    name
+                )
                 edges.setdefault(name, set())
         return edges
 

@@ -13,8 +13,10 @@ from operator import attrgetter
 from msgspec import Struct
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process
+from passtime.analysis.budget.header_readers import Includer, Readers
+from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
-from passtime.analysis.kinds import HEADER, shown_names
+from passtime.analysis.kinds import FILE, HEADER, shown_names
 from passtime.analysis.selection import Selection, filtered
 from passtime.model.process import WHOLE_KINDS, Process
 from passtime.model.sums import add_up, add_up_known, plus
@@ -23,6 +25,9 @@ from passtime.model.tree import ROOT, Tree
 
 _UNKNOWN_BYTES = amounts([UNKNOWN]).tobytes()
 """No run of counts that are known holds these bytes, and bytes are searched far faster than numbers."""
+
+
+_Figures = tuple[str, str, int, int, int | None]
 
 
 class SubjectRow(Struct, gc=False):
@@ -42,6 +47,18 @@ class WholeRow(SubjectRow, gc=False):
 
 class HeaderRow(SubjectRow, gc=False):
     chains: list[Chain]
+    file_count: int
+    rebuild_ns: int
+    included_by: list[Includer]
+    is_system: bool | None
+    """None without an include graph."""
+
+
+class ReaderRow(WholeRow, gc=False):
+    """A file that reads a chosen header, with the time that it spends there."""
+
+    via: list[str] | None = None
+    """The shortest chain of headers that leads to it, outermost first."""
 
 
 class _Kind:
@@ -75,6 +92,8 @@ class _Kind:
 
 
 def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
+    if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
+        return _sorted(_reader_rows(selection), selection)
     shown = shown_names(selection.profile, kind)
     own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
     tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
@@ -91,7 +110,7 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     rows: list[SubjectRow]
     if kind == HEADER:
         chains = commonest_chains(own.tree, flat, counts, own.names)
-        rows = [HeaderRow(*row, chains[label]) for label, row in figures.items()]
+        rows = _header_rows(selection, {row[1]: (row, chains[label]) for label, row in figures.items()})
     elif kind in WHOLE_KINDS:
         wholes = {own.names[label]: WholeRow(*row) for label, row in figures.items()}
         splits = front_and_back_by_process(selection)
@@ -103,6 +122,39 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     else:
         rows = [SubjectRow(*row) for row in figures.values()]
     return _sorted(rows, selection)
+
+
+def _header_rows(selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]]) -> list[SubjectRow]:
+    """With those that were read in too short a time for the trace, unless the query selects."""
+    graphs, processes = IncludeGraphs(selection.profile), selection.profile.processes
+    of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
+    readers = Readers(graphs, filter(selection.takes_whole, processes) if of_files else processes)
+    if not selection.query.selects:
+        timed = {name: ((HEADER, name, 0, 0, None), []) for name in readers.file_counts} | timed
+    system = graphs.system_headers if graphs.inclusions else None
+    return [
+        HeaderRow(
+            *figures,
+            chains,
+            readers.file_counts[name],
+            readers.rebuild_ns[name],
+            readers.includers(name),
+            None if system is None else name in system,
+        )
+        for name, (figures, chains) in timed.items()
+    ]
+
+
+def _reader_rows(selection: Selection) -> list[SubjectRow]:
+    graphs, headers = IncludeGraphs(selection.profile), selection.chosen[HEADER]
+    rows: dict[str, ReaderRow] = {}
+    for process in selection.profile.processes:
+        via = shortest_chain(graphs.edges(process) or graphs.first_inclusions(process), headers)
+        if process.file is not None and via is not None:
+            row = rows.setdefault(process.file, ReaderRow(FILE, process.file, 0, 0, 0, via=via))
+            row.flat_ns = row.cumulative_ns = row.flat_ns + sum(_times(selection, process).flat_ns)
+            row.count = plus(row.count, 1)
+    return list(rows.values())
 
 
 def _node_sums(own: _Kind, tables: list[Times], count_all: bool) -> tuple[list[int], list[int]]:
@@ -170,9 +222,15 @@ def _sorted(rows: list[SubjectRow], selection: Selection) -> list[SubjectRow]:
     """Stable sorts, the least telling key first, take half the time of one sort by tuples."""
     order = selection.query.order
     rows.sort(key=attrgetter("name"))
-    keys = ("flat_ns", "cumulative_ns") if order in ("cumulative", "count") else ("cumulative_ns", "flat_ns")
+    keys = (
+        ("flat_ns", "cumulative_ns")
+        if order in ("cumulative", "count", "rebuild")
+        else ("cumulative_ns", "flat_ns")
+    )
     for key in keys:
         rows.sort(key=attrgetter(key), reverse=True)
     if order == "count":
         rows.sort(key=lambda row: row.count or 0, reverse=True)
+    elif order == "rebuild":
+        rows.sort(key=lambda row: row.rebuild_ns if isinstance(row, HeaderRow) else 0, reverse=True)
     return rows

@@ -16,7 +16,7 @@ from passtime.analysis.calls import sum_calls
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.model.measures import Measure
-from passtime.model.process import Source
+from passtime.model.process import WHOLE_KINDS, Source
 from passtime.model.profile import Profile
 from passtime.model.sums import plus, total, total_of_known
 
@@ -40,6 +40,8 @@ class Budget(Struct, frozen=True, kw_only=True):
     waiting_ns: int | None
     queued_ns: int | None
     timer_cost_ns: int | None
+    sampling_ns: int | None
+    """The time between samples, if any of the subjects were sampled."""
     front_and_back: FrontAndBack | None
     process_count: int
     counters: dict[str, int]
@@ -65,6 +67,7 @@ def budget(profile: Profile, query: Query) -> Budget:
     subjects = None if query.by is None else subject_rows(selection, query.by)
     passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
     unattributed = total(map(selection.unattributed_ns, profile.processes))
+    periods = (process.sampling_ns for process in profile.processes if process.sampling_ns)
     return Budget(
         query=query,
         measure=selection.measure,
@@ -85,6 +88,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         waiting_ns=profile.waiting_ns,
         queued_ns=profile.queued_ns,
         timer_cost_ns=total_of_known(p.timer_cost_ns for p in profile.processes),
+        sampling_ns=None if query.by in WHOLE_KINDS and not query.subjects else max(periods, default=None),
         front_and_back=summed(front_and_back_by_process(selection)),
         process_count=len(profile.processes),
         counters=profile.counters,

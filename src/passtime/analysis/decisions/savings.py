@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from passtime.analysis.budget.include_graph import SOURCE, IncludeGraphs, reached
-from passtime.analysis.kinds import FILE, HEADER, whole_subjects
-from passtime.analysis.patterns import match_names, match_passes
+from passtime.analysis.kinds import FILE, HEADER
+from passtime.analysis.patterns import match_passes
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
@@ -28,6 +28,10 @@ class Change(Struct, frozen=True):
     includes: tuple[tuple[str, str], ...] = ()
     """Pairs of patterns, for a file and for a header that it no longer includes."""
 
+    @property
+    def is_of_headers(self) -> bool:
+        return bool(self.includes) or any(kind == HEADER for kind, _ in self.subjects)
+
 
 class Saving(NamedTuple):
     """The two differ where stated totals may or may not overlap, or a compile has no include graph."""
@@ -42,15 +46,15 @@ class Pricing:
     """Time inside several of the changed passes and subjects is saved once, at the greatest speed-up."""
 
     def __init__(self, profile: Profile, change: Change) -> None:
-        kinds = {kind for kind, _ in change.subjects} | ({HEADER} if change.includes else set())
-        if HEADER in kinds and (change.speedups or len(kinds) > 1):
+        kinds = {kind for kind, _ in change.subjects} - {HEADER}
+        if change.is_of_headers and (change.speedups or kinds):
             raise PasstimeError(
                 "Headers cannot be priced together with passes or other subjects: a trace does not tell how "
                 "much time they share. Price them one after the other."
             )
         self._profile = profile
-        self._headers = HeaderRemoval(profile, change) if HEADER in kinds else None
-        self._selection = Selection(profile, Query(subjects=change.subjects)) if kinds - {HEADER} else None
+        self._headers = HeaderRemoval(profile, change) if change.is_of_headers else None
+        self._selection = Selection(profile, Query(subjects=change.subjects)) if kinds else None
         self._shares: dict[int, float] = {}
         """By label, the share of a pass's cumulative time that goes."""
         for pattern, factor in change.speedups:
@@ -124,9 +128,10 @@ class HeaderRemoval:
 
     def __init__(self, profile: Profile, change: Change) -> None:
         self._graphs = graphs = IncludeGraphs(profile)
-        files = {*graphs.headers, *whole_subjects(profile, FILE)}
         self._removed = {name for _, pattern in change.subjects for name in graphs.matching(pattern)}
-        self._cuts = [(match_names(files, file, FILE), graphs.matching(header)) for file, header in change.includes]
+        self._cuts = [
+            (graphs.matching(file, FILE), graphs.matching(header)) for file, header in change.includes
+        ]
 
     def saving(self, process: Process) -> Saving:
         graphs = self._graphs
@@ -139,7 +144,9 @@ class HeaderRemoval:
                 kept[file] = [header for header in kept[file] if header not in headers]
         gone = reached(edges).keys() - reached(kept, without=self._removed).keys()
         most_ns = sum(flat_ns.get(header, 0) for header in gone)
-        return Saving(most_ns if is_known else sum(flat_ns.get(header, 0) for header in self._removed), most_ns)
+        return Saving(
+            most_ns if is_known else sum(flat_ns.get(header, 0) for header in self._removed), most_ns
+        )
 
 
 def _part(ns: int, share: float) -> int:

@@ -62,6 +62,7 @@ class WhatIf(Struct, frozen=True, kw_only=True):
     work_ns: int | None
     price: Price | None
     """None for a ranking. With another number of jobs, its wall figures include what that saves."""
+    is_of_headers: bool
     with_jobs: WithJobs | None
     dependencies: Dependencies | None
     """None without a timeline."""
@@ -79,7 +80,7 @@ def whatif(
     """An empty change without `jobs` asks for the ranking of passes."""
     model = _Model(profile, profile.wall_ns if wall_ns is None else wall_ns, jobs)
     price, ranking, savings, warnings = None, [], [], profile.warnings
-    if change.speedups or change.subjects:
+    if change != Change():
         pricing = Pricing(profile, change)
         savings = [pricing.saving(process) for process in profile.processes]
         warnings = [*pricing.warnings(), *warnings]
@@ -93,6 +94,7 @@ def whatif(
         work_ns=profile.work_ns,
         queued_ns=profile.queued_ns,
         price=price,
+        is_of_headers=change.is_of_headers,
         with_jobs=model.with_jobs(jobs, price, is_changed=bool(savings)) if jobs and price else None,
         dependencies=replay.dependencies if replay else None,
         ranking=ranking,

@@ -122,9 +122,8 @@ void start_sampling(const compile *job, int version, const char *table_path) {
     FILE *records = start_records(table_path, obstacle);
     if (!obstacle) {
         write_places(records, job);
-        const char *output = option_value(job->words, "--output-pch=");
-        if (!output || !*output) output = option_value(job->words, "--output-pch");
-        if (output) write_record(records, 'O', output);
+        char **output = find_word(job->words, TEXTS("--output-pch", "--output-pch="));
+        if (output && output[1]) write_record(records, 'O', output[1]);
         if (HAS(job, "-fpreprocessed")) write_record(records, 'R', "");
         follow_headers(records);
         is_sampling = true;

@@ -48,7 +48,9 @@ _ARGUMENTS = re.compile("<[^<>]*>")
 _SPECIAL_MEMBER = re.compile(r"::__([cd])t_\w* ")
 
 
-def add_subjects(process: Process, table: Path, graphs: GraphCollector, most: int | None, delete: bool) -> int:
+def add_subjects(
+    process: Process, table: Path, graphs: GraphCollector, most: int | None, delete: bool
+) -> int:
     """`process` has its passes, from the table at that path. Returns the time that naming took.
 
     `most` bounds the templates and the functions.

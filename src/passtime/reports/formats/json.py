@@ -52,6 +52,7 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "waiting_ns": budget.waiting_ns,
         "queued_ns": budget.queued_ns,
         "timer_cost_ns": budget.timer_cost_ns,
+        "sampling_ns": budget.sampling_ns,
         "frontend_ns": budget.front_and_back and budget.front_and_back.frontend_ns,
         "backend_ns": budget.front_and_back and budget.front_and_back.backend_ns,
         "process_count": budget.process_count,

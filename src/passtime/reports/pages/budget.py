@@ -19,6 +19,8 @@ SCREEN_ROWS = 12
 VIEW_ROWS = 30
 
 _LINE = 80
+_HEADER_SAMPLES = 20
+"""To each sample of templates and functions."""
 _NOTABLE_SHARE = 0.01
 _CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
 
@@ -72,6 +74,10 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
     if budget.subjects and query.by:
         compilers = map(compiler_of, sorted({row.tool for row in budget.passes}))
         yield from filter(None, (each.subject_notes.get(SETS.get(query.by, query.by)) for each in compilers))
+    if budget.sampling_ns and {query.by, *dict(query.subjects)} - {None, *WHOLE_KINDS}:
+        yield _sampling_note(budget.sampling_ns, budget)
+    if budget.subjects and query.by == HEADER and not query.selects:
+        yield "For the files that read one, use --subject 'header=GLOB' --by file."
     if budget.subjects and query.by != HEADER and not query.selects:
         yield f"For the passes of one, use --subject '{query.by}=GLOB' in place of --by."
     if budget.hidden_wrappers and (query.by is None or query.view or query.callers):
@@ -94,6 +100,12 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         yield f"Clock: {', '.join(clocks)}." if everything else _listed("Clock", clocks)
     if budget.timer_cost_ns:
         yield f"The timers themselves cost about {_with_share(budget.timer_cost_ns, budget)}."
+
+
+def _sampling_note(period_ns: int, budget: Budget) -> str:
+    if HEADER in (budget.query.by, *dict(budget.query.subjects)):
+        return f"GCC's headers are sampled, every {budget.measure.show(period_ns // _HEADER_SAMPLES)}."
+    return f"GCC's templates and functions are sampled, every {budget.measure.show(period_ns)}."
 
 
 def project_note(budget: Budget) -> str | None:

@@ -1,9 +1,10 @@
 """The tables of `--by`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from passtime.analysis.budget.subjects import HeaderRow, SubjectRow
+from passtime.analysis.budget.subjects import HeaderRow, ReaderRow, SubjectRow
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import HEADER
 from passtime.model.measures import Measure
@@ -28,12 +29,17 @@ def subject_tables(
 
 def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int | None) -> Table:
     kind, shown = budget.query.by or "subject", rows[:top]
-    by_cumulative = budget.query.order == "cumulative"
+    by_cumulative = budget.query.order in ("cumulative", "rebuild")
     columns = [
         Column("kind", None, Unit.TEXT),
         Column("name", kind, Unit.NAME, fair_width=_NAME_WIDTH),
         *subject_columns(whole, shown, kind, by_cumulative),
     ]
+    if kind == HEADER:
+        columns = _with_readers(columns, whole, by_rebuild=budget.query.order == "rebuild")
+    if any(isinstance(row, ReaderRow) for row in shown):
+        columns = [column for column in columns if column.key != "cumulative_ns" or by_cumulative]
+        columns.append(Column("via", "included via", Unit.NAME, lambda row: _via(row.via)))
     if kind in _AVERAGED:
         columns.append(Column("average_ns", "average", whole.measure, _average, in_csv=False, spare=4))
     left_out = whole.cells("flat_ns", flat_sum(rows[len(shown) :]), not by_cumulative)
@@ -42,6 +48,25 @@ def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int
         *whole.rest("flat_ns", f"(in no {kind})", accounted(budget) - flat_sum(rows), not by_cumulative),
     ]
     return Table(columns, shown, rest, empty=f"No {kind} has any of this time.")
+
+
+def _with_readers(columns: list[Column], whole: Whole, by_rebuild: bool) -> list[Column]:
+    files = Column("file_count", "files", Unit.COUNT)
+    rebuild = Column("rebuild_ns", "rebuild", whole.measure, spare=0 if by_rebuild else 1)
+    # `files` says much the same as the count, and for people the chains below have that.
+    kept = [replace(column, spare=5) if column.key == "count" else column for column in columns]
+    if not by_rebuild:
+        return [*kept, files, rebuild]
+    return [
+        *(column for column in kept if column.key not in ("share", "bar")),
+        files,
+        *whole.columns(rebuild),
+    ]
+
+
+def _via(chain: Sequence[str]) -> str:
+    # A Windows path takes either separator.
+    return " > ".join(PureWindowsPath(path).name for path in chain) or "(directly)"
 
 
 def _average(row: SubjectRow) -> int | None:
@@ -54,9 +79,7 @@ def _chains(headers: Sequence[HeaderRow], measure: Measure, everything: bool) ->
         lines.append(header)
         depths.append(0)
         for chain in header.chains[: None if everything else _CHAINS_SHOWN]:
-            # A Windows path takes either separator.
-            via = " > ".join(PureWindowsPath(path).name for path in chain.via)
-            lines.append(SubjectRow(HEADER, via or "(directly)", 0, chain.cumulative_ns, chain.count))
+            lines.append(SubjectRow(HEADER, _via(chain.via), 0, chain.cumulative_ns, chain.count))
             depths.append(1)
     name, count = Column("name", "included via", Unit.NAME), Column("count", "count", Unit.COUNT)
     return Table([name, cumulative_column(measure), count], lines, depths=depths)

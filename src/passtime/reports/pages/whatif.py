@@ -42,7 +42,7 @@ def page(result: WhatIf, top: int | None) -> Page:
         notes.append("Each row is the most that removing the pass could win. Rows overlap.")
     elif not tables or any(price.work_saved_range_ns):
         tables.append(_price(price, result))
-    if price and len(set(price.work_saved_range_ns)) > 1:
+    if price and len(set(price.work_saved_range_ns)) > 1 and not result.is_of_headers:
         notes.append("Stated totals do not say how far they overlap, so the work saved is a range.")
     if result.critical_path:
         tables.append(_path(result, top))

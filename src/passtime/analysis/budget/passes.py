@@ -91,4 +91,4 @@ def pass_rows(selection: Selection, calls: Calls, excess: list[Excess]) -> list[
 def _sorting_figure(query: Query) -> Callable[[PassRow], int | None]:
     if extra := query.sorting_extra:
         return lambda row: row.extras[extra.field]
-    return attrgetter({"flat": "own_ns", "cumulative": "cumulative_ns", "count": "count"}[query.order])
+    return attrgetter({"cumulative": "cumulative_ns", "count": "count"}.get(query.order, "own_ns"))

@@ -12,7 +12,7 @@ from passtime.reports.page import Column, Table, Unit
 from passtime.reports.pages.columns import Whole, accounted, cumulative_column, flat_sum, subject_columns
 from passtime.reports.top import more_rows
 
-_NAME_WIDTH = 42
+_NAME_WIDTH, _PATH_WIDTH = 42, 34
 _HEADERS_TRACED, _CHAINS_SHOWN = 5, 3
 _AVERAGED = (HEADER, "template", "template-set")
 """The kinds whose count is of includes or instantiations. A function is entered anew by many passes."""
@@ -32,7 +32,7 @@ def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int
     by_cumulative = budget.query.order in ("cumulative", "rebuild")
     columns = [
         Column("kind", None, Unit.TEXT),
-        Column("name", kind, Unit.NAME, fair_width=_NAME_WIDTH),
+        Column("name", kind, Unit.NAME, fair_width=_PATH_WIDTH if kind == HEADER else _NAME_WIDTH),
         *subject_columns(whole, shown, kind, by_cumulative),
     ]
     if kind == HEADER:
@@ -52,9 +52,9 @@ def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int
 
 def _with_readers(columns: list[Column], whole: Whole, by_rebuild: bool) -> list[Column]:
     files = Column("file_count", "files", Unit.COUNT)
-    rebuild = Column("rebuild_ns", "rebuild", whole.measure, spare=0 if by_rebuild else 1)
+    rebuild = Column("rebuild_ns", "rebuild", whole.measure, spare=0 if by_rebuild else 3)
     # `files` says much the same as the count, and for people the chains below have that.
-    kept = [replace(column, spare=5) if column.key == "count" else column for column in columns]
+    kept = [replace(column, spare=5) if column.key in ("count", "bar") else column for column in columns]
     if not by_rebuild:
         return [*kept, files, rebuild]
     return [

@@ -32,6 +32,7 @@ _RUST, _OLDEST_RUST = "rustup default stable", (1, 80)
 _OTHER_REMEDIES = {
     r"cargo|rustc": _RUST,
     r"actionlint": "micromamba install -c conda-forge actionlint",
+    r"g\+\+-16": "micromamba install -c conda-forge gxx=16, and link its g++ as g++-16",
     r"speedscope": "npm install --global speedscope",
     r"tsc": "npm install --global typescript",
     r"nvcc": "micromamba install -c conda-forge cuda-nvcc",

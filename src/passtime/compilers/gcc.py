@@ -1,4 +1,4 @@
-from passtime.compilers.record import Compiler, TrialJob
+from passtime.compilers.record import Compiler, Precompiling, TrialJob
 
 COMPILER = Compiler(
     "gcc",
@@ -11,5 +11,8 @@ COMPILER = Compiler(
         "GCC's own timers take about {share:.0%} of its time, which distorts the shares: passes that start "
         "and stop most often, such as name lookup and parsing, look more expensive than they are."
     ),
+    debug_passes=("symout",),
+    tracking_passes=("variable tracking", "var-tracking dataflow", "var-tracking emit"),
+    precompiling=Precompiling(saved=1.0, load=0.2, build=3.0),
     trial=TrialJob(r"(\w+-){2,3}gcc|gcc", (12,), ("-O1", "-c")),
 )

@@ -16,6 +16,19 @@ class TrialJob(Struct, frozen=True):
     source: str = "int twice(int x) { return 2 * x; }\n"
 
 
+class Precompiling(Struct, frozen=True):
+    """What a precompiled header does, in multiples of the time that a profile has for parsing its headers once."""
+
+    saved: float = 1.0
+    """In each compile that read them."""
+    load: float = 0.1
+    """The cost of using it, in each compile."""
+    build: float = 1.5
+    flags: tuple[str, ...] = ()
+    """For making one."""
+    suffix: str = ".gch"
+
+
 class Compiler(Struct, frozen=True):
     name: str
     """The tool of its passes, and its name in launch/preload/."""
@@ -45,4 +58,10 @@ class Compiler(Struct, frozen=True):
     """For timers that distort the figures. It is formatted with their `share` of its time."""
     debug_flag: str | None = None
     """The flag that gives its basic blocks their source lines."""
+    debug_passes: tuple[str, ...] = ()
+    """Those that -g1 would leave out, as are the next, which -fno-var-tracking would."""
+    tracking_passes: tuple[str, ...] = ()
+    precompiling: Precompiling = Precompiling()
+    repeated_share: float = 0.3
+    """Of the time outside headers, the part that goes into their templates and inline functions."""
     trial: TrialJob | None = None

@@ -16,6 +16,7 @@ from passtime import adapters, blocks, procfs
 from passtime.errors import PasstimeError
 from passtime.launch.command import execute
 from passtime.launch.preloading import obstacle, preloaded
+from passtime.model.compiles import CommandLine
 from passtime.model.lineage import new_run, printable
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
@@ -46,6 +47,8 @@ class Settings:
     """On the instruction clock, globs for the programs that are to be counted besides compilers."""
     on_progress: Callable[[str], None] | None = None
     """On the instruction clock, it is given a sentence now and then."""
+    on_command_lines: Callable[[dict[int, CommandLine]], None] | None = None
+    """It is given those of the compiles and links, by the index of their process."""
 
     @property
     def counts_instructions(self) -> bool:
@@ -88,6 +91,8 @@ def profile_command(
         if status := outcome.status:
             how = f"failed with status {status}" if status > 0 else f"died of signal {-status}"
             profile.general_warnings.add(f"The command {how}, so this may be only part of its work.")
+        if settings.on_command_lines:
+            settings.on_command_lines(collector.command_lines)
         if keep:
             keep(profile)
     return profile

@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from passtime.model.blocks import BlockCounts
+from passtime.model.compiles import Compile
 from passtime.model.steps import Graph, Step
 from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
 
@@ -48,6 +49,9 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     """The Rust crate that it helped to build: the `crate` subject of all its work."""
     project: str | None = None
     """The TypeScript project that it built: the `project` subject of all its work."""
+    compile: Compile | None = None
+    precompiled: str | None = None
+    """The precompiled header that it used."""
     step: Step | None = None
     graph: Graph | None = None
     source: Source | None = None

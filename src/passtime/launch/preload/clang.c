@@ -70,6 +70,7 @@ static ONE_PIECE const char *prepare_front_end(const compile *job, bool needs_fl
     if (HAS(job, "-E", "-Eonly")) return NULL;
     int version = version_of(job);
     log_compiling(job, version ? format("%d", version) : "", source_file(job->words));
+    log_compile_command(job);
     trace_plan plan = {.is_trace = is_trace, .users_trace = option_value(job->words, "-ftime-trace=")};
     if (!plan.users_trace && HAS(job, "-ftime-trace")) plan.users_trace = trace_beside_output(job);
     bool records_flags = HAS(job, "-fembed-bitcode*", "-gcodeview", "*-windows-msvc*");

@@ -234,6 +234,7 @@ void prepare_gcc(compile *job) {
     char *folder = format("%.*s", (int)(base_name(job->executable) - job->executable - 1), job->executable);
     int version = atoi(base_name(folder));
     log_compiling(job, version ? base_name(folder) : "", source_file(job->words));
+    log_compile_command(job);
     if (!replace_stderr() || !(table_path = timing_path(job))) return;
     this_job = job;
     before_exit = log_table;

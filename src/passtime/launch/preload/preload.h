@@ -63,6 +63,7 @@ typedef enum {
     JOB,         /* logged by that tool, of a child. ninja: its folder; `value`: the digest of the command.
                     cargo: the child's words, its OUT_DIR, its CARGO_MANIFEST_LINKS. cmake: its words, the folder */
     WORKS_ON,    /* texts: a role in subjects.c, a name, and its package or its folder */
+    COMMAND,     /* texts: a role in commands.c, the words, the folder, some variables */
 } event_kind;
 
 typedef struct {

@@ -43,6 +43,12 @@ void save_includes(void);
 
 void keep_headers_apart(void);
 
+/* commands.c */
+
+/* That of the driver which has started this compile. */
+void log_compile_command(const compile *job);
+void log_link_command(const char *program, char **argv);
+
 /* copy.c */
 
 /* Whether this process is the copy that `write_from_copy` makes. */

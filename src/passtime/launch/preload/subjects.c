@@ -1,6 +1,6 @@
 /* Logs what a process and its descendants work on, where their own command lines do not tell. The reader is
  * readers/spool/whole_subjects.py. */
-#include "compiler.h"
+#include "records.h"
 
 static void log_subject(const char *role, const char *name, const char *context) {
     log_event(WORKS_ON, own_event(), TEXTS(role, name, context));
@@ -37,6 +37,7 @@ static void log_cuda_sources(char **words) {
 void log_subjects(const char *program, char **argv) {
     int saved = errno;
     log_cargo_job(argv);
+    log_link_command(program, argv);
     if (strcmp(program, "nvcc") == 0) log_cuda_sources(expand_response_files(argv));
     if (strcmp(program, "collect2") == 0) log_path("link", option_value(expand_response_files(argv), "-o") ?: "a.out");
     errno = saved;

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from passtime import procfs
+from passtime.model.compiles import CommandLine
 from passtime.model.lineage import Lineage, printable
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -12,6 +13,7 @@ from passtime.model.timeline import Timeline
 from passtime.model.warnings import WarningKind
 from passtime.readers.spool import instructions
 from passtime.readers.spool.clocks import put_on_clock
+from passtime.readers.spool.command_lines import CommandLines
 from passtime.readers.spool.events import EventLog, Kind
 from passtime.readers.spool.family import OTHERS, Family, Outcome
 from passtime.readers.spool.graphs import Graphs
@@ -39,6 +41,9 @@ class Collector:
         self._lineage = Lineage(self.profile, procfs.is_alive)
         self._family = Family(self._lineage, manifest.home)
         self._graphs = Graphs(manifest.epoch_ns)
+        self._commands = CommandLines(manifest.home)
+        self.command_lines: dict[int, CommandLine] = {}
+        """By process, once the profile is finished."""
         self._native = None
         if spool and manifest.follows_native:
             self._native = EventLog(spool), Timings(spool, manifest, timeline, is_owner)
@@ -54,6 +59,8 @@ class Collector:
             member = None if event.kind == Kind.JOB else self._family.apply(event)
             if member is not None and event.kind == Kind.TIMED:
                 timings.add(member.process, event)
+            elif member is not None and event.kind == Kind.COMMAND:
+                self._commands.add(member.process, *event.texts)
         self._family.look_at_compilers()
 
     def finish(self, outcome: Outcome | None) -> Profile:
@@ -85,6 +92,7 @@ class Collector:
             self._finish_counting()
         else:
             lineage.finish()
+        self.command_lines = self._commands.finish(profile.processes)
         return profile
 
     def progress(self) -> str:

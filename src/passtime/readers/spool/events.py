@@ -29,6 +29,7 @@ class Kind(IntEnum):
     BUILDING = 13
     JOB = 14
     WORKS_ON = 15
+    COMMAND = 16
 
 
 class Event(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from passtime.model.includes import HEADER, SOURCE, Inclusion
+from passtime.model.lineage import printable
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.tables import indices
@@ -43,6 +44,7 @@ class GraphCollector:
     def add(self, process: Process, graph: Graph, records: list[str]) -> None:
         """It reads the records D (folder), M (source), P (a precompiled header) and O (a new one)."""
         folder, used, made = (value_of(records, letter) for letter in "DPO")
+        process.precompiled = used and printable(used)
         if used and (known := self._precompiled.get(real_path(folder or "", used))):
             self._join(graph, *known)
         if made:

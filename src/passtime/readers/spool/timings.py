@@ -140,6 +140,7 @@ class Timings:
             moved = relabelling.apply(table)
             _adopt(process, moved)
             process.includes, process.sampling_ns = moved.includes, moved.sampling_ns
+            process.precompiled = moved.precompiled
             if naming_ns:
                 _add_own_row(process, NAMING, naming_ns, profile.names)
 

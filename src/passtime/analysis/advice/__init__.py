@@ -1,0 +1,1 @@
+"""Remedies for a slow build, with the savings that its profile predicts. Nothing here runs or writes."""

@@ -1,0 +1,89 @@
+"""What holds up the wall time, and the headers that make rebuilds slow. Neither remedy saves work in a clean build."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+
+from passtime.analysis.advice.build import Build
+from passtime.analysis.advice.remedy import Project, Remedy, counted
+from passtime.analysis.advice.sources import Sources
+from passtime.analysis.budget.header_readers import Readers
+from passtime.analysis.cxx import demangled, plain_name
+from passtime.analysis.decisions.replay import Scenario, Split
+from passtime.model.measures import TIME
+from passtime.model.process import Process
+
+_MOST_TRIED = 3
+_FEWEST_CHANGES = 3
+_LEAST_REBUILD = 0.02
+"""Of the build's work, for each commit."""
+
+
+def remedies(build: Build, project: Project, _sources: Sources) -> Iterator[Remedy]:
+    yield from _more_jobs(build)
+    yield from _split(build)
+    yield from _rebuilds(build, project)
+
+
+def _more_jobs(build: Build) -> Iterator[Remedy]:
+    replay = build.replay
+    if replay and replay.jobs == 1 and replay.cores and replay.cores > 1:
+        yield Remedy(
+            "flag",
+            f"Build with -j{replay.cores}",
+            [],
+            f"The build ran one job at a time, on a machine with {replay.cores} cores.",
+            "It needs more memory.",
+            wall_saved_ns=replay.likely_wall_saved(Scenario(jobs=replay.cores)),
+        )
+
+
+def _split(build: Build) -> Iterator[Remedy]:
+    """Of the compiles on the critical path, the one whose split would gain most."""
+    if not (replay := build.replay) or not replay.jobs:
+        return
+    processes, path = build.profile.processes, replay.run().path
+    header_ns = {unit.index: sum(unit.header_ns.values()) for unit in build.units if unit.index in path}
+    longest = sorted((at for at in path if processes[at].file), key=path.__getitem__, reverse=True)[:_MOST_TRIED]
+    gains = {at: replay.likely_wall_saved(Scenario(splits={at: Split(2, header_ns.get(at, 0))})) for at in longest}
+    if not gains:
+        return
+    index = max(gains, key=gains.__getitem__)
+    process = processes[index]
+    is_crate = process.crate is not None and (process.file or "").endswith(".rs")
+    what = f"the crate {process.crate}" if is_crate else posixpath.basename(process.file or "")
+    why = f"It takes {TIME.show(path[index])} of the critical path, while cores are idle."
+    function, ns = _costliest_function(build, process)
+    if 2 * ns > process.passes_ns:
+        what = f"the function {function} in {what}"
+        why += f" That function is {ns / process.passes_ns:.0%} of it."
+    cost = "Both halves parse the headers." if not is_crate else "It helps only if neither half needs the other."
+    yield Remedy("split", f"Split {what}", [process.file or ""], why, cost, wall_saved_ns=gains[index])
+
+
+def _costliest_function(build: Build, process: Process) -> tuple[str, int]:
+    names, times = build.profile.names, Counter[int]()
+    for node, ns in zip(process.subjects.node, process.subjects.flat_ns, strict=True):
+        if names.subject_kinds[label := names.nesting.labels[node]] == "function":
+            times[label] += ns
+    label, ns = max(times.items(), key=lambda pair: pair[1], default=(None, 0))
+    return "" if label is None else plain_name(demangled(names.subject_names[label])), ns
+
+
+def _rebuilds(build: Build, project: Project) -> Iterator[Remedy]:
+    if not build.units or not project.changes:
+        return
+    readers = Readers(build.graphs, (unit.process for unit in build.units))
+    changed = {name: count for name, count in project.changes.items() if count >= _FEWEST_CHANGES}
+    costs = {name: count * readers.rebuild_ns[name] for name, count in changed.items() if readers.file_counts[name] > 2}
+    for name in sorted(costs, key=costs.__getitem__, reverse=True)[:_MOST_TRIED]:
+        if costs[name] >= _LEAST_REBUILD * build.work_ns * project.commits:
+            yield Remedy(
+                "rebuild",
+                f"Include {posixpath.basename(name)} in fewer files",
+                [name],
+                f"It changed in {changed[name]:,} of the last {counted(project.commits, 'commit')}, and each change "
+                f"rebuilds {counted(readers.file_counts[name], 'file')}: {TIME.show(readers.rebuild_ns[name])} of "
+                f"work, or {TIME.show(costs[name])} in all.",
+                "The part that changes needs a header of its own, or forward declarations in its place.",
+            )

@@ -1,0 +1,119 @@
+"""A profile as advice sees it: compiles of C and C++ files, with their flags and their headers."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
+from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
+from passtime.analysis.kinds import HEADER
+from passtime.model.compiles import Compile
+from passtime.model.process import Process
+from passtime.model.profile import Profile
+
+_OWN_TOOL = "passtime"
+_TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
+"""CMake and Meson keep each target's objects in a folder of its name."""
+_SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib", "/usr/local/include/", "/nix/store/", "/Library/", "/Applications/")
+
+
+@dataclass(eq=False)
+class Unit:
+    """One compile of one source file."""
+
+    index: int
+    process: Process
+    file: str
+    compile: Compile
+    tool: str
+    work_ns: int
+    """With that of its driver and its assembler."""
+    scale: float
+    """What a part of it must be multiplied by, to have its share of what profiling has added."""
+    graphs: IncludeGraphs
+
+    @cached_property
+    def edges(self) -> Edges:
+        return self.graphs.edges(self.process) or self.graphs.first_inclusions(self.process)
+
+    @cached_property
+    def header_ns(self) -> dict[str, int]:
+        return {name: round(ns * self.scale) for name, ns in self.graphs.flat_ns(self.process).items()}
+
+    @property
+    def target(self) -> str:
+        """The build system's name for what it is part of, as far as that can be told."""
+        if found := _TARGET.search(self.compile.output or ""):
+            return found[1] or found[2]
+        return posixpath.basename(next(iter(self.compile.linked_into), "")).partition(".")[0].removeprefix("lib")
+
+    @property
+    def destination(self) -> Hashable:
+        """Objects with the same one can be joined."""
+        return self.target, self.compile.linked_into, self.compile.folder
+
+
+class Build:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.work_ns = profile.work_ns or sum(process.passes_ns for process in profile.processes)
+        self.units = list(self._units()) if HEADER in profile.names.subject_kinds else []
+        self.replay = Replay(profile) if can_replay(profile) else None
+
+    def _units(self) -> Iterable[Unit]:
+        profile, names = self.profile, self.profile.names
+        self.graphs = IncludeGraphs(profile)
+        by_id = {process.id: process for process in profile.processes}
+        children = defaultdict[str | None, list[Process]](list)
+        for process in profile.processes:
+            children[process.parent_id].append(process)
+        has_flags = any(process.compile for process in profile.processes)
+        for index, process in enumerate(profile.processes):
+            tools = Counter[str]()
+            for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True):
+                tools[names.passes[names.calls.labels[node]].tool] += ns
+            tool = next((name for name in ("clang", "gcc") if name in tools), None)
+            compile = process.compile or (None if has_flags or process.status else _without_flags(process))
+            if tool is None or compile is None or process.file is None or process.status:
+                continue
+            own_ns = work_ns = process.work_ns or process.passes_ns
+            driver, family = by_id.get(process.parent_id), children[process.parent_id]
+            if tool == "gcc" and driver and all(each is process or each.program.endswith("as") for each in family):
+                work_ns = sum(each.work_ns or 0 for each in (driver, *family))
+            scale = own_ns / max(own_ns - tools[_OWN_TOOL], 1)
+            yield Unit(index, process, process.file, compile, tool, work_ns, scale, self.graphs)
+
+    @cached_property
+    def _source_folder(self) -> str | None:
+        folders = {posixpath.dirname(unit.file) for unit in self.units if unit.file.startswith("/")}
+        common = posixpath.commonpath(folders) if folders else "/"
+        return common + "/" if common.count("/") > 1 and not f"{common}/".startswith(_SYSTEM_FOLDERS) else None
+
+    def is_system(self, header: str) -> bool:
+        """Projects pass their own headers with -isystem too, so one beside the sources never is."""
+        if not header.startswith("/") or (self._source_folder and header.startswith(self._source_folder)):
+            return False
+        return header in self.graphs.system_headers if self.graphs.inclusions else header.startswith(_SYSTEM_FOLDERS)
+
+    def is_own(self, file: str) -> bool:
+        return file == SOURCE or not self.is_system(file)
+
+    def wall_saved_ns(self, saved_ns: dict[int, int]) -> int | None:
+        return self.replay.likely_wall_saved(Scenario(saved_ns)) if self.replay else None
+
+
+def grouped(units: Iterable[Unit], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:
+    """The costliest group first, and each by file."""
+    groups = defaultdict[Hashable, list[Unit]](list)
+    for unit in sorted(units, key=lambda unit: unit.file):
+        groups[key(unit)].append(unit)
+    return sorted(groups.values(), key=lambda group: -sum(unit.work_ns for unit in group))
+
+
+def _without_flags(process: Process) -> Compile:
+    """For traces, and profiles that kept no flags. All files of a language are taken to have the same."""
+    language = "c" if (process.file or "").endswith(".c") else "c++"
+    return Compile(language, digest="")

@@ -1,0 +1,108 @@
+"""Includes to drop, or to move from a header into the few source files that need them."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from passtime.analysis.advice.build import Build, Unit
+from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, files_of, some
+from passtime.analysis.advice.scanning import Directive
+from passtime.analysis.advice.sources import Sources
+from passtime.analysis.budget.include_graph import SOURCE, reached
+
+_LEAST_SHARE = 0.02
+_MOST_EXAMINED, _MOST_GIVEN = 12, 3
+_COMMON = {"std", "size_t", "value", "type"}
+
+_Gone = dict[Unit, set[str]]
+"""For each compile, the headers that it would no longer read."""
+
+
+def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
+    cuts = defaultdict[tuple[str, str], _Gone](dict)
+    for unit in build.units:
+        if unit.process.includes and sources.can_read(unit):
+            for file, header, gone in _only_ways(build, unit):
+                cuts[file or unit.file, header][unit] = gone
+    worth = {cut: sum(_saved_ns(gone).values()) for cut, gone in cuts.items()}
+    ranked = [cut for cut in sorted(worth, key=worth.__getitem__, reverse=True) if worth[cut] > _LEAST_SHARE * build.work_ns]
+    found = (_remedy(build, sources, *cut, cuts[cut]) for cut in ranked[:_MOST_EXAMINED])
+    yield from [remedy for remedy in found if remedy][:_MOST_GIVEN]
+
+
+def _only_ways(build: Build, unit: Unit) -> Iterator[tuple[str, str, set[str]]]:
+    """Each #include of the project's that is the only one of its header, and all that comes only through it."""
+    includers = defaultdict[str, list[str]](list)
+    for file, included in unit.edges.items():
+        for header in included:
+            includers[header].append(file)
+    everything = reached(unit.edges).keys()
+    for header, files in includers.items():
+        # A system header and those inside it can include each other.
+        if sum(map(build.is_own, files)) == 1:
+            file = next(filter(build.is_own, files))
+            kept = {**unit.edges, file: [other for other in unit.edges[file] if other != header]}
+            if gone := everything - reached(kept).keys():
+                yield file, header, gone
+
+
+def _saved_ns(gone: _Gone) -> dict[int, int]:
+    return {unit.index: sum(unit.header_ns.get(name, 0) for name in headers) for unit, headers in gone.items()}
+
+
+def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone) -> Remedy | None:
+    first = next(iter(gone))
+    node = SOURCE if file == first.file else file
+    lines = [each for each, found in sources.includes(first, node) if found == header and not each.is_conditional]
+    is_its_own = posixpath.basename(file).partition(".")[0] == posixpath.basename(header).partition(".")[0]
+    if len(lines) != 1 or is_its_own or not (text := sources.scan(file).text):
+        return None
+    users = {unit: _users(build, sources, unit, headers) for unit, headers in gone.items()}
+    needing = [unit for unit, files in users.items() if files]
+    saved_ns = _saved_ns({unit: headers for unit, headers in gone.items() if unit not in needing})
+    if any(files - {SOURCE} for files in users.values()) or (needing and node == SOURCE) or not saved_ns:
+        return None
+    kept = text.splitlines(keepends=True)
+    del kept[lines[0].line - 1]
+    texts = {file: (text, "".join(kept))}
+    for unit in needing:
+        texts[unit.file] = _with_include(sources, unit, lines[0], header)
+    place, name = f"{posixpath.basename(file)}:{lines[0].line}", lines[0].text
+    shown = some([posixpath.basename(each) for each in files_of(needing)])
+    return Remedy(
+        "include",
+        f"Move #include {name} from {place} to {shown}" if needing else f"Drop #include {name} from {place}",
+        [file, *files_of(needing)],
+        f"In {counted(len(saved_ns), 'compile')}, only line {lines[0].line} of {file} brings it in, and nothing "
+        "seems to use what it declares.",
+        "Code outside this build that relies on the include will break." if node != SOURCE else "None.",
+        saved_ns,
+        Edit(texts, list(gone)),
+    )
+
+
+def _users(build: Build, sources: Sources, unit: Unit, gone: set[str]) -> set[str]:
+    """The project's files that have a name which only the headers in `gone` define."""
+    own = [file for file in unit.edges if file not in gone and build.is_own(file)]
+    lost = {name for scan in map(sources.scan, gone) for name in (*scan.names.declared, *scan.macros)}
+    lost &= set().union(*(sources.scan(file or unit.file).words for file in own)) - _COMMON
+    for file in (file for file in unit.edges if file not in gone):
+        scan = sources.scan(file or unit.file)
+        if not lost.isdisjoint(scan.words):
+            lost -= scan.names.defined | scan.macros.keys()
+    return {file for file in own if not lost.isdisjoint(sources.scan(file or unit.file).words)}
+
+
+def _with_include(sources: Sources, unit: Unit, directive: Directive, header: str) -> tuple[str, str]:
+    scan = sources.scan(unit.file)
+    lines = scan.text.splitlines(keepends=True)
+    after = max((each.line for each in scan.directives if each.kind == "include" and not each.is_conditional), default=0)
+    name = directive.text
+    if name.startswith('"') and posixpath.isabs(header) == posixpath.isabs(unit.file):
+        name = f'"{posixpath.relpath(header, posixpath.dirname(unit.file) or ".")}"'
+    lines.insert(after, f"#include {name}{line_end(scan.text)}")
+    return scan.text, "".join(lines)
+
+
+def line_end(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"

@@ -1,0 +1,117 @@
+"""Unity batches: several source files in one compile, which then reads each header once."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cache
+from math import ceil
+
+from passtime.analysis.advice.build import Build, Unit, grouped
+from passtime.analysis.advice.remedy import Project, Remedy, Unity, counted, files_of, some
+from passtime.analysis.advice.sources import Sources
+from passtime.analysis.budget.include_graph import SOURCE
+from passtime.compilers import compiler_of
+
+BATCH_FILES = 8
+
+
+def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
+    clashes = _Clashes(build, sources)
+    units = [unit for unit in build.units if "main" not in sources.scan(unit.file).names.declared]
+    batches: list[list[Unit]] = []
+    left_out: list[Unit] = []
+    for group in grouped(units, lambda unit: (unit.destination, unit.compile.digest, unit.compile.language)):
+        found = [batch for alike in grouped(group, clashes.settings) for batch in _batches(alike, clashes)]
+        batches += (batch for batch in found if len(batch) > 1)
+        left_out += (batch[0] for batch in found if len(batch) == 1 and len(group) > 1)
+    if not batches:
+        return
+    batched = [unit for batch in batches for unit in batch]
+    notes = []
+    if left_out:
+        shown = some([posixpath.basename(file) for file in files_of(left_out)])
+        notes.append(f"Left alone, because their names or macros clash with the others': {shown}.")
+    if not all(map(sources.can_read, batched)):
+        notes.append("The sources could not be read from this folder, so they were not searched for clashes.")
+    yield Remedy(
+        "unity",
+        title(batches),
+        files_of(batched),
+        "A batch parses each header, and instantiates each template, once for all its files.",
+        "A change to one file recompiles its whole batch, and new static names can clash.",
+        {index: ns for batch in batches for index, ns in saved_ns(batch).items()},
+        Unity(batches),
+        notes,
+    )
+
+
+def title(batches: list[list[Unit]]) -> str:
+    return f"Compile {counted(sum(map(len, batches)), 'file')} in {counted(len(batches), 'unity batch')}"
+
+
+def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:
+    """Neighbours stay together, since they read the same headers."""
+    size = ceil(len(units) / ceil(len(units) / BATCH_FILES))
+    batches: list[list[Unit]] = []
+    for unit in units:
+        fits = (b for b in batches if len(b) < size and not any(clashes.between(unit, other) for other in b))
+        if (batch := next(fits, None)) is None:
+            batches.append([unit])
+        else:
+            batch.append(unit)
+    return batches
+
+
+def saved_ns(batch: list[Unit]) -> dict[int, int]:
+    """All that two files of the batch both do is done once. The batch takes the place of its first file."""
+    total, most = Counter[str](), Counter[str]()
+    rest_ns = 0
+    for unit in batch:
+        parts = Counter(unit.header_ns)
+        parts[SOURCE] = unit.process.unattributed_ns or 0  # starting the compiler
+        total.update(parts)
+        most |= parts
+        rest_ns += max(unit.work_ns - parts.total(), 0)
+    shared_ns = total.total() - most.total()
+    # Templates and inline functions from the headers are repeated much as the headers are.
+    repeated = shared_ns / max(total.total(), 1)
+    ns = round(shared_ns + compiler_of(batch[0].tool).repeated_share * repeated * rest_ns)
+    return {unit.index: unit.work_ns for unit in batch} | {batch[0].index: ns - sum(u.work_ns for u in batch[1:])}
+
+
+class _Clashes:
+    """Some clashes compile and yet change the program, as two `static int count;` do in C."""
+
+    def __init__(self, build: Build, sources: Sources) -> None:
+        self._build, self._sources = build, sources
+        self._own_headers = cache(lambda unit: frozenset(sources.own_headers(unit)))
+
+    def settings(self, unit: Unit) -> Hashable:
+        """A header is read once for the whole batch, so all its files must have set it up alike."""
+        return frozenset(
+            (each.directive.kind, each.directive.text)
+            for each in self._sources.settings(unit)
+            if each.file == SOURCE or self._build.is_system(each.header)
+        )
+
+    def between(self, one: Unit, other: Unit) -> bool:
+        scan = self._sources.scan
+        is_reread = any(
+            scan(header).text and not scan(header).guard and scan(header).names.defined
+            for header in self._own_headers(one) & self._own_headers(other)
+        )
+        return one.file == other.file or is_reread or self._spoils(one, other) or self._spoils(other, one)
+
+    def _spoils(self, first: Unit, later: Unit) -> bool:
+        scan = self._sources.scan
+        own, theirs = scan(first.file), scan(later.file)
+        extra = [scan(header) for header in self._own_headers(first) - self._own_headers(later)]
+        seen = [theirs, *map(scan, self._own_headers(later) - self._own_headers(first))]
+        if any(not own.names.defined.isdisjoint(each.names.declared) for each in seen):
+            return True
+        macros = {name for each in (own, *extra) for name, text in each.macros.items() if theirs.macros.get(name) != text}
+        if any(not macros.isdisjoint(it.words) for it in seen):
+            return True
+        leaked = macros & own.macros.keys()
+        unread = (header for header in later.edges if header not in first.edges and self._build.is_system(header))
+        return bool(leaked) and any(not leaked.isdisjoint(scan(header).words) for header in unread)

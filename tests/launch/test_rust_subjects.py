@@ -125,6 +125,13 @@ def test_naming_macros_and_functions_changes_no_output(flags):
     assert set(ran.subjects("crate")) == {"macros", "main", "generics"}
 
 
+def test_a_wrapper_that_was_started_for_one_crate_does_not_keep_the_next():
+    write("b.rs", "")
+    compile_b = f"CARGO_CRATE_NAME=b {need('rustc')} --crate-type=lib --emit=metadata b.rs; true"
+    ran = run("sh", "-c", compile_b, env={"CARGO_PKG_NAME": "a", "CARGO_CRATE_NAME": "a"})
+    assert {(row["file"], row["crate"]) for row in ran.json["processes"]} == {(None, "a"), ("b.rs", "b")}
+
+
 def compiled(*options, flags=()):
     write("g.rs", GENERICS)
     ran = run(need("rustc"), "--crate-type=lib", *options, "g.rs", flags=flags)

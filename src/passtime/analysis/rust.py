@@ -65,7 +65,8 @@ def _split(name: str) -> tuple[str, str | None]:
 
 def _unescaped(escape: re.Match[str]) -> str:
     text = escape[0]
-    return chr(int(text[2:-1], 16)) if text.startswith("$u") else _ESCAPED.get(text, text)
+    character = chr(int(text[2:-1], 16)) if text.startswith("$u") else _ESCAPED.get(text, text)
+    return character if character.isprintable() else text
 
 
 def _collapsed(path: str) -> str:

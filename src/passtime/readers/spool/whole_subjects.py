@@ -21,13 +21,13 @@ def name_whole_subjects(members: Sequence[Member], home: str) -> None:
     _name_link_outputs(members, home)
 
 
-def _outermost(members: Sequence[Member], *roles: str) -> dict[Member, Member]:
-    """For each member, the first of its ancestors and itself that has a purpose in one of these roles."""
+def _outermost(members: Sequence[Member], role: str) -> dict[Member, Member]:
+    """For each member, the first of its ancestors and itself that has a purpose in this role."""
     found: dict[Member, Member] = {}
     for member in members:
         if member.parent in found:
             found[member] = found[member.parent]
-        elif _purposes(member, *roles):
+        elif _purposes(member, role):
             found[member] = member
     return found
 
@@ -38,8 +38,13 @@ def _purposes(member: Member, *roles: str) -> list[Purpose]:
 
 def _name_crates(members: Sequence[Member]) -> None:
     """A build script, with all that it compiles, belongs to its package's library, or else to the package."""
-    roles = _CRATE, _LIBRARY, _BUILD_SCRIPT
-    jobs = {member: _purposes(job, *roles)[0] for member, job in _outermost(members, *roles).items()}
+    jobs: dict[Member, Purpose] = {}
+    for member in members:
+        outer = jobs.get(member.parent) if member.parent else None
+        # The server of a cache is started for one crate, and goes on to compile the others.
+        own = next(iter(_purposes(member, _CRATE, _LIBRARY, _BUILD_SCRIPT)), outer)
+        if job := outer if outer and outer.role == _BUILD_SCRIPT else own:
+            jobs[member] = job
     libraries = {job.context: job.name for job in jobs.values() if job.role == _LIBRARY}
     for member, job in jobs.items():
         name = libraries.get(job.context, job.name) if job.role == _BUILD_SCRIPT else job.name

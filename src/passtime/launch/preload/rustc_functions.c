@@ -84,7 +84,8 @@ void watch_rust_functions(void) {
     llvm.dispose_builder = dlsym(RTLD_DEFAULT, "LLVMDisposeBuilder");
     llvm.name_of = dlsym(RTLD_DEFAULT, "LLVMGetValueName2");
     if (llvm.append_block && llvm.dispose_builder && llvm.name_of)
-        rebind(STAND_INS({"LLVMAppendBasicBlockInContext", append_block}, {"LLVMDisposeBuilder", dispose_builder}), true);
+        rebind(STAND_INS({"LLVMAppendBasicBlockInContext", append_block}, {"LLVMDisposeBuilder", dispose_builder}),
+               true);
 }
 
 void append_rust_functions(const char *path) {

@@ -134,7 +134,8 @@ class Fold {
         }
         if (frame.entered != NONE) open_subjects_[frame.entered]--;
         if (frame.subject_node != ROOT)
-            subject_rows.add(frame.subject_node, frame.flat_ns, frame.entered != NONE ? counted(frame.entered, entries) : 0);
+            subject_rows.add(frame.subject_node, frame.flat_ns,
+                             frame.entered != NONE ? counted(frame.entered, entries) : 0);
         stack_.pop_back();
     }
 

@@ -128,6 +128,14 @@ def test_the_last_step_of_a_makefile_is_taken_to_need_every_job():
     assert estimate == (1200 * MS, (1200 * MS, (2500 - 800) * MS))
 
 
+def test_the_goal_of_a_serial_make_is_taken_to_need_every_job():
+    build = Build("make", 3000)
+    for at, name in enumerate(["a", "b", "goal"]):
+        build.add(name, 1000 * at, 1000 * (at + 1), row="work")
+    result = whatif(build.save(), "--jobs", 3)["with_jobs"]
+    assert (result["wall_ns"], result["wall_range_ns"]) == (2000 * MS, [1000 * MS, 3000 * MS])
+
+
 def test_from_a_serial_make_compiles_are_taken_to_be_independent_and_a_link_to_need_them():
     build = Build("make", 4540)
     for at, name in enumerate("abcd"):

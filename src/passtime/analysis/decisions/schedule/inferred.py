@@ -3,7 +3,8 @@
 The most jobs that a group ever ran at once is its number of slots. A job's start has one of three causes:
 
     a slot     All slots were busy just before and just after. It was ready when the job before it was, unless
-               it is another kind of job, such as a link. That is taken to need all that had ended.
+               it is another kind of job, such as a link, or the goal of a serial build. Those are taken to
+               need all that had ended.
     one job    Slots were idle, so it waited for the sibling that ended last.
     all jobs   As before, but no sibling was running either. Only the next of a chain of like jobs is taken to
                need just one, and not even that if it is the last, because the goal needs everything.
@@ -72,7 +73,8 @@ def infer_waits(parent: Job, occupancy: Occupancy) -> None:
             likely = loose = everything
         elif occupancy.was_refilled(time):
             is_like = latest_major and (is_minor or (child.kind == latest_major.kind and not child.is_open))
-            is_like = (is_like and not is_ending) or not parent.is_runner
+            is_goal = child is last and occupancy.slots == 1 and child.kind != COMPILE
+            is_like = (is_like and not is_ending and not is_goal) or not parent.is_runner
             likely, loose = waits[Guess.LIKELY] if is_like else everything, waits[Guess.LOOSE]
         else:
             is_in_chain = trigger and trigger.waits[Guess.LOOSE].job and trigger.kind == child.kind

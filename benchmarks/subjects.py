@@ -7,7 +7,7 @@ Each project is a folder of C++ sources that CMake configures by itself.
 outputs   Builds plainly and under `run`, and compares objects and diagnostics. Then sets the files that read
           each header against `ninja -t deps`.
 headers   Sets a header's cumulative time against what including it adds to an empty file without passtime.
-drops     Finds #include lines that a source file compiles without. Sets what `whatif` foretells from a timed
+drops     Finds #include lines that a compile can do without. Sets what `whatif` foretells from a timed
           profile against what the instruction clock measures.
 """
 
@@ -25,6 +25,10 @@ from pathlib import Path
 from statistics import median
 
 from measuring import PASSTIME, describe_machine, interleave, usage_of
+
+import passtime
+from passtime.analysis.decisions.savings import Change
+from passtime.analysis.decisions.whatif import whatif
 
 HEADERS = ("string", "map", "iostream", "regex", "random")
 DROPS = 10
@@ -90,9 +94,10 @@ def check_headers(compiler: str, scratch: Path, rounds: int) -> None:
 
 
 def check_drops(project: Path, compiler: str, scratch: Path, wanted: int) -> None:
-    """Each file gives its one droppable line with the most cumulative time, so some of them save nothing."""
+    """Two in three are foretold to save 1% or more. The others have cumulative time, but should save nothing."""
     copy, folder = Path(shutil.copytree(project, scratch / "source", symlinks=True)), scratch / "build"
     configure(copy, folder, compiler, "-O0")
+    left = {True: wanted - wanted // 3, False: wanted // 3}
 
     def instructions(command: list[str]) -> int:
         usage_of([*PASSTIME, "run", "--clock", "instructions", "--", *command], folder)
@@ -100,29 +105,43 @@ def check_drops(project: Path, compiler: str, scratch: Path, wanted: int) -> Non
 
     for entry in json.loads((folder / "compile_commands.json").read_text()):
         source, command = Path(entry["file"]), shlex.split(entry["command"])
-        lines = source.read_text().splitlines(keepends=True)
         usage_of([*PASSTIME, "run", "--", *command], folder)
-        rows = ask(folder, "report", "--by", "header", "--sort", "cumulative")["subjects"]
-        written = {match[1]: at for at, line in enumerate(lines) if (match := _INCLUDE.match(line))}
-        found = [(row, written[n]) for row in rows for n in written if row["name"].endswith(f"/{n}")]
-        for row, at in found[:4]:
-            source.write_text("".join(lines[:at] + lines[at + 1 :]))
-            if subprocess.run([*command, "-fsyntax-only"], cwd=folder, capture_output=True).returncode == 0:
-                price = ask(folder, "whatif", "--remove-include", f"{source}={row['name']}")
-                without = instructions(command)
-                source.write_text("".join(lines))
-                measured, foretold = (
-                    1 - without / instructions(command),
-                    price["work_saved_ns"] / price["work_ns"],
-                )
-                print(f"  {source.name}, {lines[at].strip()}: cumulative", end=" ")
-                shares = row["cumulative_ns"] / price["work_ns"], foretold, measured
-                print("{:.1%}, foretold {:.1%}, measured {:.1%}".format(*shares))
-                wanted -= 1
+        for file, at, cumulative, foretold in includes_of(source, folder):
+            lines = file.read_text().splitlines(keepends=True)
+            if not left[foretold >= 0.01]:
+                continue
+            file.write_text("".join(lines[:at] + lines[at + 1 :]))
+            compiles = not subprocess.run(
+                [*command, "-fsyntax-only"], cwd=folder, capture_output=True
+            ).returncode
+            without = instructions(command) if compiles else None
+            file.write_text("".join(lines))
+            if without:
+                shares = cumulative, foretold, 1 - without / instructions(command)
+                print(f"  {source.name}, {lines[at].strip()} in {file.name}:", end=" ")
+                print("cumulative {:.1%}, foretold {:.1%}, measured {:.1%}".format(*shares))
+                left[foretold >= 0.01] -= 1
                 break
-        source.write_text("".join(lines))
-        if not wanted:
+        if not any(left.values()):
             return
+
+
+def includes_of(source: Path, folder: Path) -> list[tuple[Path, int, float, float]]:
+    """The file and line of each costly #include of the project's, and its cumulative and foretold shares."""
+    profile, found = passtime.load(folder / "profile.passtime"), []
+    rows = ask(folder, "report", "--by", "header")["subjects"]
+    own = [source, *(folder / row["name"] for row in rows if not row["is_system"])]
+    for row in (row for row in rows if row["cumulative_ns"] > 0.02 * profile.work_ns):
+        for file in (file for file in own if str(file) in [each["name"] for each in row["included_by"]]):
+            saved_ns = whatif(
+                profile, Change(includes=((str(file), row["name"]),)), None, False
+            ).price.work_saved_ns
+            for at, match in enumerate(map(_INCLUDE.match, file.read_text().splitlines())):
+                if match and row["name"].endswith(f"/{match[1]}"):
+                    found.append(
+                        (file, at, row["cumulative_ns"] / profile.work_ns, saved_ns / profile.work_ns)
+                    )
+    return sorted(found, key=lambda each: -each[3])
 
 
 def main() -> None:

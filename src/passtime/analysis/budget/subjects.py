@@ -125,11 +125,11 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
 
 
 def _header_rows(selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]]) -> list[SubjectRow]:
-    """With those that were read in too short a time for the trace, unless the query selects."""
+    """A header that the trace has left out can still be expensive to touch."""
     graphs, processes = IncludeGraphs(selection.profile), selection.profile.processes
     of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
     readers = Readers(graphs, filter(selection.takes_whole, processes) if of_files else processes)
-    if not selection.query.selects:
+    if selection.query.order == "rebuild" and not selection.query.selects:
         timed = {name: ((HEADER, name, 0, 0, None), []) for name in readers.file_counts} | timed
     system = graphs.system_headers if graphs.inclusions else None
     return [

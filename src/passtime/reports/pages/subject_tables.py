@@ -54,7 +54,7 @@ def _with_readers(columns: list[Column], whole: Whole, by_rebuild: bool) -> list
     files = Column("file_count", "files", Unit.COUNT)
     rebuild = Column("rebuild_ns", "rebuild", whole.measure, spare=0 if by_rebuild else 3)
     # `files` says much the same as the count, and for people the chains below have that.
-    kept = [replace(column, spare=5) if column.key in ("count", "bar") else column for column in columns]
+    kept = [replace(column, spare={"count": 6, "bar": 5}.get(column.key, column.spare)) for column in columns]
     if not by_rebuild:
         return [*kept, files, rebuild]
     return [

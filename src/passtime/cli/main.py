@@ -15,6 +15,7 @@ from passtime.reports.humanize import harmless
 COMMANDS = {
     "run": "passtime.cli.run",
     "report": "passtime.cli.report",
+    "advise": "passtime.cli.advise",
     "merge": "passtime.cli.merge",
     "export": "passtime.cli.export",
     "instrument": "passtime.cli.instrument",

@@ -1,5 +1,6 @@
 """`passtime report`."""
 
+import shlex
 from functools import partial
 from typing import Any, get_args
 
@@ -15,6 +16,7 @@ from passtime.model.measures import EXTRAS
 from passtime.readers.inputs import load
 from passtime.reports.formats import csv, json
 from passtime.reports.humanize import harmless
+from passtime.reports.pages import overview
 from passtime.reports.pages.budget import page, project_note
 from passtime.reports.pages.budget_tables import tables
 from passtime.reports.top import limit
@@ -90,5 +92,7 @@ def command(
         if note := project_note(result):
             click.echo(harmless(note), err=True)
         emit_data(csv.render(next(tables(result, rows))), writer.output)
+    elif writer.top is None and query == Query(hide_wrappers=True, project=query.project, wall_ns=query.wall_ns):
+        writer.write(lambda _: overview.page(profile, result, shlex.join(inputs)), {})
     else:
         writer.write(partial(page, result), {})

@@ -1,6 +1,7 @@
 """`passtime run`."""
 
 import os
+import shlex
 import signal
 import sys
 from contextlib import suppress
@@ -23,7 +24,7 @@ from passtime.model.profile import Profile
 from passtime.reports.formats import text
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.humanize import harmless
-from passtime.reports.pages.budget import page
+from passtime.reports.pages.overview import page
 
 
 def _check_output(_context: click.Context, _option: click.Parameter, path: str) -> str:
@@ -37,24 +38,26 @@ def _check_output(_context: click.Context, _option: click.Parameter, path: str) 
     return path
 
 
-def show_default(profile: Profile, stream: TextIO, project: ProjectRules | None = None) -> None:
+def show_default(
+    profile: Profile, stream: TextIO, project: ProjectRules | None = None, path: str = "PROFILE"
+) -> None:
     """Print what `passtime report` prints when it is given no options."""
     query = Query(hide_wrappers=True, project=project or ProjectRules())
-    stream.write(text.render(page(budget(profile, query), None), Terminal.of(stream)))
+    stream.write(text.render(page(profile, budget(profile, query), shlex.quote(path)), Terminal.of(stream)))
     stream.flush()
 
 
-def _show(profile: Profile, stream: TextIO, project: ProjectRules) -> None:
+def _show(profile: Profile, stream: TextIO, project: ProjectRules, path: str) -> None:
     """A program that only has block counters has no passes to report."""
     if not has_blocks(profile):
-        show_default(profile, stream, project)
+        show_default(profile, stream, project, path)
         return
     from passtime.cli.blocks import show_summary  # loading it would slow the start of every run
 
     if not any(process.source for process in profile.processes):
         show_summary(profile, stream, with_warnings=True)
     else:
-        show_default(profile, stream, project)
+        show_default(profile, stream, project, path)
         stream.write("\n")
         show_summary(profile, stream, with_warnings=False)
 
@@ -150,7 +153,7 @@ def command(
         sys.exit(error.status)
     if sys.stderr is not None:
         with suppress(OSError, MemoryError):  # a report that cannot be shown must not change the status
-            signals.until_signal(partial(_show, profile, sys.stderr, project.rules))
+            signals.until_signal(partial(_show, profile, sys.stderr, project.rules, output))
     _say(project.timers_note(), *saving.messages)
     status = profile.runs[0].status or 0
     if status == -signal.SIGINT:

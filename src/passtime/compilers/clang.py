@@ -11,7 +11,15 @@ COMPILER = Compiler(
     both_ends=("Clang front-end timer",),
     ends_have_stated_totals=True,
     debug_flag="-g",
-    debug_passes=("DebugType", "DebugFunction", "DebugGlobalVariable", "DebugConstGlobalVariable", "Live DEBUG_VALUE analysis"),
-    precompiling=Precompiling(saved=1.15, load=0.05, build=1.3, flags=("-fpch-instantiate-templates",), suffix=".pch"),
+    debug_passes=(
+        "DebugType",
+        "DebugFunction",
+        "DebugGlobalVariable",
+        "DebugConstGlobalVariable",
+        "Live DEBUG_VALUE analysis",
+    ),
+    precompiling=Precompiling(
+        saved=1.15, load=0.05, build=1.3, flags=("-fpch-instantiate-templates",), suffix=".pch"
+    ),
     trial=TrialJob("clang", (14,), ("-O1", "-c")),
 )

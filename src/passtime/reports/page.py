@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from passtime.model.measures import TIME, Measure
 
@@ -64,6 +64,11 @@ class Table:
         return [(column, cells) for column, cells in filled if any(c not in (None, "") for c in cells)]
 
 
+class Passage(NamedTuple):
+    title: str
+    sentences: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Page:
     title: str | None
@@ -76,3 +81,5 @@ class Page:
     """That of the costs."""
     verdict: Sequence[str] = ()
     """The answer in words, before all else: a sentence, and then what supports it."""
+    passages: Sequence[Passage] = ()
+    """They follow the tables."""

@@ -44,8 +44,12 @@ def _split(build: Build) -> Iterator[Remedy]:
         return
     processes, path = build.profile.processes, replay.run().path
     header_ns = {unit.index: sum(unit.header_ns.values()) for unit in build.units if unit.index in path}
-    longest = sorted((at for at in path if processes[at].file), key=path.__getitem__, reverse=True)[:_MOST_TRIED]
-    gains = {at: replay.likely_wall_saved(Scenario(splits={at: Split(2, header_ns.get(at, 0))})) for at in longest}
+    longest = sorted((at for at in path if processes[at].file), key=path.__getitem__, reverse=True)[
+        :_MOST_TRIED
+    ]
+    gains = {
+        at: replay.likely_wall_saved(Scenario(splits={at: Split(2, header_ns.get(at, 0))})) for at in longest
+    }
     if not gains:
         return
     index = max(gains, key=gains.__getitem__)
@@ -57,7 +61,9 @@ def _split(build: Build) -> Iterator[Remedy]:
     if 2 * ns > process.passes_ns:
         what = f"the function {function} in {what}"
         why += f" That function is {ns / process.passes_ns:.0%} of it."
-    cost = "Both halves parse the headers." if not is_crate else "It helps only if neither half needs the other."
+    cost = (
+        "Both halves parse the headers." if not is_crate else "It helps only if neither half needs the other."
+    )
     yield Remedy("split", f"Split {what}", [process.file or ""], why, cost, wall_saved_ns=gains[index])
 
 
@@ -66,8 +72,9 @@ def _costliest_function(build: Build, process: Process) -> tuple[str, int]:
     for node, ns in zip(process.subjects.node, process.subjects.flat_ns, strict=True):
         if names.subject_kinds[label := names.nesting.labels[node]] == "function":
             times[label] += ns
-    label, ns = max(times.items(), key=lambda pair: pair[1], default=(None, 0))
-    return "" if label is None else plain_name(demangled(names.subject_names[label])), ns
+    for label, ns in times.most_common(1):
+        return plain_name(demangled(names.subject_names[label])), ns
+    return "", 0
 
 
 def _rebuilds(build: Build, project: Project) -> Iterator[Remedy]:
@@ -75,7 +82,11 @@ def _rebuilds(build: Build, project: Project) -> Iterator[Remedy]:
         return
     readers = Readers(build.graphs, (unit.process for unit in build.units))
     changed = {name: count for name, count in project.changes.items() if count >= _FEWEST_CHANGES}
-    costs = {name: count * readers.rebuild_ns[name] for name, count in changed.items() if readers.file_counts[name] > 2}
+    costs = {
+        name: count * readers.rebuild_ns[name]
+        for name, count in changed.items()
+        if readers.file_counts[name] > 2
+    }
     for name in sorted(costs, key=costs.__getitem__, reverse=True)[:_MOST_TRIED]:
         if costs[name] >= _LEAST_REBUILD * build.work_ns * project.commits:
             yield Remedy(

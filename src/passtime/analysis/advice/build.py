@@ -17,7 +17,14 @@ from passtime.model.profile import Profile
 _OWN_TOOL = "passtime"
 _TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
 """CMake and Meson keep each target's objects in a folder of its name."""
-_SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib", "/usr/local/include/", "/nix/store/", "/Library/", "/Applications/")
+_SYSTEM_FOLDERS = (
+    "/usr/include/",
+    "/usr/lib",
+    "/usr/local/include/",
+    "/nix/store/",
+    "/Library/",
+    "/Applications/",
+)
 
 
 @dataclass(eq=False)
@@ -48,7 +55,9 @@ class Unit:
         """The build system's name for what it is part of, as far as that can be told."""
         if found := _TARGET.search(self.compile.output or ""):
             return found[1] or found[2]
-        return posixpath.basename(next(iter(self.compile.linked_into), "")).partition(".")[0].removeprefix("lib")
+        return (
+            posixpath.basename(next(iter(self.compile.linked_into), "")).partition(".")[0].removeprefix("lib")
+        )
 
     @property
     def destination(self) -> Hashable:
@@ -81,7 +90,11 @@ class Build:
                 continue
             own_ns = work_ns = process.work_ns or process.passes_ns
             driver, family = by_id.get(process.parent_id), children[process.parent_id]
-            if tool == "gcc" and driver and all(each is process or each.program.endswith("as") for each in family):
+            if (
+                tool == "gcc"
+                and driver
+                and all(each is process or each.program.endswith("as") for each in family)
+            ):
                 work_ns = sum(each.work_ns or 0 for each in (driver, *family))
             scale = own_ns / max(own_ns - tools[_OWN_TOOL], 1)
             yield Unit(index, process, process.file, compile, tool, work_ns, scale, self.graphs)
@@ -90,13 +103,19 @@ class Build:
     def _source_folder(self) -> str | None:
         folders = {posixpath.dirname(unit.file) for unit in self.units if unit.file.startswith("/")}
         common = posixpath.commonpath(folders) if folders else "/"
-        return common + "/" if common.count("/") > 1 and not f"{common}/".startswith(_SYSTEM_FOLDERS) else None
+        return (
+            common + "/" if common.count("/") > 1 and not f"{common}/".startswith(_SYSTEM_FOLDERS) else None
+        )
 
     def is_system(self, header: str) -> bool:
         """Projects pass their own headers with -isystem too, so one beside the sources never is."""
         if not header.startswith("/") or (self._source_folder and header.startswith(self._source_folder)):
             return False
-        return header in self.graphs.system_headers if self.graphs.inclusions else header.startswith(_SYSTEM_FOLDERS)
+        return (
+            header in self.graphs.system_headers
+            if self.graphs.inclusions
+            else header.startswith(_SYSTEM_FOLDERS)
+        )
 
     def is_own(self, file: str) -> bool:
         return file == SOURCE or not self.is_system(file)

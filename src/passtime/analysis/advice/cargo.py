@@ -29,7 +29,11 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
                 "With `[profile.dev.build-override] opt-level = 3` it runs faster, but takes longer to build.",
             )
     generics = subject_rows(selection, "function-set") if "function" in kinds else []
-    many = (row for row in generics if (row.count or 0) >= _MANY_INSTANCES and not row.name.startswith(("core::", "alloc::", "std::")))
+    many = (
+        row
+        for row in generics
+        if (row.count or 0) >= _MANY_INSTANCES and not row.name.startswith(("core::", "alloc::", "std::"))
+    )
     if (generic := next(many, None)) and generic.flat_ns >= least_ns:
         yield Remedy(
             "template",

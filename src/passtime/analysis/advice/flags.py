@@ -40,14 +40,20 @@ def remedies(build: Build, project: Project, _sources: Sources) -> Iterator[Reme
 
 
 def _has_debug_information(unit: Unit) -> bool:
-    levels = [flag for flag in unit.compile.flags if flag in ("-g", "-g2", "-g3", *_LITTLE_DEBUG) or flag.startswith(("-ggdb", "-gdwarf"))]
+    levels = [
+        flag
+        for flag in unit.compile.flags
+        if flag in ("-g", "-g2", "-g3", *_LITTLE_DEBUG) or flag.startswith(("-ggdb", "-gdwarf"))
+    ]
     return bool(levels) and levels[-1] not in _LITTLE_DEBUG
 
 
 def _passes_ns(build: Build, unit: Unit, passes: tuple[str, ...]) -> int:
     names, calls = build.profile.names, unit.process.calls
     rows = zip(calls.node, calls.flat_ns, strict=True)
-    return round(unit.scale * sum(ns for node, ns in rows if names.passes[names.calls.labels[node]].name in passes))
+    return round(
+        unit.scale * sum(ns for node, ns in rows if names.passes[names.calls.labels[node]].name in passes)
+    )
 
 
 def _debug_ns(build: Build, unit: Unit) -> int:
@@ -59,7 +65,11 @@ def _debug_ns(build: Build, unit: Unit) -> int:
 
 def _linker(build: Build, project: Project) -> Iterator[Remedy]:
     processes = build.profile.processes
-    links = [at for at, each in enumerate(processes) if each.program.rpartition("-")[2] in _SLOW_LINKERS and not each.status]
+    links = [
+        at
+        for at, each in enumerate(processes)
+        if each.program.rpartition("-")[2] in _SLOW_LINKERS and not each.status
+    ]
     has_lto = any(flag.startswith("-flto") for unit in build.units for flag in unit.compile.flags)
     if links and project.linkers and not has_lto and not any(each.program == "lto1" for each in processes):
         linker = project.linkers[0]

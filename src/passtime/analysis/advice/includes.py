@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from passtime.analysis.advice.build import Build, Unit
 from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, files_of, some
-from passtime.analysis.advice.scanning import Directive
+from passtime.analysis.advice.scanning import Directive, line_end, lines_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import SOURCE, reached
 
@@ -25,7 +25,11 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
             for file, header, gone in _only_ways(build, unit):
                 cuts[file or unit.file, header][unit] = gone
     worth = {cut: sum(_saved_ns(gone).values()) for cut, gone in cuts.items()}
-    ranked = [cut for cut in sorted(worth, key=worth.__getitem__, reverse=True) if worth[cut] > _LEAST_SHARE * build.work_ns]
+    ranked = [
+        cut
+        for cut in sorted(worth, key=worth.__getitem__, reverse=True)
+        if worth[cut] > _LEAST_SHARE * build.work_ns
+    ]
     found = (_remedy(build, sources, *cut, cuts[cut]) for cut in ranked[:_MOST_EXAMINED])
     yield from [remedy for remedy in found if remedy][:_MOST_GIVEN]
 
@@ -47,13 +51,17 @@ def _only_ways(build: Build, unit: Unit) -> Iterator[tuple[str, str, set[str]]]:
 
 
 def _saved_ns(gone: _Gone) -> dict[int, int]:
-    return {unit.index: sum(unit.header_ns.get(name, 0) for name in headers) for unit, headers in gone.items()}
+    return {
+        unit.index: sum(unit.header_ns.get(name, 0) for name in headers) for unit, headers in gone.items()
+    }
 
 
 def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone) -> Remedy | None:
     first = next(iter(gone))
     node = SOURCE if file == first.file else file
-    lines = [each for each, found in sources.includes(first, node) if found == header and not each.is_conditional]
+    lines = [
+        each for each, found in sources.includes(first, node) if found == header and not each.is_conditional
+    ]
     is_its_own = posixpath.basename(file).partition(".")[0] == posixpath.basename(header).partition(".")[0]
     if len(lines) != 1 or is_its_own or not (text := sources.scan(file).text):
         return None
@@ -62,7 +70,7 @@ def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone)
     saved_ns = _saved_ns({unit: headers for unit, headers in gone.items() if unit not in needing})
     if any(files - {SOURCE} for files in users.values()) or (needing and node == SOURCE) or not saved_ns:
         return None
-    kept = text.splitlines(keepends=True)
+    kept = lines_of(text)
     del kept[lines[0].line - 1]
     texts = {file: (text, "".join(kept))}
     for unit in needing:
@@ -95,14 +103,13 @@ def _users(build: Build, sources: Sources, unit: Unit, gone: set[str]) -> set[st
 
 def _with_include(sources: Sources, unit: Unit, directive: Directive, header: str) -> tuple[str, str]:
     scan = sources.scan(unit.file)
-    lines = scan.text.splitlines(keepends=True)
-    after = max((each.line for each in scan.directives if each.kind == "include" and not each.is_conditional), default=0)
+    lines = lines_of(scan.text)
+    after = max(
+        (each.line for each in scan.directives if each.kind == "include" and not each.is_conditional),
+        default=0,
+    )
     name = directive.text
     if name.startswith('"') and posixpath.isabs(header) == posixpath.isabs(unit.file):
         name = f'"{posixpath.relpath(header, posixpath.dirname(unit.file) or ".")}"'
     lines.insert(after, f"#include {name}{line_end(scan.text)}")
     return scan.text, "".join(lines)
-
-
-def line_end(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

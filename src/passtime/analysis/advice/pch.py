@@ -15,7 +15,9 @@ from passtime.compilers import compiler_of
 _FEWEST_FILES = 3
 _LEAST_GAIN = 0.002
 """Of the group's work, for one more header."""
-_PRIVATE = re.compile(r".*/(?:bits|detail|impl|internal|__\w+)/.*|.*/c?assert(?:\.h)?|.*\.(?:inc|def|tcc|ipp|inl)")
+_PRIVATE = re.compile(
+    r".*/(?:bits|detail|impl|internal|__\w+)/.*|.*/c?assert(?:\.h)?|.*\.(?:inc|def|tcc|ipp|inl)"
+)
 """Not for users to include, or meant to be included more than once."""
 
 
@@ -25,7 +27,11 @@ def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remed
     taken = {(unit.destination, unit.compile.language) for unit in build.units if unit.process.precompiled}
     for group in grouped(build.units, lambda unit: unit.compile.digest or unit.compile.language):
         group = [unit for unit in group if not unit.process.precompiled]
-        group = [unit for unit in group if not unit.target or (unit.destination, unit.compile.language) not in taken]
+        group = [
+            unit
+            for unit in group
+            if not unit.target or (unit.destination, unit.compile.language) not in taken
+        ]
         if len(group) >= _FEWEST_FILES and (plan := _Plan(group, build, project, sources)).is_worthwhile:
             headers.append(plan.header())
             saved_ns |= plan.saved_ns()
@@ -42,7 +48,7 @@ def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remed
         notes.append(f"Left out, because they set a macro before they include those headers: {shown}.")
     yield Remedy(
         "pch",
-        f"Precompile {counted(len(names), 'header')} for {counted(len(units), 'file')}",
+        title(headers),
         files_of(units),
         f"The files parse the same headers again and again{groups}: {some(names, 6)}.",
         "A change to any of those headers rebuilds all the files, and a missing #include can go unnoticed.",
@@ -50,6 +56,14 @@ def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remed
         Precompile(headers),
         notes,
     )
+
+
+def title(headers: list[Header]) -> str:
+    names, files = (
+        {name for each in headers for name in each.includes},
+        sum(len(each.units) for each in headers),
+    )
+    return f"Precompile {counted(len(names), 'header')} for {counted(files, 'file')}"
 
 
 def _short(include: str) -> str:
@@ -70,7 +84,9 @@ class _Plan:
         clashing = self._clashing(group)
         # Where most files begin with a header of settings, the precompiled header can begin with it too.
         setters = Counter(file for files in clashing.values() for file in files if file != SOURCE)
-        if first := [file for file, count in setters.items() if 2 * count > len(group) and sources.scan(file).guard]:
+        if first := [
+            file for file, count in setters.items() if 2 * count > len(group) and sources.scan(file).guard
+        ]:
             self._choose(group, first)
             clashing = self._clashing(group)
         self.left_out = list(clashing)
@@ -89,13 +105,21 @@ class _Plan:
                 times.setdefault(header, []).append(ns)
         self._once_ns = {header: fmean(each) for header, each in times.items()}
         price = self._costs.build + self._costs.load * len(units)
-        gains = {name: self._costs.saved * sum(each) - price * self._once_ns[name] for name, each in times.items()}
-        closures = {name: set(reached(self._edges, starts=[name])) for name in among or self._candidates(units)}
-        closures = {name: each for name, each in closures.items() if all(map(self._may_hold, each - {*first}))}
+        gains = {
+            name: self._costs.saved * sum(each) - price * self._once_ns[name] for name, each in times.items()
+        }
+        closures = {
+            name: set(reached(self._edges, starts=[name])) for name in among or self._candidates(units)
+        }
+        closures = {
+            name: each for name, each in closures.items() if all(map(self._may_hold, each - {*first}))
+        }
         self._covered = set(reached(self._edges, starts=first))
         least_ns = _LEAST_GAIN * sum(unit.work_ns for unit in units)
         while closures:
-            worth = {name: sum(gains.get(h, 0) for h in each - self._covered) for name, each in closures.items()}
+            worth = {
+                name: sum(gains.get(h, 0) for h in each - self._covered) for name, each in closures.items()
+            }
             best = max(sorted(worth), key=worth.__getitem__)
             if worth[best] <= least_ns:
                 break
@@ -111,7 +135,9 @@ class _Plan:
             header
             for header in asked
             if not _PRIVATE.fullmatch(header)
-            and (not is_own(header) or (2 * direct[header] >= len(units) and self._sources.scan(header).guard))
+            and (
+                not is_own(header) or (2 * direct[header] >= len(units) and self._sources.scan(header).guard)
+            )
         }
 
     def _may_hold(self, header: str) -> bool:
@@ -134,7 +160,8 @@ class _Plan:
         each_ns = self._build_ns() * (self._costs.load / self._costs.build + 1 / len(self._units))
         return {
             unit.index: round(
-                self._costs.saved * sum(ns for name, ns in unit.header_ns.items() if name in self._covered) - each_ns
+                self._costs.saved * sum(ns for name, ns in unit.header_ns.items() if name in self._covered)
+                - each_ns
             )
             for unit in self._units
         }
@@ -143,7 +170,9 @@ class _Plan:
         """The project's own headers come first, in the order in which they are read."""
         order = Counter[str]()
         for unit in self._units:
-            places = {header: at for at, (_, header) in enumerate(self._sources.includes(unit, SOURCE)) if header}
+            places = {
+                header: at for at, (_, header) in enumerate(self._sources.includes(unit, SOURCE)) if header
+            }
             order.update({header: places.get(header, len(places)) for header in self._chosen})
         own = sorted(filter(self._build.is_own, self._chosen), key=order.__getitem__)
         others = [self._sources.spelling(name, self._units) for name in self._chosen if name not in own]

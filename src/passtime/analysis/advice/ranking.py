@@ -9,7 +9,13 @@ from passtime.analysis.advice.remedy import Project, Remedy
 from passtime.analysis.advice.sources import Sources
 
 Adviser = Callable[[Build, Project, Sources], Iterator[Remedy]]
-QUICK: tuple[Adviser, ...] = (pch.remedies, unity.remedies, flags.remedies, bottlenecks.remedies, cargo.remedies)
+QUICK: tuple[Adviser, ...] = (
+    pch.remedies,
+    unity.remedies,
+    flags.remedies,
+    bottlenecks.remedies,
+    cargo.remedies,
+)
 """Those that can do without the sources."""
 ALL = (*QUICK, includes.remedies, templates.remedies)
 
@@ -22,6 +28,7 @@ class Advice:
     build: Build
     remedies: list[Remedy]
     warnings: list[str] = field(default_factory=list)
+    trial_cpu_ns: int | None = None
 
     def share(self, remedy: Remedy) -> float:
         """Of the work, or of the wall time for a remedy that saves only that."""
@@ -34,12 +41,16 @@ class Advice:
         for remedy in self.remedies:
             if remedy.saved_ns:
                 remedy.wall_saved_ns = self._wall_saved_ns(remedy) if remedy.is_worthwhile else None
-        self.remedies.sort(key=lambda each: (not each.is_worthwhile, each.status != "measured", -self.share(each)))
+        self.remedies.sort(
+            key=lambda each: (not each.is_worthwhile, each.status != "measured", -self.share(each))
+        )
 
     def _wall_saved_ns(self, remedy: Remedy) -> int | None:
         """What a trial has found beyond the prediction is shared out by work."""
         saved_ns, work = dict(remedy.saved_ns), self.build.profile.processes
-        left = {at: (work[at].work_ns or 0) - ns for at, ns in saved_ns.items() if ns < (work[at].work_ns or 0)}
+        left = {
+            at: (work[at].work_ns or 0) - ns for at, ns in saved_ns.items() if ns < (work[at].work_ns or 0)
+        }
         more_ns = (remedy.best_saved_ns or 0) - sum(saved_ns.values())
         for at, ns in left.items():
             saved_ns[at] += more_ns * ns // sum(left.values()) if more_ns else 0

@@ -90,6 +90,18 @@ class Remedy:
     written: list[str] = field(default_factory=list)
 
     @property
+    def units(self) -> list[Unit]:
+        """The compiles that it changes."""
+        match self.change:
+            case Precompile(headers):
+                return [unit for header in headers for unit in header.units]
+            case Unity(batches):
+                return [unit for batch in batches for unit in batch]
+            case Edit(units=units) | AddFlag(units=units):
+                return units
+        return []
+
+    @property
     def predicted_saved_ns(self) -> int | None:
         return sum(self.saved_ns.values()) if self.saved_ns else None
 

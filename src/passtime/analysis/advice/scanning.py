@@ -16,7 +16,9 @@ _NOT_CODE = re.compile(
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)((?:\\\r?\n|[^\n])*)", re.MULTILINE)
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _TOKEN = re.compile(r"\w+|::|->|[{}()\[\];=,<>:]")
-_ELSEWHERE = re.compile(r"(?:defined)?[\s(]*(?:0|_?WIN(?:32|64)|_MSC_VER|__(?:APPLE|CYGWIN|MINGW\d+|BORLANDC)__)\b[^|]*")
+_ELSEWHERE = re.compile(
+    r"(?:defined)?[\s(]*(?:0|_?WIN(?:32|64)|_MSC_VER|__(?:APPLE|CYGWIN|MINGW\d+|BORLANDC)__)\b[^|]*"
+)
 """A condition that does not hold on this platform."""
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _TYPES = {"struct", "class", "union", "enum"}
@@ -60,7 +62,9 @@ class Scan:
         """The macro that keeps it from being read twice, or `once`."""
         if re.search(r"(?m)^[ \t]*#[ \t]*pragma[ \t]+once", self._code):
             return "once"
-        found = re.match(r"\s*#\s*(?:ifndef\s+|if\s*!\s*defined[\s(]*)(\w+)[\s)]*#\s*define\s+\1\b", self._code)
+        found = re.match(
+            r"\s*#\s*(?:ifndef\s+|if\s*!\s*defined[\s(]*)(\w+)[\s)]*#\s*define\s+\1\b", self._code
+        )
         return found[1] if found else None
 
     @cached_property
@@ -76,7 +80,9 @@ class Scan:
             elif kind in ("include", "define", "undef") and not any(is_off):
                 name = re.match(r'[<"](.*?)[>"]' if kind == "include" else r"(\w+)", text)
                 if name and name[1] != self.guard:
-                    found.append(Directive(kind, name[1], text, line, len(is_off) > (self.guard not in (None, "once"))))
+                    found.append(
+                        Directive(kind, name[1], text, line, len(is_off) > (self.guard not in (None, "once")))
+                    )
         return found
 
     @cached_property
@@ -92,9 +98,22 @@ class Scan:
             declared = set(_declarators(head))
             names.declared.update(declared)
             is_definition = "{" in head and not _TYPES.isdisjoint(head)
-            if is_anonymous or is_definition or ("extern" not in head and not _OF_ONE_FILE.isdisjoint(_specifiers(head))):
+            if (
+                is_anonymous
+                or is_definition
+                or ("extern" not in head and not _OF_ONE_FILE.isdisjoint(_specifiers(head)))
+            ):
                 names.defined.update(declared)
         return names
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Unlike `str.splitlines`, it does not end one at a form feed."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def line_end(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from passtime.analysis.advice.build import Build, Unit, grouped
-from passtime.analysis.advice.includes import line_end
 from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, some
+from passtime.analysis.advice.scanning import line_end
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import reached
 from passtime.analysis.cxx import collapsed, demangled, plain_name
@@ -29,7 +29,13 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
         if worth[key] > _LEAST_SHARE * build.work_ns and (header := _home(sources, key, list(times[key]))):
             by_header[header].append(key)
     for header, keys in list(by_header.items())[:_MOST_GIVEN]:
-        yield _remedy(build, sources, header, [spellings[key] for key in keys], sum(map(times.__getitem__, keys), Counter()))
+        yield _remedy(
+            build,
+            sources,
+            header,
+            [spellings[key] for key in keys],
+            sum(map(times.__getitem__, keys), Counter()),
+        )
 
 
 def _times(build: Build) -> tuple[dict[str, Counter[Unit]], dict[str, str]]:
@@ -80,11 +86,19 @@ def _home(sources: Sources, name: str, units: list[Unit]) -> str | None:
 def _remedy(build: Build, sources: Sources, header: str, lines: list[str], times: Counter[Unit]) -> Remedy:
     scan = sources.scan(header)
     lines = [_as_declared(line, scan.text) for line in lines]
-    end = len(scan.text) if scan.guard == "once" else scan.text.rindex("#endif") if "#endif" in scan.text else len(scan.text)
+    end = (
+        len(scan.text)
+        if scan.guard == "once"
+        else scan.text.rindex("#endif")
+        if "#endif" in scan.text
+        else len(scan.text)
+    )
     texts = {header: (scan.text, _added(scan.text[:end], "extern template", lines) + scan.text[end:])}
     readers = [unit for unit in build.units if header in unit.edges and unit.compile.language == "c++"]
     # Each program or library needs the definitions once.
-    definers = [max(group, key=times.__getitem__) for group in grouped(readers, lambda unit: unit.destination)]
+    definers = [
+        max(group, key=times.__getitem__) for group in grouped(readers, lambda unit: unit.destination)
+    ]
     for unit in definers:
         text = sources.scan(unit.file).text
         texts[unit.file] = text, _added(text, "template", lines)

@@ -59,7 +59,7 @@ def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:
             batches.append([unit])
         else:
             batch.append(unit)
-    return batches
+    return [sorted(batch, key=lambda unit: unit.compile.place) for batch in batches]
 
 
 def saved_ns(batch: list[Unit]) -> dict[int, int]:
@@ -76,7 +76,9 @@ def saved_ns(batch: list[Unit]) -> dict[int, int]:
     # Templates and inline functions from the headers are repeated much as the headers are.
     repeated = shared_ns / max(total.total(), 1)
     ns = round(shared_ns + compiler_of(batch[0].tool).repeated_share * repeated * rest_ns)
-    return {unit.index: unit.work_ns for unit in batch} | {batch[0].index: ns - sum(u.work_ns for u in batch[1:])}
+    return {unit.index: unit.work_ns for unit in batch} | {
+        batch[0].index: ns - sum(u.work_ns for u in batch[1:])
+    }
 
 
 class _Clashes:
@@ -109,9 +111,16 @@ class _Clashes:
         seen = [theirs, *map(scan, self._own_headers(later) - self._own_headers(first))]
         if any(not own.names.defined.isdisjoint(each.names.declared) for each in seen):
             return True
-        macros = {name for each in (own, *extra) for name, text in each.macros.items() if theirs.macros.get(name) != text}
+        macros = {
+            name
+            for each in (own, *extra)
+            for name, text in each.macros.items()
+            if theirs.macros.get(name) != text
+        }
         if any(not macros.isdisjoint(it.words) for it in seen):
             return True
         leaked = macros & own.macros.keys()
-        unread = (header for header in later.edges if header not in first.edges and self._build.is_system(header))
+        unread = (
+            header for header in later.edges if header not in first.edges and self._build.is_system(header)
+        )
         return bool(leaked) and any(not leaked.isdisjoint(scan(header).words) for header in unread)

@@ -24,13 +24,17 @@ class CommandLines:
         self._home = home
         self._lines: dict[int, CommandLine] = {}
         """By the `id` of a process."""
-        self._takers = defaultdict[str, set[str]](set)
-        """By object, the programs and libraries that it went into."""
+        self._takers = defaultdict[str, dict[str, int]](dict)
+        """By object, the programs and libraries that it went into, with its place in each."""
         self._shared = cache(lambda line: line)
 
     def add(self, process: Process, role: str, text: str, folder: str, variables: str) -> None:
         words = text.split(_SEPARATOR)
-        pairs = tuple((name, value) for each in variables.split(_SEPARATOR)[:-1] for name, _, value in [each.partition("=")])
+        pairs = tuple(
+            (name, value)
+            for each in variables.split(_SEPARATOR)[:-1]
+            for name, _, value in [each.partition("=")]
+        )
         if role == "compile":
             self._add_compile(process, words, folder, pairs)
             return
@@ -39,9 +43,11 @@ class CommandLines:
             self._lines[id(process)] = CommandLine(words[0], arguments, folder, pairs)
         else:
             output = next((word for word in words[1:] if word.endswith(".a")), "")
-        for word in words[1:]:
+        for place, word in enumerate(words):
             if word.endswith((".o", ".obj")) and output:
-                self._takers[path_from(self._home, folder, word)].add(path_from(self._home, folder, output))
+                self._takers[path_from(self._home, folder, word)][path_from(self._home, folder, output)] = (
+                    place
+                )
 
     def _add_compile(
         self, process: Process, words: list[str], folder: str, variables: tuple[tuple[str, str], ...]
@@ -53,7 +59,9 @@ class CommandLines:
         line = CommandLine(words[0], parts.arguments, folder, variables)
         self._lines[id(process)] = self._shared(line)
         searched = [value for name, value in variables if name.endswith(("CPATH", "INCLUDE_PATH"))]
-        digest = hashlib.sha256(os.fsencode("\0".join([words[0], parts.language, *parts.arguments, *searched])))
+        digest = hashlib.sha256(
+            os.fsencode("\0".join([words[0], parts.language, *parts.arguments, *searched]))
+        )
         process.compile = Compile(
             parts.language,
             digest.hexdigest()[:12],
@@ -67,5 +75,8 @@ class CommandLines:
         for process in processes:
             if (compile := process.compile) and compile.output:
                 output = path_from(self._home, os.path.join(self._home, compile.folder), compile.output)
-                process.compile = replace(compile, linked_into=tuple(sorted(self._takers.get(output, ()))))
+                if takers := self._takers.get(output):
+                    process.compile = replace(
+                        compile, linked_into=tuple(sorted(takers)), place=takers[min(takers)]
+                    )
         return {at: self._lines[id(each)] for at, each in enumerate(processes) if id(each) in self._lines}

@@ -21,7 +21,9 @@ _OF_OUTPUT = re.compile(
     r"|-[lL].*|-Wl,.*|-Xlinker|-shared|-static.*|-r?dynamic|-(?:no-)?pie|-fuse-ld=.*"
 )
 """Options that only say what to write or how to link."""
-_UNFIT = re.compile(r"-E|-M|-MM|-|@.*|-f(?:cxx-)?modules?\b.*|-fplugin.*|-emit-pch|-load|-dependency-.*|-fsyntax-only")
+_UNFIT = re.compile(
+    r"-E|-M|-MM|-|@.*|-f(?:cxx-)?modules?\b.*|-fplugin.*|-emit-pch|-load|-dependency-.*|-fsyntax-only"
+)
 """The compile makes no object, or could write where no option says."""
 _NOTABLE = re.compile(r"-O.*|-g.*|-flto.*|-std=.*|-f(?:no-)?var-tracking.*|-fsanitize=.*")
 _LANGUAGES = {".c": "c", **dict.fromkeys((".cc", ".cpp", ".cxx", ".C", ".c++", ".cp"), "c++")}
@@ -63,10 +65,16 @@ def compile_parts(words: Sequence[str], source: str, folder: str) -> Parts | Non
     arguments: list[str] = []
     for name, *value in options:
         if name.startswith("-") and name != "-x" and not _OF_OUTPUT.fullmatch(name):
-            is_path = name in PATH_OPTIONS or (name == "-include" and os.path.isfile(os.path.join(folder, *value)))
+            is_path = name in PATH_OPTIONS or (
+                name == "-include" and os.path.isfile(os.path.join(folder, *value))
+            )
             is_path = is_path and not value[0].startswith(("=", "$"))
             arguments += [name, os.path.realpath(os.path.join(folder, *value))] if is_path else [name, *value]
-    outputs = [option[-1].removeprefix("-o") if len(option) == 1 else option[1] for option in options if option[0][:2] == "-o"]
+    outputs = [
+        option[-1].removeprefix("-o") if len(option) == 1 else option[1]
+        for option in options
+        if option[0][:2] == "-o"
+    ]
     default = os.path.splitext(os.path.basename(source))[0] + ".o"
     return Parts(language or "", tuple(arguments), (outputs or [default])[-1] if "-c" in words else None)
 

@@ -1,7 +1,7 @@
 """GitHub-flavoured Markdown, for a bug report or a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from passtime.reports.humanize import harmless, shortened, spelled
 from passtime.reports.page import Page, Table, Unit
@@ -21,10 +21,19 @@ def render(page: Page) -> str:
         f"**{_escaped(page.title, _LONGEST_NAME)}**" if page.title else "",
         ", ".join(f"{label} **{_escaped(value, _LONGEST_NAME)}**" for label, value in page.figures),
         *("\n".join(_table(table)) for table in page.tables),
-        "\n".join(f"- {_escaped(note, _LONGEST_PARAGRAPH)}" for note in page.notes),
+        *(
+            f"**{_escaped(title, _LONGEST_NAME)}**\n\n{_listed(sentences)}"
+            for title, sentences in page.passages
+        ),
+        "---" if page.passages and page.notes else "",
+        _listed(page.notes),
         *(f"> **Warning:** {_escaped(warning, _LONGEST_PARAGRAPH)}" for warning in page.warnings),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _listed(sentences: Sequence[str]) -> str:
+    return "\n".join(f"- {_escaped(each, _LONGEST_PARAGRAPH)}" for each in sentences)
 
 
 def _escaped(text: str, length: int) -> str:

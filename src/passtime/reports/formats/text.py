@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from passtime.reports.formats.terminal import Terminal, fitted
 from passtime.reports.humanize import shortened, spelled
-from passtime.reports.page import Cell, Column, Page, Table, Unit
+from passtime.reports.page import Cell, Column, Page, Passage, Table, Unit
 from passtime.reports.short_names import short_name
 
 _GAP = "  "
@@ -48,8 +48,14 @@ def render(page: Page, terminal: Terminal) -> str:
         for place, sentence in enumerate(page.verdict)
         for line in _wrapped(sentence, terminal)
     ]
-    blocks = [verdict, head, *(list(_table(table, terminal)) for table in page.tables), notes, warnings]
+    tables = (list(_table(table, terminal)) for table in page.tables)
+    blocks = [verdict, head, *tables, *(_passage(each, terminal) for each in page.passages), notes, warnings]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _passage(passage: Passage, terminal: Terminal) -> list[str]:
+    title = [terminal.styled(line, bold=True) for line in _wrapped(passage.title, terminal)]
+    return title + [line for sentence in passage.sentences for line in _wrapped(sentence, terminal, "   ")]
 
 
 def warning_lines(warning: str, terminal: Terminal) -> list[str]:
@@ -57,11 +63,16 @@ def warning_lines(warning: str, terminal: Terminal) -> list[str]:
     return [terminal.styled("warning:", fg="yellow", bold=True) + first.removeprefix("warning:"), *others]
 
 
-def _wrapped(text: str, terminal: Terminal) -> list[str]:
+def _wrapped(text: str, terminal: Terminal, indent: str = "") -> list[str]:
     text = terminal.printable(shortened(text, _LONGEST_PARAGRAPH))
     # A path stays in one piece, so that it can be copied.
     return textwrap.wrap(
-        text, terminal.width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        text,
+        terminal.width,
+        initial_indent=indent,
+        subsequent_indent=f"{indent}  ",
+        break_long_words=False,
+        break_on_hyphens=False,
     )
 
 

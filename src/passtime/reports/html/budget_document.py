@@ -7,6 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from passtime.analysis.advice.overview import quick_advice
+from passtime.analysis.advice.ranking import Advice
 from passtime.analysis.budget.call_tree import caller_rows
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.tasks import task_rows
@@ -27,7 +29,7 @@ from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
 from passtime.reports.humanize import plural
 from passtime.reports.page import Column
-from passtime.reports.pages import columns
+from passtime.reports.pages import advice, columns
 from passtime.reports.pages.budget import page
 
 _SUBJECTS_OF_A_PASS = 8
@@ -43,7 +45,8 @@ class BudgetDocument:
     of the call tree start without them.
     """
 
-    def __init__(self, profile: Profile, query: Query) -> None:
+    def __init__(self, profile: Profile, query: Query, advice: Advice | None = None) -> None:
+        self._advice = advice or (None if query.selects else quick_advice(profile))
         self._query = query
         if query.by is not None:
             shown_names(profile, query.by)  # for its error
@@ -85,6 +88,9 @@ class BudgetDocument:
             left_out=[item for _, items in parts for item in items],
             start=self._start(rows),
             measure=result.measure,
+            verdict=[advice.verdict(self._advice)] if self._advice and self._advice.remedies else (),
+            tone="better",
+            passages=advice.passages(self._advice, 0) if self._advice else (),
         )
 
     def _start(self, rows: Mapping[Pass, int]) -> str:

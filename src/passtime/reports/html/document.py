@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from passtime.model.measures import TIME, Measure
 from passtime.reports.humanize import counted
-from passtime.reports.page import Column, Page
+from passtime.reports.page import Column, Page, Passage
 
 
 class CardRow(NamedTuple):
@@ -54,6 +54,8 @@ class Document:
     verdict: Sequence[str] = ()
     tone: str = "unsure"
     """Of the verdict: `worse`, `better` or `unsure`."""
+    passages: Sequence[Passage] = ()
+    """They open the first section."""
 
 
 def of_passes(title: str, page: Page, view: str, data: Mapping[str, object], left_out: list[str]) -> Document:

@@ -1,0 +1,57 @@
+"""From the CPU times of a few compiles, with and without a change, to what the whole build would save."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from typing import NamedTuple
+
+from scipy.special import stdtrit
+
+_USUAL_SPREAD, _ITS_WEIGHT = 0.05, 3
+"""A few timings can agree by chance, so they are joined by so many that differ by the usual share."""
+
+
+class Pair(NamedTuple):
+    """Two figures that should be in proportion."""
+
+    measured: float
+    expected: float
+
+
+class Ratio(NamedTuple):
+    value: float
+    error: float
+    """The standard error, as a share of the value."""
+    freedom: int
+
+
+def ratio_of(pairs: Sequence[Pair]) -> Ratio:
+    value = sum(pair.measured for pair in pairs) / sum(pair.expected for pair in pairs)
+    squares = sum(log(pair.measured / (value * pair.expected)) ** 2 for pair in pairs)
+    freedom = len(pairs) - 1 + _ITS_WEIGHT
+    return Ratio(value, sqrt((squares + _ITS_WEIGHT * _USUAL_SPREAD**2) / freedom / len(pairs)), freedom)
+
+
+def saving(
+    work: float, sample: Sequence[Pair], others: float, added: float, speed_error: float
+) -> tuple[int, tuple[int, int]]:
+    """The saving and its 95% interval, in the profile's nanoseconds.
+
+    `sample` has what is left of some of the `work`, beside its prediction, and so corrects the prediction `others`
+    for the rest. `added` is new work. `speed_error` is that of the machine's speed, where the sample rests on it.
+    """
+    ratio = ratio_of(sample)
+    left = sum(pair.measured for pair in sample) + ratio.value * others + added
+    margin = float(stdtrit(ratio.freedom, 0.975)) * left * sqrt(ratio.error**2 + speed_error**2)
+    return round(work - left), (round(work - left - margin), round(work - max(left - margin, 0)))
+
+
+def spread_sample(weights: Sequence[float], size: int) -> list[int]:
+    """The places at even steps along the sum of the weights, so that large and small items get their share."""
+    order, total = sorted(range(len(weights)), key=weights.__getitem__), sum(weights)
+    chosen, passed = [], 0.0
+    for place in order:
+        steps = int(size * passed / total + 0.5)
+        passed += weights[place]
+        if int(size * passed / total + 0.5) > steps:
+            chosen.append(place)
+    return chosen

@@ -1,0 +1,75 @@
+"""What the first screen tells of a native build: its costliest subjects, and the best remedy."""
+
+from dataclasses import dataclass
+
+from passtime.analysis.advice.build import Build
+from passtime.analysis.advice.ranking import QUICK, Advice, advise
+from passtime.analysis.advice.remedy import Project
+from passtime.analysis.budget.subjects import HeaderRow, SubjectRow, subject_rows
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
+from passtime.analysis.query import Query
+from passtime.analysis.selection import Selection
+from passtime.compilers import COMPILERS
+from passtime.model.profile import Profile
+
+MOST_COMPILES = 1000
+"""For more, advice would hold up the report, and is left to `passtime advise`."""
+_HOSTED_SHARE = 0.25
+"""With more of the work in other compilers' passes, the build is not a native one."""
+
+
+@dataclass
+class Overview:
+    subjects: dict[str, list[SubjectRow]]
+    """By kind, the costliest by cumulative time."""
+    system_ns: int
+    project_ns: int
+    """The time in each sort of header."""
+    advice: Advice | None
+
+
+def quick_advice(profile: Profile) -> Advice | None:
+    """From the profile alone. None unless it is of a native build of moderate size."""
+    if not is_native(profile) or sum(bool(each.file) for each in profile.processes) > MOST_COMPILES:
+        return None
+    return advise(Build(profile), Project(), QUICK)
+
+
+def is_native(profile: Profile) -> bool:
+    names = profile.names
+    if kinds_in(profile).isdisjoint({HEADER, "crate"}):
+        return False
+    native = {*COMPILERS, "passtime"}
+    timed = (each for each in profile.processes if each.source and each.calls.node)
+    hosted_ns = sum(
+        p.passes_ns for p in timed if names.passes[names.calls.labels[p.calls.node[0]]].tool not in native
+    )
+    return hosted_ns <= _HOSTED_SHARE * sum(each.passes_ns for each in profile.processes)
+
+
+def overview(profile: Profile) -> Overview | None:
+    if not is_native(profile):
+        return None
+    selection, present = Selection(profile, Query(order="cumulative")), kinds_in(profile)
+    wanted = ["crate" if "crate" in present else FILE, HEADER, "macro", "template", FUNCTION]
+    kinds = ["template-set" if kind == "template" else kind for kind in wanted if kind in present]
+    subjects = {kind: subject_rows(selection, kind) for kind in kinds}
+    advice = quick_advice(profile)
+    headers = [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]
+    is_system = (advice.build if advice else Build(profile)).is_system
+    system_ns = sum(row.flat_ns for row in headers if is_system(row.name))
+    if headers:
+        subjects[HEADER] = _apart(headers)
+    return Overview(subjects, system_ns, sum(row.flat_ns for row in headers) - system_ns, advice)
+
+
+def _apart(headers: list[HeaderRow]) -> list[SubjectRow]:
+    """Without those that mostly come through a costlier one, whose time has theirs."""
+    kept: list[SubjectRow] = []
+    for row in headers[:100]:
+        names = {each.name for each in kept}
+        if 2 * sum(c.cumulative_ns for c in row.chains if not names.isdisjoint(c.via)) <= sum(
+            c.cumulative_ns for c in row.chains
+        ):
+            kept.append(row)
+    return kept

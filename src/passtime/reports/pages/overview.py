@@ -1,0 +1,74 @@
+"""The default report. For a native build it has the costliest of everything, and what to change."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from passtime.analysis.advice.overview import Overview, overview
+from passtime.analysis.budget.totals import Budget
+from passtime.model.profile import Profile
+from passtime.reports.humanize import percent
+from passtime.reports.page import Column, Page, Table, Unit
+from passtime.reports.pages import advice, budget
+from passtime.reports.pages.columns import Whole
+
+_ROWS, _PASSES = 13, 4
+"""With the headline and the notes, so many rows fill 24 lines."""
+_ROOM = 3
+
+
+class _Line(NamedTuple):
+    kind: str
+    name: str
+    cost_ns: int
+
+
+def page(profile: Profile, result: Budget, advise_with: str) -> Page:
+    """`advise_with` is the argument for `passtime advise`."""
+    whole_page = budget.page(result, None)
+    if (found := overview(profile)) is None:
+        return whole_page
+    whole, kinds = Whole.of(result), {kind: rows for kind, rows in found.subjects.items() if rows}
+    sizes = dict.fromkeys(kinds, min((_ROWS - _PASSES) // max(len(kinds), 1), _ROOM))
+    if "header" in sizes:
+        sizes["header"] = _ROOM
+    lines = [
+        _Line(kind.removesuffix("-set"), row.name, row.cumulative_ns)
+        for kind, rows in kinds.items()
+        for row in rows[: sizes[kind]]
+        if row.cumulative_ns
+    ]
+    passes = [row for row in result.passes if row.flat_ns and row.tool != "passtime"][: _ROWS - len(lines)]
+    lines += [_Line("pass", row.name, row.flat_ns or 0) for row in passes]
+    shown = [
+        line._replace(kind="") if at and lines[at - 1].kind == line.kind else line
+        for at, line in enumerate(lines)
+    ]
+    columns = [
+        Column("kind", "costliest", Unit.TEXT),
+        Column("name", "", Unit.NAME, fair_width=42),
+        *whole.columns(Column("cost_ns", result.measure.name, result.measure)),
+    ]
+    return replace(whole_page, tables=[Table(columns, shown)], notes=list(_notes(found, result, advise_with)))
+
+
+def _notes(found: Overview, result: Budget, advise_with: str) -> Iterator[str]:
+    whole = Whole.of(result)
+    parts = (
+        {"System headers": found.system_ns, "own headers": found.project_ns}
+        if found.system_ns + found.project_ns
+        else {}
+    )
+    parts |= dict(zip(("front end", "back end"), result.front_and_back or (), strict=False))
+    if parts and whole.amount:
+        text = ", ".join(f"{name} {percent(ns / whole.amount)}" for name, ns in parts.items())
+        yield f"{text[0].upper()}{text[1:]}."
+    sampled = " GCC's subjects are sampled." if result.sampling_ns else ""
+    yield f"Rows overlap.{sampled} For more, --by KIND or --view flat."
+    if note := budget.project_note(result):
+        yield note
+    if found.advice and (note := advice.outside_note(found.advice)):
+        yield note
+    if found.advice and found.advice.remedies:
+        yield f"Best remedy: {advice.verdict(found.advice)}"
+    yield f"What to change: passtime advise {advise_with}"

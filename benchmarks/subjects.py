@@ -94,7 +94,7 @@ def check_headers(compiler: str, scratch: Path, rounds: int) -> None:
 
 
 def check_drops(project: Path, compiler: str, scratch: Path, wanted: int) -> None:
-    """Two in three are foretold to save 1% or more. The others have cumulative time, but should save nothing."""
+    """Two in three are foretold to save 1% or more. The others have time, but should save nothing."""
     copy, folder = Path(shutil.copytree(project, scratch / "source", symlinks=True)), scratch / "build"
     configure(copy, folder, compiler, "-O0")
     left = {True: wanted - wanted // 3, False: wanted // 3}

@@ -1,1 +1,1 @@
-"""The part of `advise` that touches files: it reads the project, tries remedies, and writes what applies them."""
+"""The part of `advise` that touches files: it reads the project, and tries and writes remedies."""

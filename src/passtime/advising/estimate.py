@@ -36,8 +36,9 @@ def saving(
 ) -> tuple[int, tuple[int, int]]:
     """The saving and its 95% interval, in the profile's nanoseconds.
 
-    `sample` has what is left of some of the `work`, beside its prediction, and so corrects the prediction `others`
-    for the rest. `added` is new work. `speed_error` is that of the machine's speed, where the sample rests on it.
+    `sample` has what is left of some of the `work`, beside its prediction. That corrects `others`, the
+    prediction for the rest. `added` is new work. `speed_error` is that of the machine's speed, if the sample
+    rests on it.
     """
     ratio = ratio_of(sample)
     left = sum(pair.measured for pair in sample) + ratio.value * others + added
@@ -46,7 +47,7 @@ def saving(
 
 
 def spread_sample(weights: Sequence[float], size: int) -> list[int]:
-    """The places at even steps along the sum of the weights, so that large and small items get their share."""
+    """The places at even steps along the sum of the weights, so large and small items get their share."""
     order, total = sorted(range(len(weights)), key=weights.__getitem__), sum(weights)
     chosen, passed = [], 0.0
     for place in order:

@@ -97,9 +97,8 @@ def batching(batches: Mapping[str, list[Unit]], places: Places) -> Recipes:
         cmake.append(f"set_target_properties({target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)")
     for name, batch in batches.items():
         cmake += _source_properties(batch, f"UNITY_GROUP {Path(name).stem}", places)
-        meson += [
-            f"# In the target {_target(batch[0])}, in place of {' '.join(_plain(unit.file) for unit in batch)}:"
-        ]
+        files = " ".join(_plain(unit.file) for unit in batch)
+        meson.append(f"# In the target {_target(batch[0])}, in place of {files}:")
         meson.append(f"files('{name}'),")
         compiler, _ = _make_names(batch[0])
         sources = [_make_path(places, unit) for unit in batch[:-1]]

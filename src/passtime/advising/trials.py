@@ -12,7 +12,7 @@ from passtime.advising.cases import Case, Cases
 from passtime.advising.estimate import Pair, ratio_of, saving, spread_sample
 from passtime.advising.runner import Job, Runner
 from passtime.analysis.advice import pch, unity
-from passtime.analysis.advice.build import Unit
+from passtime.analysis.advice.build import Build, Unit
 from passtime.analysis.advice.ranking import Advice
 from passtime.analysis.advice.remedy import Precompile, Remedy, Unity, files_of, some
 from passtime.model.compiles import CommandLine
@@ -56,7 +56,7 @@ def try_remedies(
 
     with tempfile.TemporaryDirectory(prefix="passtime-trials-", ignore_cleanup_errors=True) as scratch:
         runner = Runner(Path(scratch).resolve(), budget_ns, workers, report)
-        lab = _Lab(Cases(advice.build, lines, home, runner), runner, {})
+        lab = _Lab(advice.build, Cases(advice.build, lines, home, runner), runner, {})
         try:
             trials += (
                 _Trial(each, lab.cases.of(each, each.change), lab) for each in advice.remedies if each.change
@@ -77,6 +77,7 @@ def try_remedies(
 class _Lab:
     """What trials share."""
 
+    build: Build
     cases: Cases
     runner: Runner
     plain: dict[int, Job]
@@ -163,7 +164,9 @@ class _Trial:
                     self._broken[rest[0]] = self._broken[culprit]
             if isinstance(self.remedy.change, Unity):
                 self.remedy.saved_ns |= {
-                    at: ns for case in smaller for at, ns in unity.saved_ns(case.units).items()
+                    at: ns
+                    for case in smaller
+                    for at, ns in unity.saved_ns(self._lab.build, case.units).items()
                 }
             self._cases += smaller
             self._lab.runner.run(case.job for case in smaller)

@@ -58,8 +58,8 @@ def command(
 ) -> None:
     """Rank the changes that would speed up a C, C++ or Rust build.
 
-    With a COMMAND it runs and profiles the build first, so clean before. Its output goes to stderr. If -o names a
-    .passtime file, the profile is saved there. With an INPUT it only predicts.
+    With a COMMAND it runs and profiles the build first, so clean before. Its output goes to stderr.
+    If -o names a .passtime file, the profile is saved there. With an INPUT it only predicts.
     """
     words = click.get_current_context().meta[_WORDS]
     if bool(inputs) == bool(words):

@@ -92,7 +92,9 @@ def command(
         if note := project_note(result):
             click.echo(harmless(note), err=True)
         emit_data(csv.render(next(tables(result, rows))), writer.output)
-    elif writer.top is None and query == Query(hide_wrappers=True, project=query.project, wall_ns=query.wall_ns):
+    elif writer.top is None and query == Query(
+        hide_wrappers=True, project=query.project, wall_ns=query.wall_ns
+    ):
         writer.write(lambda _: overview.page(profile, result, shlex.join(inputs)), {})
     else:
         writer.write(partial(page, result), {})

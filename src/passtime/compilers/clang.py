@@ -12,6 +12,7 @@ COMPILER = Compiler(
     ends_have_stated_totals=True,
     debug_flag="-g",
     debug_passes=(
+        "CodeGenPasses",  # its flat time is mostly the writing of DWARF
         "DebugType",
         "DebugFunction",
         "DebugGlobalVariable",
@@ -19,7 +20,9 @@ COMPILER = Compiler(
         "Live DEBUG_VALUE analysis",
     ),
     precompiling=Precompiling(
-        saved=1.15, load=0.05, build=1.3, flags=("-fpch-instantiate-templates",), suffix=".pch"
+        saved=1.08, load=0.07, build=1.3, flags=("-fpch-instantiate-templates",), suffix=".pch"
     ),
+    generating_passes=("PerformPendingInstantiations", "CodeGen Function", "Backend"),
+    repeated_share=0.5,
     trial=TrialJob("clang", (14,), ("-O1", "-c")),
 )

@@ -17,7 +17,7 @@ class TrialJob(Struct, frozen=True):
 
 
 class Precompiling(Struct, frozen=True):
-    """What a precompiled header does, in multiples of the time that a profile has for parsing its headers once."""
+    """What a precompiled header does, in multiples of a profile's time for parsing its headers once."""
 
     saved: float = 1.0
     """In each compile that read them."""
@@ -62,6 +62,8 @@ class Compiler(Struct, frozen=True):
     """Those that -g1 would leave out, as are the next, which -fno-var-tracking would."""
     tracking_passes: tuple[str, ...] = ()
     precompiling: Precompiling = Precompiling()
-    repeated_share: float = 0.3
-    """Of the time outside headers, the part that goes into their templates and inline functions."""
+    generating_passes: tuple[str, ...] = ()
+    """Those that hold its work on templates and functions after the headers have been read."""
+    repeated_share: float = 0.0
+    """Of a compile's time in neither headers nor those, the part that any other compile repeats."""
     trial: TrialJob | None = None

@@ -1,4 +1,4 @@
-"""What holds up the wall time, and the headers that make rebuilds slow. Neither remedy saves work in a clean build."""
+"""What holds up the wall time, and what makes rebuilds slow. These save no work in a clean build."""
 
 import posixpath
 from collections import Counter
@@ -87,14 +87,18 @@ def _rebuilds(build: Build, project: Project) -> Iterator[Remedy]:
         for name, count in changed.items()
         if readers.file_counts[name] > 2
     }
-    for name in sorted(costs, key=costs.__getitem__, reverse=True)[:_MOST_TRIED]:
-        if costs[name] >= _LEAST_REBUILD * build.work_ns * project.commits:
-            yield Remedy(
-                "rebuild",
-                f"Include {posixpath.basename(name)} in fewer files",
-                [name],
-                f"It changed in {changed[name]:,} of the last {counted(project.commits, 'commit')}, and each change "
-                f"rebuilds {counted(readers.file_counts[name], 'file')}: {TIME.show(readers.rebuild_ns[name])} of "
-                f"work, or {TIME.show(costs[name])} in all.",
-                "The part that changes needs a header of its own, or forward declarations in its place.",
-            )
+    least_ns = _LEAST_REBUILD * build.work_ns * project.commits
+    names = [name for name in sorted(costs, key=costs.__getitem__, reverse=True) if costs[name] >= least_ns]
+    if names := names[:_MOST_TRIED]:
+        yield Remedy(
+            "rebuild",
+            f"Include {posixpath.basename(names[0])} in fewer files",
+            names,
+            f"Over the last {counted(project.commits, 'commit')}, these headers have cost most in rebuilds.",
+            "The part that changes needs a header of its own, or forward declarations in its place.",
+            notes=[
+                f"{name}: {changed[name]:,} changes, each of which rebuilds "
+                f"{counted(readers.file_counts[name], 'file')} in {TIME.show(readers.rebuild_ns[name])}."
+                for name in names
+            ],
+        )

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
 from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
 from passtime.analysis.kinds import HEADER
+from passtime.compilers import compiler_of
 from passtime.model.compiles import Compile
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -119,6 +120,38 @@ class Build:
 
     def is_own(self, file: str) -> bool:
         return file == SOURCE or not self.is_system(file)
+
+    @cached_property
+    def _is_generating(self) -> list[bool]:
+        """By call node."""
+        passes = enumerate(self.profile.names.passes)
+        labels = {label for label, (tool, name) in passes if name in compiler_of(tool).generating_passes}
+        return self.profile.names.calls.inside(labels)
+
+    def generated_ns(self, unit: Unit) -> Counter[int]:
+        """By the label of a template or a function, its time that is part of no header's."""
+        labels, tags, times = self.profile.names.nesting.labels, unit.process.tags, Counter[int]()
+        for node, subject, ns in zip(tags.node, tags.subject_node, tags.flat_ns, strict=True):
+            if self._is_generating[node]:
+                times[labels[subject]] += round(ns * unit.scale)
+        return times
+
+    def _symbol_ns(self, unit: Unit) -> Iterator[tuple[int, int]]:
+        """The label and the time of each C++ function that it has compiled."""
+        names, subjects = self.profile.names, unit.process.subjects
+        rows = zip(map(names.nesting.labels.__getitem__, subjects.node), subjects.flat_ns, strict=True)
+        return ((label, ns) for label, ns in rows if names.subject_names[label].startswith("_Z"))
+
+    @cached_property
+    def _compile_counts(self) -> Counter[int]:
+        return Counter(label for unit in self.units for label in dict(self._symbol_ns(unit)))
+
+    def common_share(self, unit: Unit) -> float:
+        """Of its time on functions, the part that would go if each were compiled once in the build."""
+        rows = list(self._symbol_ns(unit))
+        return sum(ns * (1 - 1 / self._compile_counts[label]) for label, ns in rows) / (
+            sum(ns for _, ns in rows) or 1
+        )
 
     def wall_saved_ns(self, saved_ns: dict[int, int]) -> int | None:
         return self.replay.likely_wall_saved(Scenario(saved_ns)) if self.replay else None

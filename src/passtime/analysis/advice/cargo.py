@@ -25,8 +25,8 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
                 "template",
                 f"Use the macro {row.name} less, or optimise it",
                 [],
-                f"Its {counted(row.count or 1, 'expansion')} take {TIME.show(row.flat_ns)}, which is the most to be saved.",
-                "With `[profile.dev.build-override] opt-level = 3` it runs faster, but takes longer to build.",
+                f"Its {counted(row.count or 1, 'expansion')} take {TIME.show(row.flat_ns)}.",
+                "With `[profile.dev.build-override] opt-level = 3` it runs faster, but builds slower.",
             )
     generics = subject_rows(selection, "function-set") if "function" in kinds else []
     many = (
@@ -39,6 +39,6 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
             "template",
             f"Move the body of {generic.name} into a function that is not generic",
             [],
-            f"Its {generic.count:,} instances take {TIME.show(generic.flat_ns)}, which is the most to be saved.",
+            f"Its {generic.count:,} instances take {TIME.show(generic.flat_ns)}.",
             "The shared body is no longer specialised for each type.",
         )

@@ -35,14 +35,13 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
 
 
 def _only_ways(build: Build, unit: Unit) -> Iterator[tuple[str, str, set[str]]]:
-    """Each #include of the project's that is the only one of its header, and all that comes only through it."""
+    """Each #include that is the project's only one of its header, and all that comes only through it."""
     includers = defaultdict[str, list[str]](list)
     for file, included in unit.edges.items():
         for header in included:
             includers[header].append(file)
     everything = reached(unit.edges).keys()
     for header, files in includers.items():
-        # A system header and those inside it can include each other.
         if sum(map(build.is_own, files)) == 1:
             file = next(filter(build.is_own, files))
             kept = {**unit.edges, file: [other for other in unit.edges[file] if other != header]}
@@ -81,8 +80,8 @@ def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone)
         "include",
         f"Move #include {name} from {place} to {shown}" if needing else f"Drop #include {name} from {place}",
         [file, *files_of(needing)],
-        f"In {counted(len(saved_ns), 'compile')}, only line {lines[0].line} of {file} brings it in, and nothing "
-        "seems to use what it declares.",
+        f"In {counted(len(saved_ns), 'compile')}, only line {lines[0].line} of {file} brings it in, "
+        "and nothing seems to use what it declares.",
         "Code outside this build that relies on the include will break." if node != SOURCE else "None.",
         saved_ns,
         Edit(texts, list(gone)),

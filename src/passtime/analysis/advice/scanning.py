@@ -1,6 +1,6 @@
 """Reads from C and C++ text what advice must not break: its directives, and the names that it declares.
 
-It does not preprocess, so it finds too much rather than too little. Only a compiler can say that a change is safe.
+It does not preprocess, so it tends to find too much. Only a compiler can say that a change compiles.
 """
 
 import re
@@ -24,9 +24,9 @@ _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _TYPES = {"struct", "class", "union", "enum"}
 _OF_ONE_FILE = {"static", "const", "constexpr", "inline", "template", "typedef", "using"}
 _KEYWORDS = {
-    *_TYPES, *_OF_ONE_FILE, "void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned",
-    "auto", "extern", "final", "noexcept", "decltype", "alignas", "operator", "static_assert", "_Static_assert",
-    "namespace", "typename", "volatile", "requires", "__attribute__", "__declspec", "asm", "__asm__",
+    *_TYPES, *_OF_ONE_FILE, "void", "bool", "char", "short", "int", "long", "float", "double", "signed",
+    "unsigned", "auto", "extern", "final", "noexcept", "decltype", "alignas", "operator", "static_assert",
+    "_Static_assert", "namespace", "typename", "volatile", "requires", "__attribute__", "__declspec", "asm",
 }  # fmt: skip
 
 

@@ -15,7 +15,7 @@ _SEARCHED = re.compile(r".*/include/(?:[\w.]+-linux-\w+/)?(?:c\+\+/(?:[\d.]+/|v1
 
 
 class Setting(NamedTuple):
-    """A macro that a file of the project defines or undefines before it includes a header that mentions it."""
+    """A macro that a file of the project sets before it includes a header that mentions it."""
 
     file: str
     directive: Directive

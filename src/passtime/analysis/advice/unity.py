@@ -13,6 +13,8 @@ from passtime.analysis.budget.include_graph import SOURCE
 from passtime.compilers import compiler_of
 
 BATCH_FILES = 8
+_WITH_COMMON_CODE = 0.6
+"""How much more of its other time is repeated by a compile all of whose functions are in other files too."""
 
 
 def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
@@ -39,7 +41,7 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
         files_of(batched),
         "A batch parses each header, and instantiates each template, once for all its files.",
         "A change to one file recompiles its whole batch, and new static names can clash.",
-        {index: ns for batch in batches for index, ns in saved_ns(batch).items()},
+        {index: ns for batch in batches for index, ns in saved_ns(build, batch).items()},
         Unity(batches),
         notes,
     )
@@ -62,20 +64,20 @@ def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:
     return [sorted(batch, key=lambda unit: unit.compile.place) for batch in batches]
 
 
-def saved_ns(batch: list[Unit]) -> dict[int, int]:
+def saved_ns(build: Build, batch: list[Unit]) -> dict[int, int]:
     """All that two files of the batch both do is done once. The batch takes the place of its first file."""
-    total, most = Counter[str](), Counter[str]()
-    rest_ns = 0
+    total, counts = Counter[str | int](), Counter[str | int]()
+    rest_ns = 0.0
     for unit in batch:
-        parts = Counter(unit.header_ns)
+        parts = Counter[str | int]({**unit.header_ns, **build.generated_ns(unit)})
         parts[SOURCE] = unit.process.unattributed_ns or 0  # starting the compiler
         total.update(parts)
-        most |= parts
-        rest_ns += max(unit.work_ns - parts.total(), 0)
-    shared_ns = total.total() - most.total()
-    # Templates and inline functions from the headers are repeated much as the headers are.
-    repeated = shared_ns / max(total.total(), 1)
-    ns = round(shared_ns + compiler_of(batch[0].tool).repeated_share * repeated * rest_ns)
+        counts.update(parts.keys())
+        repeated = compiler_of(unit.tool).repeated_share + _WITH_COMMON_CODE * build.common_share(unit)
+        rest_ns += min(repeated, 1) * max(unit.work_ns - parts.total(), 0)
+    ns = round(
+        sum(ns * (1 - 1 / counts[part]) for part, ns in total.items()) + rest_ns * (1 - 1 / len(batch))
+    )
     return {unit.index: unit.work_ns for unit in batch} | {
         batch[0].index: ns - sum(u.work_ns for u in batch[1:])
     }

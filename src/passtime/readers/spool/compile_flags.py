@@ -9,10 +9,11 @@ PATH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 """They name a folder of headers."""
 
 _WITH_VALUE = frozenset({
-    *PATH_OPTIONS, "-o", "-x", "-D", "-U", "-L", "-l", "-B", "-u", "-T", "-z", "-include", "-imacros", "-include-pch",
-    "-isysroot", "--sysroot", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-target", "-arch", "-Xclang",
-    "-Xlinker", "-Xassembler", "-Xpreprocessor", "-mllvm", "--param", "-MF", "-MT", "-MQ", "-MJ", "-dumpdir",
-    "-dumpbase", "-dumpbase-ext", "-aux-info", "--serialize-diagnostics", "-ivfsoverlay", "-resource-dir",
+    *PATH_OPTIONS, "-o", "-x", "-D", "-U", "-L", "-l", "-B", "-u", "-T", "-z", "-include", "-imacros",
+    "-include-pch", "-isysroot", "--sysroot", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-target",
+    "-arch", "-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-mllvm", "--param", "-MF", "-MT", "-MQ",
+    "-MJ", "-dumpdir", "-dumpbase", "-dumpbase-ext", "-aux-info", "--serialize-diagnostics", "-ivfsoverlay",
+    "-resource-dir",
 })  # fmt: skip
 _OF_OUTPUT = re.compile(
     r"-[cSov]|-o.+|-M.*|-Wp,-M.*|-dump.*|-aux-info|--?save-temps.*|--serialize-diagnostics.*|-Wa,.*-a[a-z]*=.*"

@@ -89,7 +89,7 @@ def _explained(remedy: Remedy, advice: Advice) -> Iterator[str]:
         least, most = (percent(ns / work_ns) for ns in remedy.measured_range_ns)
         predicted = percent((remedy.predicted_saved_ns or 0) / work_ns)
         if remedy.status == "no gain":
-            yield f"No gain could be told from noise: the trial allows {least} to {most}, where {predicted} was predicted."
+            yield f"The trial found {least} to {most} of the work, where {predicted} was predicted."
             return
         yield f"Measured: {least} to {most} of the work (95% interval), where {predicted} was predicted."
         names = [posixpath.basename(file) for file in remedy.unchecked]
@@ -129,7 +129,7 @@ def outside_note(advice: Advice) -> str | None:
     inside_ns = sum(unit.work_ns for unit in build.units)
     inside_ns += sum(each.work_ns or 0 for each in build.profile.processes if each.crate and not each.compile)
     if not inside_ns:
-        return "The profile has no compile of C, C++ or Rust. Was the build up to date? For others, see `passtime whatif`."
+        return "The profile has no compile of C, C++ or Rust. Was the build up to date?"
     share = 1 - inside_ns / (build.work_ns or 1)
     return (
         f"{share:.0%} of the work is not in compiling the sources: see --view commands."

@@ -2,8 +2,9 @@
 
     python benchmarks/advice.py PROJECT [--option=-DX=1] [--test COMMAND] [--compilers gcc clang-19]
 
-The project is copied twice, and one copy gets the advice through its own CMakeLists.txt or Makefile. The real
-saving is that in CPU time between plain builds of the two. The test command then runs in the changed build's folder.
+The project is copied twice, and one copy gets the advice through its own CMakeLists.txt or Makefile. The
+real saving is that in CPU time between plain builds of the two. The test command then runs in the folder of
+the changed build.
 """
 
 import argparse
@@ -59,9 +60,8 @@ def compare(options: argparse.Namespace, compiler: str, scratch: Path) -> None:
     def share(ns: int | None) -> str:
         return "-" if ns is None else f"{ns / advice['work_ns']:.1%}"
 
-    print(
-        f"{options.project.name}, {compiler}: {advice['work_ns'] / 1e9:.0f} s, trials {share(advice['trial_cpu_ns'])}"
-    )
+    print(f"{options.project.name}, {compiler}: {advice['work_ns'] / 1e9:.0f} s,", end=" ")
+    print(f"trials {share(advice['trial_cpu_ns'])}")
     for each in advice["remedies"]:
         print(f"  {each['title']}: predicted {share(each['predicted_saved_ns'])},", end=" ")
         print(

@@ -166,3 +166,15 @@ def test_merged_profiles_keep_their_graphs():
         for name in ("x", "y", "both")
     ]
     assert saved[0] < saved[1] / 5 and saved[0] + saved[1] == saved[2]
+
+
+def test_a_header_too_quick_for_the_trace_still_has_a_cost_of_rebuilding():
+    (
+        write("tiny.h", "int tiny();\n"),
+        write("big.h", BIG),
+        write("x.cpp", '#include "tiny.h"\n#include "big.h"\n'),
+    )
+    ran = run(need("clang++-19"), "-c", "x.cpp", flags=["--granularity", "100000000"])
+    rows = by_name(report(ran.path, "--by", "header", "--sort", "rebuild")["subjects"])
+    assert (rows["tiny.h"]["file_count"], rows["tiny.h"]["rebuild_ns"]) == (1, ran.json["work_ns"])
+    assert not ran.subjects("header") and "Rows overlap" in ran.stderr

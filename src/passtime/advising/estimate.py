@@ -19,30 +19,35 @@ class Pair(NamedTuple):
 
 class Ratio(NamedTuple):
     value: float
-    error: float
-    """The standard error, as a share of the value."""
-    freedom: int
+    spread: float
+    """Of one pair's ratio, as a share of the value."""
+    size: int
+
+    @property
+    def variance(self) -> float:
+        return self.spread**2 / self.size
 
 
-def ratio_of(pairs: Sequence[Pair]) -> Ratio:
+def ratio_of(pairs: Sequence[Pair], usual_spread: float = _USUAL_SPREAD) -> Ratio:
     value = sum(pair.measured for pair in pairs) / sum(pair.expected for pair in pairs)
     squares = sum(log(pair.measured / (value * pair.expected)) ** 2 for pair in pairs)
-    freedom = len(pairs) - 1 + _ITS_WEIGHT
-    return Ratio(value, sqrt((squares + _ITS_WEIGHT * _USUAL_SPREAD**2) / freedom / len(pairs)), freedom)
+    spread = sqrt((squares + _ITS_WEIGHT * usual_spread**2) / (len(pairs) - 1 + _ITS_WEIGHT))
+    return Ratio(value, spread, len(pairs))
 
 
 def saving(
-    work: float, sample: Sequence[Pair], others: float, added: float, speed_error: float
+    work: float, sample: Sequence[Pair], others: float, added: float, speed: Ratio, *, is_paired: bool
 ) -> tuple[int, tuple[int, int]]:
     """The saving and its 95% interval, in the profile's nanoseconds.
 
     `sample` has what is left of some of the `work`, beside its prediction. That corrects `others`, the
-    prediction for the rest. `added` is new work. `speed_error` is that of the machine's speed, if the sample
-    rests on it.
+    prediction for the rest. `added` is new work. `speed` is of plain compiles against the profile. It shows
+    how noisy the machine is, and a sample that is not paired with plain compiles rests on it.
     """
-    ratio = ratio_of(sample)
+    ratio = ratio_of(sample, max(speed.spread, _USUAL_SPREAD))
     left = sum(pair.measured for pair in sample) + ratio.value * others + added
-    margin = float(stdtrit(ratio.freedom, 0.975)) * left * sqrt(ratio.error**2 + speed_error**2)
+    error = sqrt(ratio.variance + (0 if is_paired else speed.variance))
+    margin = float(stdtrit(len(sample) - 1 + _ITS_WEIGHT, 0.975)) * left * error
     return round(work - left), (round(work - left - margin), round(work - max(left - margin, 0)))
 
 

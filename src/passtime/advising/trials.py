@@ -24,6 +24,7 @@ _LEADERS = 2
 _LARGE_SAVING = 0.25
 """Against a smaller one the machine's drift matters, so its plain compiles are run again beside it."""
 _LEAST_GAIN = 0.01
+_MORE_ROUNDS = 2
 
 
 @dataclass
@@ -65,6 +66,7 @@ def try_remedies(
                 for trial in group:
                     carry_out("Measuring", trial, trial.measure)
                 for trial in sorted(group, key=lambda each: -each.estimate()[0]):
+                    carry_out("Measuring", trial, trial.settle)
                     carry_out("Checking", trial, trial.check)
         finally:
             for trial in trials:
@@ -100,34 +102,42 @@ class _Trial:
         return sum(map(self._lab.cases.work_ns, case.indices))
 
     def measure(self) -> None:
+        """Each call takes other files."""
         lab, cases = self._lab, self._cases
-        if not cases:
-            return
-        indices = [index for case in cases for index in case.indices]
-        size = min(max(round(len(indices) * _SAMPLED_SHARE), _FEWEST_CASES), _MOST_CASES)
-        is_large = (self.remedy.predicted_saved_ns or 0) > _LARGE_SAVING * sum(map(self._work_ns, cases))
-        known = [
-            index for index in indices if is_large and index in lab.plain and lab.plain[index].has_passed
-        ]
         # A file that gains nothing is checked, but tells nothing of the gain.
-        gaining = [index for index in indices if index in self.remedy.saved_ns] or indices
-        picks = spread_sample([lab.cases.work_ns(index) for index in gaining], size)
-        picked = known if len(known) >= min(size, len(picks)) else [gaining[at] for at in picks]
-        while picked:
-            sample = [case for case in cases if not {*picked}.isdisjoint(case.indices)]
-            self._plain = {
-                index: lab.plain[index] if index in known else lab.cases.plain(index) for index in picked
-            }
-            setups = list({case.setup: None for case in sample if case.setup})
-            pairs = zip_longest((case.job for case in sample), self._plain.values())
-            jobs = [job for job in chain.from_iterable(pairs) if job and job.cpu_ns is None]
-            if lab.runner.can_afford([*setups, *jobs]):
-                lab.runner.run(setups)
-                lab.runner.run(job for job in jobs if not any(c.job is job and c.errors for c in sample))
-                lab.plain |= {at: job for at, job in self._plain.items() if cases[0].units and job.has_passed}
-                self._repair()
-                return
-            picked = picked[:-1]
+        indices = [index for case in cases for index in case.indices if index in self.remedy.saved_ns]
+        size = min(max(round(len(indices) * _SAMPLED_SHARE), _FEWEST_CASES), _MOST_CASES)
+        indices = [index for index in indices if index not in self._plain]
+        is_large = (self.remedy.predicted_saved_ns or 0) > _LARGE_SAVING * sum(map(self._work_ns, cases))
+        known = {index: lab.plain[index] for index in indices if is_large and index in lab.plain}
+        picks = spread_sample([lab.cases.work_ns(index) for index in indices], size)
+        picked = list(known) if len(known) >= len(picks) else [indices[at] for at in picks]
+        while picked and not self._measure({at: known.get(at) or lab.cases.plain(at) for at in picked}):
+            picked.pop()
+
+    def _measure(self, plain: dict[int, Job]) -> bool:
+        """Returns whether the budget had room. Plain and changed compiles take turns."""
+        runner = self._lab.runner
+        sample = [case for case in self._cases if not plain.keys().isdisjoint(case.indices)]
+        setups = list({case.setup: None for case in sample if case.setup and case.setup.cpu_ns is None})
+        pairs = zip_longest((case.job for case in sample), plain.values())
+        jobs = [job for job in chain.from_iterable(pairs) if job and job.cpu_ns is None]
+        if not runner.can_afford([*setups, *jobs]):
+            return False
+        self._plain |= plain
+        runner.run(setups)
+        hopeless = {case.job for case in sample if case.errors is not None}
+        runner.run(job for job in jobs if job not in hopeless)
+        self._lab.plain |= {at: job for at, job in plain.items() if sample[0].units and job.has_passed}
+        self._repair()
+        return True
+
+    def settle(self) -> None:
+        """A saving that noise could explain is measured on more files."""
+        for _ in range(_MORE_ROUNDS):
+            saved_ns, (least_ns, _) = self.estimate()
+            if saved_ns > 0 and least_ns < saved_ns / 2 and (self._may_shrink or not self._broken):
+                self.measure()
 
     def check(self) -> None:
         """Only what has been measured, or has failed in part, is worth the time."""
@@ -204,7 +214,8 @@ class _Trial:
             [Pair(left_ns, expected[case]) for case, left_ns in sample.items()],
             sum(ns for case, ns in expected.items() if case not in sample),
             sum(setup.cpu_ns / speed.value if setup.cpu_ns else setup.expected_ns for setup in setups),
-            speed.error if self._is_batched else 0,
+            speed,
+            is_paired=not self._is_batched,
         )
 
     def conclude(self) -> None:

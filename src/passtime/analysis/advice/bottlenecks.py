@@ -20,22 +20,8 @@ _LEAST_REBUILD = 0.02
 
 
 def remedies(build: Build, project: Project, _sources: Sources) -> Iterator[Remedy]:
-    yield from _more_jobs(build)
     yield from _split(build)
     yield from _rebuilds(build, project)
-
-
-def _more_jobs(build: Build) -> Iterator[Remedy]:
-    replay = build.replay
-    if replay and replay.jobs == 1 and replay.cores and replay.cores > 1:
-        yield Remedy(
-            "flag",
-            f"Build with -j{replay.cores}",
-            [],
-            f"The build ran one job at a time, on a machine with {replay.cores} cores.",
-            "It needs more memory.",
-            wall_saved_ns=replay.likely_wall_saved(Scenario(jobs=replay.cores)),
-        )
 
 
 def _split(build: Build) -> Iterator[Remedy]:

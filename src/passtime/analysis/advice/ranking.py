@@ -41,9 +41,12 @@ class Advice:
         for remedy in self.remedies:
             if remedy.saved_ns:
                 remedy.wall_saved_ns = self._wall_saved_ns(remedy) if remedy.is_worthwhile else None
-        self.remedies.sort(
-            key=lambda each: (not each.is_worthwhile, each.status != "measured", -self.share(each))
-        )
+        self.remedies.sort(key=self._rank)
+
+    def _rank(self, remedy: Remedy) -> tuple[bool, bool, float]:
+        """Less work means less wall time too, so it counts twice."""
+        worth = self.share(remedy) * (2 if remedy.saved_ns else 1)
+        return not remedy.is_worthwhile, remedy.status != "measured", -worth
 
     def _wall_saved_ns(self, remedy: Remedy) -> int | None:
         """What a trial has found beyond the prediction is shared out by work."""

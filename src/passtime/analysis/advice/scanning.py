@@ -151,7 +151,7 @@ def _declarations(tokens: Iterator[str]) -> Iterator[tuple[list[str], bool]]:
             if token == "{" and "enum" in head and "class" not in head:
                 firsts = [name for before, name in zip([",", *inside], inside, strict=False) if before == ","]
                 yield from ((["const", name, ";"], False) for name in firsts)
-            elif token == "{" and "(" in head and "=" not in head:
+            elif token == "{" and "(" in head and "=" not in _outside_arguments(head):
                 yield head, any(scopes)
                 head = []
         elif token in ";}":
@@ -164,14 +164,20 @@ def _declarations(tokens: Iterator[str]) -> Iterator[tuple[list[str], bool]]:
             head.append(token)
 
 
-def _declarators(head: list[str]) -> Iterator[str]:
-    depth, is_past_name = 0, False
-    for before, token, after in zip(["", *head], head, head[1:], strict=False):
+def _outside_arguments(head: list[str]) -> Iterator[str]:
+    """Without the parameters and arguments of templates, nor the sign of an operator."""
+    depth = 0
+    for token in head:
+        if not depth and token not in "<>":
+            yield token
         if token == "operator":
             return
         depth = max(depth + (token == "<") - (token == ">"), 0)
-        if depth:
-            continue
+
+
+def _declarators(head: list[str]) -> Iterator[str]:
+    head, is_past_name = [token for token in _outside_arguments(head) if token != "final"], False
+    for before, token, after in zip(["", *head], head, head[1:], strict=False):
         is_macro = after == "(" and token.isupper()
         if after in "([=,;{:" and not (is_past_name or is_macro or before == "::" or token in _KEYWORDS):
             yield from _WORD.findall(token) if not token[0].isdigit() else ()

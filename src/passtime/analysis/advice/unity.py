@@ -69,7 +69,7 @@ def saved_ns(build: Build, batch: list[Unit]) -> dict[int, int]:
     total, counts = Counter[str | int](), Counter[str | int]()
     rest_ns = 0.0
     for unit in batch:
-        parts = Counter[str | int]({**unit.header_ns, **build.generated_ns(unit)})
+        parts = Counter[str | int](dict([*unit.header_ns.items(), *build.generated_ns(unit).items()]))
         parts[SOURCE] = unit.process.unattributed_ns or 0  # starting the compiler
         total.update(parts)
         counts.update(parts.keys())

@@ -100,7 +100,9 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     flat, counts = _node_sums(own, tables, count_all=bool(selection.focused))
 
     labels, every = own.tree.labels, range(len(own.names))
-    label_flat, cumulative = add_up(every, [(labels, flat)]), own.tree.cumulative(flat)
+    label_flat = add_up(every, [(labels, flat)])
+    # A header can be in an include graph and in no trace.
+    cumulative = dict.fromkeys(every, 0) | own.tree.cumulative(flat)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
     figures = {
         label: (kind, own.names[label], label_flat[label], cumulative[label], count or None)

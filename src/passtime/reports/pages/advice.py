@@ -69,7 +69,8 @@ def _summary(remedy: Remedy, advice: Advice) -> str:
         return f"{remedy.title}: {remedy.status}"
     if not remedy.saved_ns and remedy.wall_saved_ns is None:
         return remedy.title
-    return f"{remedy.title}: {advice.share(remedy):.0%} less {'work' if remedy.saved_ns else 'wall time'} ({remedy.status})"
+    whole = "work" if remedy.saved_ns else "wall time"
+    return f"{remedy.title}: {advice.share(remedy):.0%} less {whole} ({remedy.status})"
 
 
 def passages(advice: Advice, top: int | None) -> list[Passage]:
@@ -119,6 +120,9 @@ def _notes(advice: Advice, top: int | None) -> Iterator[str]:
             yield "--budget gives the trials more time."
     if any(remedy.change and remedy.is_worthwhile and not remedy.written for remedy in remedies):
         yield "--write FOLDER saves the files that apply the remedies."
+    replay = advice.build.replay
+    if replay and replay.jobs == 1 and (replay.cores or 1) > 1:
+        yield f"The build ran one job at a time: see `passtime whatif --jobs {replay.cores}`."
     if note := outside_note(advice):
         yield note
 

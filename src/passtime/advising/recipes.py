@@ -33,6 +33,10 @@ class Places:
     """All those of the build."""
     lines: Mapping[int, CommandLine]
 
+    def meson_path(self, name: str) -> str:
+        """It is whole, since the folder of the target's meson.build is not known."""
+        return "'" + re.sub(r"[\\']", r"\\\g<0>", str(self.folder / name)) + "'"
+
     def cmake_path(self, unit: Unit) -> str:
         path = path_from(self.folder, self.home / unit.file)
         return f'"{"" if os.path.isabs(path) else _HERE}{_cmake_text(path)}"'
@@ -63,7 +67,10 @@ def precompiling(headers: Mapping[str, Header], places: Places) -> Recipes:
                 meson.append(
                     f"# First move to another target: {' '.join(_plain(unit.file) for unit in skipped)}"
                 )
-            meson += [f"# In the target {target}:", f"{'c' if language == 'c' else 'cpp'}_pch: '{name}',"]
+            meson += [
+                f"# In the target {target}:",
+                f"{'c' if language == 'c' else 'cpp'}_pch: {places.meson_path(name)},",
+            ]
         costs, line = compiler_of(first.tool).precompiling, places.lines.get(first.index)
         path, given = (
             f"$(PASSTIME_DIR)/{name}",
@@ -99,11 +106,11 @@ def batching(batches: Mapping[str, list[Unit]], places: Places) -> Recipes:
         cmake += _source_properties(batch, f"UNITY_GROUP {Path(name).stem}", places)
         files = " ".join(_plain(unit.file) for unit in batch)
         meson.append(f"# In the target {_target(batch[0])}, in place of {files}:")
-        meson.append(f"files('{name}'),")
+        meson.append(f"files({places.meson_path(name)}),")
         compiler, _ = _make_names(batch[0])
         sources = [_make_path(places, unit) for unit in batch[:-1]]
         for last in _objects(batch[-1:], make):
-            make += ["", f"{last}: {' '.join(sources)}"]
+            make += ["", f"{last}: {' '.join(map(_object, batch[:-1]))}"]
             make.append(
                 f"{last}: private override {compiler} += {' '.join(f'-include {each}' for each in sources)}"
             )
@@ -169,10 +176,14 @@ def _make_path(places: Places, unit: Unit) -> str:
     return ("" if os.path.isabs(path) else "$(PASSTIME_DIR)/") + _make_text(path)
 
 
+def _object(unit: Unit) -> str:
+    return _make_text(unit.compile.output or f"{Path(unit.file).stem}.o")
+
+
 def _objects(units: list[Unit], make: list[str]) -> Iterator[str]:
     """Each Makefile of a recursive build names objects from its own folder, so its lines are for it alone."""
     for group in grouped(units, lambda unit: unit.compile.folder):
         name = os.path.basename(group[0].compile.folder).strip(".")
         make += [f"ifeq ($(notdir $(CURDIR)),{_make_text(name)})"] if name else []
-        yield " ".join(_make_text(unit.compile.output or f"{Path(unit.file).stem}.o") for unit in group)
+        yield " ".join(map(_object, group))
         make += ["endif"] if name else []

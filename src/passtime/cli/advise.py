@@ -1,6 +1,5 @@
 """`passtime advise`."""
 
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -109,7 +108,7 @@ def _try(advice: Advice, lines: dict[int, CommandLine], home: Path, budget_ns: i
     signals.interrupt_once()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda *_: os.kill(os.getpid(), signal.SIGINT))
+            signal.signal(number, signal.default_int_handler)
     try:
         with _progress() as show:
             try_remedies(advice, lines, home, budget_ns, show)

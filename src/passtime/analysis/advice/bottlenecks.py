@@ -10,7 +10,6 @@ from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.header_readers import Readers
 from passtime.analysis.cxx import demangled, plain_name
 from passtime.analysis.decisions.replay import Scenario, Split
-from passtime.model.measures import TIME
 from passtime.model.process import Process
 
 _MOST_TRIED = 3
@@ -42,7 +41,7 @@ def _split(build: Build) -> Iterator[Remedy]:
     process = processes[index]
     is_crate = process.crate is not None and (process.file or "").endswith(".rs")
     what = f"the crate {process.crate}" if is_crate else posixpath.basename(process.file or "")
-    why = f"It takes {TIME.show(path[index])} of the critical path, while cores are idle."
+    why = f"It takes {build.show(path[index])} of the critical path, while cores are idle."
     function, ns = _costliest_function(build, process)
     if 2 * ns > process.passes_ns:
         what = f"the function {function} in {what}"
@@ -84,7 +83,7 @@ def _rebuilds(build: Build, project: Project) -> Iterator[Remedy]:
             "The part that changes needs a header of its own, or forward declarations in its place.",
             notes=[
                 f"{name}: {changed[name]:,} changes, each of which rebuilds "
-                f"{counted(readers.file_counts[name], 'file')} in {TIME.show(readers.rebuild_ns[name])}."
+                f"{counted(readers.file_counts[name], 'file')} in {build.show(readers.rebuild_ns[name])}."
                 for name in names
             ],
         )

@@ -70,6 +70,7 @@ class Build:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.work_ns = profile.work_ns or sum(process.passes_ns for process in profile.processes)
+        self.show = profile.measure().show
         self.units = list(self._units()) if HEADER in profile.names.subject_kinds else []
         self.replay = Replay(profile) if can_replay(profile) else None
 

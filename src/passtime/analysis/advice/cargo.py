@@ -8,7 +8,6 @@ from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.subjects import subject_rows
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
-from passtime.model.measures import TIME
 
 _LEAST_SHARE = 0.02
 _MANY_INSTANCES = 10
@@ -25,7 +24,7 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
                 "template",
                 f"Use the macro {row.name} less, or optimise it",
                 [],
-                f"Its {counted(row.count or 1, 'expansion')} take {TIME.show(row.flat_ns)}.",
+                f"Its {counted(row.count or 1, 'expansion')} take {build.show(row.flat_ns)}.",
                 "With `[profile.dev.build-override] opt-level = 3` it runs faster, but builds slower.",
             )
     generics = subject_rows(selection, "function-set") if "function" in kinds else []
@@ -39,6 +38,6 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
             "template",
             f"Move the body of {generic.name} into a function that is not generic",
             [],
-            f"Its {generic.count:,} instances take {TIME.show(generic.flat_ns)}.",
+            f"Its {generic.count:,} instances take {build.show(generic.flat_ns)}.",
             "The shared body is no longer specialised for each type.",
         )

@@ -73,4 +73,8 @@ def advise(build: Build, project: Project, advisers: Sequence[Adviser] = ALL) ->
             "The profile does not know the compiles' flags, so they are taken to be the same. "
             "`passtime advise -- COMMAND` finds them."
         )
+    if not all(map(sources.can_read, build.units)):
+        advice.warnings.append(
+            "Some sources could not be read, so they were not searched for clashing names or macros."
+        )
     return advice

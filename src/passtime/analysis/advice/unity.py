@@ -33,8 +33,6 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
     if left_out:
         shown = some([posixpath.basename(file) for file in files_of(left_out)])
         notes.append(f"Left alone, because their names or macros clash with the others': {shown}.")
-    if not all(map(sources.can_read, batched)):
-        notes.append("The sources could not be read from this folder, so they were not searched for clashes.")
     yield Remedy(
         "unity",
         title(batches),

@@ -19,6 +19,7 @@ _IN_MAKE = (
     "# Add `include PATH/TO/THIS/FILE` at the end of the Makefile, whose rules must use $(CC) or $(CXX)."
 )
 _MAKE_FOLDER = "PASSTIME_DIR := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))"
+_EMPTY = "$(PASSTIME_DIR)/empty.o"
 
 Recipes = dict[str, list[str]]
 """The lines for each build system, by the ending of their file."""
@@ -100,6 +101,7 @@ def batching(batches: Mapping[str, list[Unit]], places: Places) -> Recipes:
     """`batches` is by the name of its file."""
     cmake, meson, make = [_IN_CMAKE], list[str](), [_IN_MAKE, _MAKE_FOLDER]
     make.append("# The last object of each batch gets all its code, and the others are left empty.")
+    make += [f"{_EMPTY}:", f"\t$({_make_names(next(iter(batches.values()))[0])[0]}) -c -x c /dev/null -o $@"]
     for target in dict.fromkeys(_target(batch[0]) for batch in batches.values()):
         cmake.append(f"set_target_properties({target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)")
     for name, batch in batches.items():
@@ -110,12 +112,13 @@ def batching(batches: Mapping[str, list[Unit]], places: Places) -> Recipes:
         compiler, _ = _make_names(batch[0])
         sources = [_make_path(places, unit) for unit in batch[:-1]]
         for last in _objects(batch[-1:], make):
-            make += ["", f"{last}: {' '.join(map(_object, batch[:-1]))}"]
+            # The empty objects still pass on their dependencies.
+            make += ["", f"{last}: {' '.join([*sources, *map(_object, batch[:-1])])}"]
             make.append(
                 f"{last}: private override {compiler} += {' '.join(f'-include {each}' for each in sources)}"
             )
         for others in _objects(batch[:-1], make):
-            make += [f"{others}:", f"\t@mkdir -p $(@D) && $({compiler}) -c -x c /dev/null -o $@"]
+            make += [f"{others}: | {_EMPTY}", f"\t@mkdir -p $(@D) && cp {_EMPTY} $@"]
     return {".cmake": cmake, ".meson": meson, ".mk": make}
 
 

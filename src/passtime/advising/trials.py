@@ -23,7 +23,7 @@ _LEADERS = 2
 """So many are measured before any is checked, since the check of the best one must fit in the budget."""
 _LARGE_SAVING = 0.25
 """Against a smaller one the machine's drift matters, so its plain compiles are run again beside it."""
-_LEAST_GAIN = 0.01
+_LEAST_GAIN, _NOTABLE_GAIN = 0.01, 0.12
 _MORE_ROUNDS = 2
 
 
@@ -240,7 +240,11 @@ class _Trial:
             remedy.notes.append(f"Not tried: {cause}.")
             return
         saved_ns, (least_ns, most_ns) = self.estimate()
-        has_gain = least_ns > 0 and saved_ns > _LEAST_GAIN * sum(map(self._work_ns, self._cases))
+        work_ns = sum(map(self._work_ns, self._cases))
+        has_gain = least_ns > 0 and saved_ns > _LEAST_GAIN * work_ns
+        if not has_gain and saved_ns > max((remedy.predicted_saved_ns or 0) / 2, _NOTABLE_GAIN * work_ns):
+            remedy.notes.append("Its trial looked like a gain, but was too noisy to tell within the budget.")
+            return
         remedy.status = "measured" if has_gain else "no gain"
         remedy.measured_saved_ns = saved_ns if has_gain else None
         remedy.measured_range_ns = least_ns, most_ns

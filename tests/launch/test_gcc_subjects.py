@@ -142,6 +142,6 @@ def test_a_crash_that_cannot_be_repeated_does_not_speak_of_plug_ins():
     """GCC waits for its source in a pipe, and meanwhile gets the signal of a crash."""
     os.mkfifo("pipe.h")
     write("main.c", '#include "pipe.h"\n')
-    script = f"{need('gcc')} -fsyntax-only main.c & exec 3>pipe.h; kill -SEGV $(cat /proc/$!/task/$!/children); wait"
-    ran = run("sh", "-c", script)
+    crash = "exec 3>pipe.h; kill -SEGV $(cat /proc/$!/task/$!/children); wait"
+    ran = run("sh", "-c", f"{need('gcc')} -fsyntax-only main.c & {crash}")
     assert "internal compiler error" in ran.stderr and "plugin" not in ran.stderr

@@ -34,6 +34,7 @@ _RUNS = 10
 @builds.timers
 @builds.clock
 @builds.counted
+@builds.collect
 @config.switch
 @asks_question
 @click.option(
@@ -52,6 +53,7 @@ def command(
     timers: tuple[str, ...],
     clock: str,
     counted: tuple[str, ...],
+    collect: tuple[str, ...],
     no_config: bool,
     question: Question,
     keep: str,
@@ -63,7 +65,7 @@ def command(
     """
     if new is None and question.require_verdict:
         raise click.UsageError("--require-verdict needs two commands to compare.")
-    settings, is_counted = builds.settings(timers, no_config, clock, counted), clock in BY_CLOCK
+    settings, is_counted = builds.settings(timers, no_config, clock, counted, collect), clock in BY_CLOCK
     runs = runs or (1 if is_counted else _RUNS)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:

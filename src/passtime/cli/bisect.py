@@ -45,6 +45,7 @@ _SHOWN_LINES = 15
 @builds.timers
 @builds.clock
 @builds.counted
+@builds.collect
 @config.switch
 @click.option(
     "--keep",
@@ -64,6 +65,7 @@ def command(
     timers: tuple[str, ...],
     clock: str,
     counted: tuple[str, ...],
+    collect: tuple[str, ...],
     no_config: bool,
     keep: str | None,
     restart: bool,
@@ -78,7 +80,9 @@ def command(
     origin = Origin.here()
     ends = good, bad = _commit(good), _commit(bad)
     subfolder = git("rev-parse", "--show-prefix")
-    recipe = Recipe(words, builds.settings(timers, no_config, clock, counted), build, prepare, subfolder)
+    recipe = Recipe(
+        words, builds.settings(timers, no_config, clock, counted, collect), build, prepare, subfolder
+    )
     store = Store(
         Path(keep) if keep else default_home(), (__version__, str(origin.git_folder), recipe.identity)
     )

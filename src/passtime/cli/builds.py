@@ -36,6 +36,12 @@ counted = click.option(
     multiple=True,
     help="With --clock instructions, count this program too. It may be a glob. Repeat it for more.",
 )
+collect = click.option(
+    "--collect",
+    metavar="stdout|stderr|GLOB",
+    multiple=True,
+    help="Also read the timing that the command itself prints or writes. Repeat it for more.",
+)
 prepare = click.option(
     "--prepare", metavar="COMMAND", help="A shell command to run before each build: a clean."
 )
@@ -44,14 +50,23 @@ TAKES_A_COMMAND = {"allow_interspersed_args": False}
 
 
 def settings(
-    timers: Sequence[str], no_config: bool, clock: str = CLOCKS[0], counted: Sequence[str] = ()
+    timers: Sequence[str],
+    no_config: bool,
+    clock: str = CLOCKS[0],
+    counted: Sequence[str] = (),
+    collect: Sequence[str] = (),
 ) -> Settings:
     """The timers of the command line, and those of the project."""
     project = config.load(no_config)
     if note := project.timers_note():
         click.echo(harmless(note), err=True)
     return Settings(
-        timers, project_timers=project.timers, clock=clock, counted=counted, on_progress=say_progress
+        timers,
+        project_timers=project.timers,
+        clock=clock,
+        counted=counted,
+        collect=collect,
+        on_progress=say_progress,
     )
 
 

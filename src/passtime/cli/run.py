@@ -82,6 +82,7 @@ def _say(*lines: str | None) -> None:
 @builds.timers
 @builds.clock
 @builds.counted
+@builds.collect
 @config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
@@ -110,6 +111,7 @@ def command(
     timers: tuple[str, ...],
     clock: str,
     counted: tuple[str, ...],
+    collect: tuple[str, ...],
     no_config: bool,
     blocks: bool,
     counters: str,
@@ -140,6 +142,7 @@ def command(
         max_subjects=max_subjects,
         clock=clock,
         counted=counted,
+        collect=collect,
         on_progress=builds.say_progress,
     )
     saving = Saving(output, warnings)

@@ -36,6 +36,7 @@ def _sizes(text: str) -> list[int]:
 @builds.timers
 @builds.clock
 @builds.counted
+@builds.collect
 @config.switch
 @written("csv", "html")
 @builds.words
@@ -46,6 +47,7 @@ def command(
     timers: tuple[str, ...],
     clock: str,
     counted: tuple[str, ...],
+    collect: tuple[str, ...],
     no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
@@ -58,7 +60,7 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    settings, samples = builds.settings(timers, no_config, clock, counted), []
+    settings, samples = builds.settings(timers, no_config, clock, counted, collect), []
     is_counted = clock in BY_CLOCK
     order = [sizes[0], *sizes * (runs or (1 if is_counted else _RUNS))]  # The first is to warm up.
     for turn, size in enumerate(builds.with_progress(order)):

@@ -34,6 +34,8 @@ class Compiler(Struct, frozen=True):
     """The tool of its passes, and its name in launch/preload/."""
     table_reader: str | None = None
     """The module of readers/formats whose `read_one` reads what `run` gets of it, unless that is a trace."""
+    programs: str = ""
+    """For `--collect`, a regular expression for the programs that give its reports. By default, its name."""
     waits: tuple[str, ...] = ()
     """Passes of its trace whose flat time is spent waiting for a child process or for other threads."""
 

@@ -20,9 +20,14 @@ from passtime.readers.spool.family import Outcome
 subprocess._USE_POSIX_SPAWN = False  # type: ignore[misc]
 
 
-def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None) -> Outcome:
+def execute(
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    log: IO[bytes] | None = None,
+    streams: Mapping[str, int] = {},
+) -> Outcome:
     """The command keeps our standard streams unless there is a `log` for its output, and every other
-    descriptor too: make's jobserver is one."""
+    descriptor too: make's jobserver is one. `streams` has other descriptors for `stdout` or `stderr`."""
     ignored = inheritance.ignored_at_start()
     # If SIGCHLD is ignored, the command must inherit that, but we would lose its status.
     if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
@@ -31,7 +36,7 @@ def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[byte
     try:
         with Forwarding() as forwarding:
             start_ns = time.monotonic_ns()
-            child = _start(command, environment, log, ignored)
+            child = _start(command, environment, log, streams, ignored)
             outcome = _wait(child.pid, start_ns, forwarding)
             child.returncode = outcome.status
     finally:
@@ -43,7 +48,11 @@ def execute(command: Sequence[str], environment: Mapping[str, str], log: IO[byte
 
 
 def _start(
-    command: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None, ignored: Sequence[int]
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    log: IO[bytes] | None,
+    streams: Mapping[str, int],
+    ignored: Sequence[int],
 ) -> "subprocess.Popen[str]":
     def ignore() -> None:
         for number in ignored:
@@ -53,8 +62,8 @@ def _start(
         subprocess.Popen,
         env=environment,
         stdin=log and subprocess.DEVNULL,
-        stdout=log,
-        stderr=log,
+        stdout=streams.get("stdout", log),
+        stderr=streams.get("stderr", log),
         close_fds=False,
         preexec_fn=ignore if ignored else None,
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -21,9 +21,13 @@ from passtime.model.lineage import new_run, printable
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
 from passtime.readers.spool import events
+from passtime.readers.spool.collected import add_collected
 from passtime.readers.spool.collector import Collector
 from passtime.readers.spool.manifest import SPOOL_PREFIX, Manifest
 from passtime.recorder import children, native
+
+if TYPE_CHECKING:
+    from passtime.launch.collecting import Collection
 
 CLOCKS = ("elapsed", "cpu", "instructions")
 _POLL_SECONDS, _PROGRESS_SECONDS = 0.05, 15
@@ -47,6 +51,8 @@ class Settings:
     """On the instruction clock, globs for the programs that are to be counted besides compilers."""
     on_progress: Callable[[str], None] | None = None
     """On the instruction clock, it is given a sentence now and then."""
+    collect: Sequence[str] = ()
+    """`stdout`, `stderr` or globs, for timing that the command gives by itself."""
     on_command_lines: Callable[[dict[int, CommandLine]], None] | None = None
     """It is given those of the compiles and links, by the index of their process."""
 
@@ -71,20 +77,28 @@ def profile_command(
     environment, timeline = procfs.original_environment(), Timeline() if settings.timeline else None
     environment |= _counting_variables(command[0], settings)
     manifest = _manifest(command, settings)
+    collection = None
     with ExitStack() as cleanup:
         try:
             folder = tempfile.TemporaryDirectory(prefix=SPOOL_PREFIX, ignore_cleanup_errors=True)
             spool = Path(cleanup.enter_context(folder)).absolute()
             collector, environment = _prepare(spool, manifest, command[0], environment, settings, timeline)
+            collection = _collection(settings, spool)
         except OSError as error:
             collector = Collector(None, manifest, is_owner=True)
             collector.profile.general_warnings.add(
                 f"Nothing was recorded: {error.strerror or error}. Set TMPDIR to a folder with room."
             )
-        with _following(collector, settings.on_progress if settings.counts_instructions else None):
-            outcome = execute(command, environment, log)
+        with ExitStack() as running:
+            running.enter_context(
+                _following(collector, settings.on_progress if settings.counts_instructions else None)
+            )
+            streams = running.enter_context(collection.streams(log)) if collection else {}
+            outcome = execute(command, environment, log, streams)
         try:
             profile = collector.finish(outcome)
+            if collection:
+                add_collected(profile, collection.read())
         except Exception as error:  # the command's status must reach whoever ran it, come what may
             profile = Profile(general_warnings={f"passtime could not collect the profile: {error!r}"})
         profile.runs = [replace(manifest.run, status=outcome.status)]
@@ -105,11 +119,22 @@ def _counting_variables(program: str, settings: Settings) -> dict[str, str]:
     from passtime.launch.valgrind.build import tool
 
     path = tool().path
+    if settings.collect:
+        raise PasstimeError("What --collect reads is in time. Leave out --collect or --clock instructions.")
     if settings.timeline:
         raise PasstimeError("A timeline is in elapsed time. Leave out --timeline or --clock instructions.")
     if reason := obstacle(program) if settings.preload else "--no-preload was given":
         raise PasstimeError(f"--clock instructions cannot follow the command: {printable(reason)}.")
     return {"PASSTIME_VALGRIND_TOOL": str(path), "PASSTIME_COUNT": "\n".join(settings.counted)}
+
+
+def _collection(settings: Settings, spool: Path) -> "Collection | None":
+    if not settings.collect:
+        return None
+    from passtime.launch.collecting import Collection  # it loads the readers
+
+    (folder := spool / "collected").mkdir()
+    return Collection(settings.collect, folder)
 
 
 def _manifest(command: Sequence[str], settings: Settings) -> Manifest:

@@ -34,7 +34,8 @@ def run_profiled(command: Sequence[str], settings: Settings) -> Profile:
 def check_counted(profile: Profile, settings: Settings) -> None:
     """A series of runs that count nothing would seem to show that nothing has changed."""
     if settings.counts_instructions and not profile.work_ns:
-        warnings = [text for text in profile.warnings if text not in profile.warning_kinds]
+        told = {text for text, kind in profile.warning_kinds.items() if kind.name != "not followed"}
+        warnings = [text for text in profile.warnings if text not in told]
         raise PasstimeError(" ".join(["No instructions were counted.", *warnings]))
 
 

@@ -12,7 +12,7 @@ _NEGLIGIBLE_SHARE = 0.001
 
 
 class WarningKind(NamedTuple):
-    name: Literal["no passes", "not attached"]
+    name: Literal["no passes", "not attached", "not followed"]
     about: str = ""
     """The module that could not be attached to, if it was one."""
 

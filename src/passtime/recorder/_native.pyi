@@ -16,7 +16,12 @@ class Hook:
     """Calls `function` inside `timer`, then `after` with its result and arguments. It adds no frame."""
 
     def __init__(
-        self, function: object, timer: Timer | None, after: Callable[[Any, Any], None] | None, /
+        self,
+        function: object,
+        timer: Timer | None,
+        after: Callable[[Any, Any], None] | None,
+        kind: str | None = None,
+        /,
     ) -> None: ...
 
 def timer(name: str, subject: object = None, *, kind: str = "function", tool: str | None = None) -> Timer:

@@ -41,15 +41,18 @@ class Rules:
     def for_module(self, *names: str) -> list[Rule]:
         return [rule for rule in self.rules if any(matches(name, rule.module) for name in names)]
 
-    def on_import(self, name: str, module: object) -> None:
-        package = name.partition(".")[0]
-        if package not in _OURS and name != "__main__" and hasattr(module, "__dict__"):
-            charged(lambda: self.apply(self.for_module(name), vars(module), package))
+    def for_import(self, name: str) -> list[Rule]:
+        return [] if name.partition(".")[0] in _OURS or name == "__main__" else self.for_module(name)
 
-    def apply(self, rules: list[Rule], namespace: "dict[str, Any]", tool: str | None) -> None:
+    def on_import(self, name: str, module: object) -> None:
+        if hasattr(module, "__dict__"):
+            charged(lambda: self.apply(self.for_import(name), vars(module), name.partition(".")[0]))
+
+    def apply(self, rules: list[Rule], namespace: "dict[str, Any]", tool: str | None, known: int = 0) -> None:
+        """A glob passes over the first `known` names of the namespace."""
         for rule in rules:
             native.note(IMPORTED, rule.text)
-            for owner, key, qualname in _find(rule.qualname, namespace):
+            for owner, key, qualname in _find(rule.qualname, namespace, known):
                 if not isinstance(owner, dict) and key not in vars(owner):
                     self._time_inherited(owner, key, rule.name or qualname, tool)
                 member = owner[key] if isinstance(owner, dict) else vars(owner)[key]
@@ -79,7 +82,7 @@ class Rules:
             setattr(owner, key, native.Hook(function, timer, None))
 
 
-def _find(pattern: str, namespace: "dict[str, Any]") -> "Iterator[tuple[Any, str, str]]":
+def _find(pattern: str, namespace: "dict[str, Any]", known: int) -> "Iterator[tuple[Any, str, str]]":
     """Each match's owner (the namespace or a class), its key there, and its qualified name."""
     if not is_glob(pattern):
         yield from _find_exactly(pattern, namespace)
@@ -89,7 +92,7 @@ def _find(pattern: str, namespace: "dict[str, Any]") -> "Iterator[tuple[Any, str
     seen = set()
     while pending:
         owner, prefix = pending.pop()
-        for key, member in list((owner if isinstance(owner, dict) else vars(owner)).items()):
+        for key, member in list(owner.items())[known:] if owner is namespace else list(vars(owner).items()):
             # A glob leaves alone what the module has imported from another package.
             if issubclass(type(member), type):
                 if id(member) not in seen and _belongs(member, module) and not _is_immutable(member):

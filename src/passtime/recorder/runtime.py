@@ -32,7 +32,10 @@ def install(patches: "Patches") -> None:
     gc.callbacks.append(native.on_collection)
     patches.on_undo(_stop_timing_collections)
     imports = native.make_timer("imports", RUNTIME_TOOL, PASS, None)
-    patches.hook(sys.modules["_frozen_importlib"], "_find_and_load", imports)
+    importing = sys.modules["_frozen_importlib"]
+    patches.replace(
+        importing, "_find_and_load", native.Hook(importing._find_and_load, imports, None, "import")
+    )
     for module in _WAITS:
         patches.after_import(module, _mark_waits)
     patches.after_import("multiprocessing.synchronize", _mark_acquiring)

@@ -1,7 +1,7 @@
-"""Applies `--timer` rules to the main script, which defines its functions and calls them in one go.
+"""Applies `--timer` rules to code that defines its functions and calls them in one go: the main script, and a
+module while it is being imported.
 
-There is no "after its import", so its top-level lines are traced until the last definition that a rule
-names has run. From then on nothing is traced.
+Its top-level lines are traced until the last definition that a rule names has run. From then on nothing is.
 """
 
 import sys
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 def follow(rules: "Rules", patches: "Patches") -> None:
     name = main_module() or "__main__"
-    _trace(rules.for_module("__main__", name, f"{name}.__main__"), rules, patches)
+    tracer = _Tracer(rules, patches)
+    tracer.expect("__main__", rules.for_module("__main__", name, f"{name}.__main__"), None)
 
     def follow_into_workers(spawn: "Any", patches: "Patches") -> None:
         """A spawned worker runs the main script again, under the name `__mp_main__`."""
@@ -33,42 +34,72 @@ def follow(rules: "Rules", patches: "Patches") -> None:
         def traced_prepare(data: dict[str, str]) -> None:
             path = data.get("init_main_from_path", "").rpartition("/")[2].removesuffix(".py")
             again = rules.for_module("__main__", data.get("init_main_from_name", path))
-            tracing = _trace(again, rules, patches)
+            tracer.expect("__mp_main__", again, None)
             try:
                 prepare(data)
             finally:
-                if tracing:
-                    sys.settrace(None)
+                tracer.forget("__main__", "__mp_main__")
 
         patches.replace(spawn, "prepare", traced_prepare)
 
+    def follow_into_module(module: "Any", arguments: "tuple[Any, ...]") -> None:
+        spec = arguments[0]
+        if (spec.origin or "").endswith((".py", ".pyc")):
+            tracer.expect(spec.name, rules.for_import(spec.name), spec.name.partition(".")[0])
+
     patches.after_import("multiprocessing.spawn", follow_into_workers)
+    patches.hook(
+        sys.modules["_frozen_importlib"],
+        "module_from_spec",
+        after=lambda *given: patches.attempt("an import", follow_into_module, *given),
+    )
 
 
-def _trace(named: "list[Rule]", rules: "Rules", patches: "Patches") -> bool:
-    def on_call(frame: "FrameType", _event: str, _argument: object) -> "Any":
+class _Tracer:
+    def __init__(self, rules: "Rules", patches: "Patches") -> None:
+        self._rules, self._patches = rules, patches
+        self._expected: dict[str, tuple[list[Rule], str | None]] = {}
+        """By module, its rules and their tool, until it has nothing more to define."""
+        self._function = self._on_call
+
+    def expect(self, name: str, named: "list[Rule]", tool: str | None) -> None:
+        """Not under a debugger or a coverage tool."""
+        if named and sys.gettrace() in (None, self._function):
+            for rule in named:
+                native.note(IMPORTED, rule.text)
+            self._expected[name] = named, tool
+            sys.settrace(self._function)
+
+    def forget(self, *names: str) -> None:
+        for name in names:
+            self._expected.pop(name, None)
+        if not self._expected and sys.gettrace() is self._function:
+            sys.settrace(None)
+
+    def _on_call(self, frame: "FrameType", _event: str, _argument: object) -> "Any":
         code = frame.f_code
-        if code.co_name != "<module>" or frame.f_globals.get("__name__") not in ("__main__", "__mp_main__"):
+        if code.co_name != "<module>" or (name := frame.f_globals.get("__name__")) not in self._expected:
+            native.add_calls(TRACED_CALL_CALLS)
+            self.forget()  # another thread may have finished the last module
             return None
-        last = max(_matching_lines(code, named), default=0)
+        named, tool = self._expected[name]
+        last, known = max(_matching_lines(code, named), default=0), 0
 
         def on_line(frame: "FrameType", event: str, _argument: object) -> "Any":
-            patches.attempt("the main script", charged, rules.apply, named, frame.f_globals, None)
-            if event == "return" or frame.f_lineno > last:
-                sys.settrace(None)
+            nonlocal known
+            is_last = event == "return" or frame.f_lineno > last
+            # A definition that replaces another adds no name, and so waits for the end.
+            self._patches.attempt(
+                name, charged, self._rules.apply, named, frame.f_globals, tool, known * (not is_last)
+            )
+            known = len(frame.f_globals)
+            if is_last:
+                self.forget(name)
                 frame.f_trace = None
                 return None
             return on_line
 
-        sys.settrace(lambda *_: native.add_calls(TRACED_CALL_CALLS))
         return on_line
-
-    if named and sys.gettrace() is None:
-        for rule in named:
-            native.note(IMPORTED, rule.text)
-        sys.settrace(on_call)
-        return True
-    return False
 
 
 def _matching_lines(module: "CodeType", named: "list[Rule]") -> "Iterator[int]":

@@ -132,7 +132,9 @@ class Collector:
             profile.general_warnings.update(instructions.timed_only(spools))
             spools = [each for each in spools if each.counts_instructions]
         add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
-        elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed_warnings(members))]
+        unfollowed = [*unfollowed_warnings(members)]
+        profile.warning_kinds |= dict.fromkeys(unfollowed, WarningKind("not followed"))
+        elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed)]
         # Where a compiler ran without giving passes, `compile_warnings` has the reason.
         is_explained = manifest.counts_blocks or elsewhere or any(m.tool and m.process.file for m in members)
         is_explained = is_explained or (manifest.counts_instructions and not spools)  # whole programs will do

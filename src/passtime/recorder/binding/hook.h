@@ -1,7 +1,8 @@
-/* Hook(function, timer, after): stands in for one of Python's own functions.
+/* Hook(function, timer, after, kind=None): stands in for one of Python's own functions.
  *
- * It calls `function` inside `timer`, and then `after` with the result; either may be None. Being C, it adds
- * no frame, so tracebacks and the `stacklevel` of warnings stay as they were.
+ * It calls `function` inside `timer`, and then `after` with the result; either may be None. With a
+ * `kind`, its first argument is the subject. Being C, it adds no frame,
+ * so tracebacks and the `stacklevel` of warnings stay as they were.
  */
 #pragma once
 
@@ -9,25 +10,33 @@
 
 typedef struct {
     PyObject_HEAD
-    PyObject *function, *after;
+    PyObject *function, *after, *kind;
     pt_name *pass;
 } Hook;
 
 static PyObject *hook_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
-    PyObject *function, *timer, *after;
-    if (!PyArg_ParseTuple(args, "OOO", &function, &timer, &after)) return NULL;
+    PyObject *function, *timer, *after, *kind = Py_None;
+    if (!PyArg_ParseTuple(args, "OOO|O", &function, &timer, &after, &kind)) return NULL;
     Hook *hook = (Hook *)PyType_GenericAlloc(type, 0);
     if (hook) {
         hook->function = Py_NewRef(function);
         hook->after = Py_NewRef(after);
+        hook->kind = Py_NewRef(kind);
         hook->pass = (PyObject *)Py_TYPE(timer) == shared_timer_type ? ((Timer *)timer)->pass : NULL;
     }
     return (PyObject *)hook;
 }
 
+static pt_name *subject_of_call(const Hook *hook, PyObject *args) {
+    if (hook->kind == Py_None || !pt_is_on() || PyTuple_Size(args) < 1) return NULL;
+    pt_name *subject = intern(PT_SUBJECT, hook->kind, PyTuple_GetItem(args, 0), NULL);
+    if (!subject) PyErr_Clear();
+    return subject;
+}
+
 static PyObject *hook_call(PyObject *self, PyObject *args, PyObject *keywords) {
     Hook *hook = (Hook *)self;
-    if (hook->pass) enter_at_cost(hook->pass, NULL, 0);
+    if (hook->pass) enter_at_cost(hook->pass, subject_of_call(hook, args), 0);
     PyObject *result = PyObject_Call(hook->function, args, keywords);
     if (hook->pass) pt_exit(hook->pass);
     if (result && hook->after != Py_None) {
@@ -69,6 +78,7 @@ static void hook_dealloc(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
     Py_XDECREF(((Hook *)self)->function);
     Py_XDECREF(((Hook *)self)->after);
+    Py_XDECREF(((Hook *)self)->kind);
     PyObject_Free(self);
     Py_DECREF(type);
 }

@@ -53,6 +53,7 @@ def compare(options: argparse.Namespace, compiler: str, scratch: Path) -> None:
     copy = partial(Copy, options.project, compiler=compiler, options=options.option)
     plain, changed = copy(scratch / "plain"), copy(scratch / "changed")
     advise = [*PASSTIME, "advise", "--try", "--write", str(plain.source / "advice"), "--format", "json", "--"]
+    advise[-1:-1] = ["--budget", options.budget] if options.budget else []
     advice = json.loads(
         subprocess.run([*advise, *plain.command], cwd=plain.folder, capture_output=True).stdout
     )
@@ -91,6 +92,7 @@ def main() -> None:
     parser.add_argument("project", type=Path)
     parser.add_argument("--option", action="append", default=[], help="for CMake or make")
     parser.add_argument("--test", help="a shell command")
+    parser.add_argument("--budget", help="for the trials")
     parser.add_argument("--compilers", nargs="+", default=["clang-19", "gcc"])
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()

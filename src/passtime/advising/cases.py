@@ -28,6 +28,7 @@ class Case:
     units: list[Unit] = field(default_factory=list)
     check: Job | None = None
     """A cheaper job, which only tells whether it compiles."""
+    repeats: list[Job] = field(default_factory=list)
 
     @property
     def errors(self) -> str | None:

@@ -4,7 +4,7 @@ import posixpath
 import re
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -107,9 +107,13 @@ class _Trial:
         # A file that gains nothing is checked, but tells nothing of the gain.
         indices = [index for case in cases for index in case.indices if index in self.remedy.saved_ns]
         size = min(max(round(len(indices) * _SAMPLED_SHARE), _FEWEST_CASES), _MOST_CASES)
-        indices = [index for index in indices if index not in self._plain]
+        indices = [index for index in indices if index not in self._plain] or indices * self._is_batched
         is_large = (self.remedy.predicted_saved_ns or 0) > _LARGE_SAVING * sum(map(self._work_ns, cases))
-        known = {index: lab.plain[index] for index in indices if is_large and index in lab.plain}
+        known = {
+            index: lab.plain[index]
+            for index in indices
+            if is_large and index in lab.plain.keys() - self._plain.keys()
+        }
         picks = spread_sample([lab.cases.work_ns(index) for index in indices], size)
         picked = list(known) if len(known) >= len(picks) else [indices[at] for at in picks]
         while picked and not self._measure({at: known.get(at) or lab.cases.plain(at) for at in picked}):
@@ -120,11 +124,19 @@ class _Trial:
         runner = self._lab.runner
         sample = [case for case in self._cases if not plain.keys().isdisjoint(case.indices)]
         setups = list({case.setup: None for case in sample if case.setup and case.setup.cpu_ns is None})
-        pairs = zip_longest((case.job for case in sample), plain.values())
+        # There may be few batches, so they are measured again.
+        again = {
+            case: replace(case.job, cpu_ns=None)
+            for case in sample
+            if self._is_batched and case.job.has_passed
+        }
+        pairs = zip_longest((again.get(case, case.job) for case in sample), plain.values())
         jobs = [job for job in chain.from_iterable(pairs) if job and job.cpu_ns is None]
         if not runner.can_afford([*setups, *jobs]):
             return False
         self._plain |= plain
+        for case, job in again.items():
+            case.repeats.append(job)
         runner.run(setups)
         hopeless = {case.job for case in sample if case.errors is not None}
         runner.run(job for job in jobs if job not in hopeless)
@@ -185,14 +197,16 @@ class _Trial:
         own = [Pair(job.cpu_ns or 1, job.expected_ns) for job in self._plain.values() if job.has_passed]
         return self._lab.speeds() if self._may_shrink else own
 
-    def _sample(self) -> dict[Case, float]:
-        """For each case that was measured, what is left of its work in the profile."""
+    def _sample(self) -> dict[Case, list[float]]:
+        """For each case that was measured, what is left of its work in the profile by each timing."""
         speeds, left = self._speed(), {}
         for case in (case for case in self._cases if case.job.has_passed and speeds):
             plain = None if self._is_batched else self._plain.get(case.indices[0])
             if plain is None or plain.has_passed:
                 speed = (plain.cpu_ns or 1) / plain.expected_ns if plain else ratio_of(speeds).value
-                left[case] = (case.job.cpu_ns or 1) / speed
+                left[case] = [
+                    (job.cpu_ns or 1) / speed for job in (case.job, *case.repeats) if job.has_passed
+                ]
         return left
 
     def estimate(self) -> tuple[int, tuple[int, int]]:
@@ -211,7 +225,11 @@ class _Trial:
         }
         return saving(
             sum(map(self._work_ns, cases)),
-            [Pair(left_ns, expected[case]) for case, left_ns in sample.items()],
+            [
+                Pair(ns / len(left), expected[case] / len(left))
+                for case, left in sample.items()
+                for ns in left
+            ],
             sum(ns for case, ns in expected.items() if case not in sample),
             sum(setup.cpu_ns / speed.value if setup.cpu_ns else setup.expected_ns for setup in setups),
             speed,

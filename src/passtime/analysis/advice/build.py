@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
 from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
@@ -129,13 +130,14 @@ class Build:
         labels = {label for label, (tool, name) in passes if name in compiler_of(tool).generating_passes}
         return self.profile.names.calls.inside(labels)
 
-    def generated_ns(self, unit: Unit) -> Counter[int]:
+    def generated_ns(self, unit: Unit) -> dict[int, int]:
         """By the label of a template or a function, its time that is part of no header's."""
-        labels, tags, times = self.profile.names.nesting.labels, unit.process.tags, Counter[int]()
-        for node, subject, ns in zip(tags.node, tags.subject_node, tags.flat_ns, strict=True):
-            if self._is_generating[node]:
-                times[labels[subject]] += round(ns * unit.scale)
-        return times
+        labels, tags = self.profile.names.nesting.labels, unit.process.tags
+        rows = zip(tags.subject_node, tags.flat_ns, strict=True)
+        times = defaultdict[int, int](int)
+        for subject, ns in compress(rows, map(self._is_generating.__getitem__, tags.node)):
+            times[labels[subject]] += ns
+        return {label: round(ns * unit.scale) for label, ns in times.items()}
 
     def _symbol_ns(self, unit: Unit) -> Iterator[tuple[int, int]]:
         """The label and the time of each C++ function that it has compiled."""

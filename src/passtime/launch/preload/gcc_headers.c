@@ -65,7 +65,8 @@ static void on_file_change(void *reader, const unsigned char *line_map) {
 }
 
 static ONE_PIECE void note_include(const char *directive, const char *name, int is_angled) {
-    write_record(records, strcmp(directive, "include_next") == 0 ? 'N' : is_angled ? '<' : '"', name);
+    if (strcmp(directive, "include_next") == 0) write_record(records, 'N', name);
+    else write_record(records, is_angled ? '<' : '"', name);
 }
 
 static void on_include(void *reader, location at, const char *directive, const char *name, int is_angled, void *comments) {

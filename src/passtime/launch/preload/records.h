@@ -13,7 +13,7 @@
 #define APPEND(list, ...)                                                                           \
     do {                                                                                            \
         __typeof__(*(list).items) item = __VA_ARGS__;                                               \
-        if ((list).count == (list).capacity) {                                                      \
+        if (!(list).items || (list).count == (list).capacity) {                                     \
             (list).capacity = 2 * (list).capacity + 256;                                            \
             (list).items = checked(reallocarray((list).items, (list).capacity, sizeof item));       \
         }                                                                                           \

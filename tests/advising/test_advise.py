@@ -270,3 +270,92 @@ def test_one_long_file_is_named_for_a_split():
     write("long.cpp", f"int long_one(int *v, int x) {{ {steps} return x; }}\n")
     split = by_kind(advise("--", *make("g++"), "CXXFLAGS=-O1", "-j4"))["split"]
     assert (split["title"], split["files"]) == ("Split the function long_one in long.cpp", ["long.cpp"])
+
+
+@slow
+def test_targets_share_a_precompiled_header_in_the_order_of_their_links():
+    project()
+    targets = "add_executable(app main.cpp f0.cpp f1.cpp)\nadd_library(core f2.cpp f3.cpp f4.cpp f5.cpp)\n"
+    lists = f"{CMAKE.partition('file(')[0]}include_directories(SYSTEM ../system)\n{targets}"
+    write("CMakeLists.txt", lists + "target_link_libraries(app core)\n")
+    subprocess.run(
+        [need("cmake"), "-GNinja", "-Bout", f"-DCMAKE_CXX_COMPILER={need('clang++-19')}"], check=True
+    )
+    advise("--write", "advice", "--", "ninja", "-Cout", "-j1")
+    assert "(app REUSE_FROM core)" in Path("advice/pch.cmake").read_text()
+    with open("CMakeLists.txt", "a") as file:
+        file.write("include(advice/pch.cmake)\n")
+    assert output_of("ninja", "-Cout", program="out/app") == "1 " * 6
+
+
+@slow
+@pytest.mark.parametrize("kind", ["pch", "unity"])
+def test_make_keeps_a_forced_include_first_and_takes_a_space_in_the_path(kind):
+    os.mkdir("my work"), os.chdir("my work")
+    project(value="mode + FEATURE")
+    write("config.h", "#define HEAVY_MODE\n#define FEATURE 10\n")
+    Path("Makefile").write_text(MAKEFILE.replace("../system", "../system -include config.h"))
+    advise("--write", "advice", "--", *make("g++"))
+    rebuilt_with(f"advice/{kind}.mk", "g++")
+    assert subprocess.check_output("./app", text=True) == "12 " * 6 and os.listdir("../..") == ["my work"]
+
+
+@slow
+def test_asking_again_leaves_the_advice_that_is_in_use():
+    project(count=12)
+    subprocess.run([need("cmake"), "-GNinja", "-Bout"], check=True)
+    write("advice/pch.h", "mine")
+    first = by_kind(advise("--write", "advice", "--", "ninja", "-Cout"))
+    assert first["pch"]["written"][0] == "advice/pch-2.h" and Path("advice/pch.h").read_text() == "mine"
+    write("CMakeLists.txt", f"{CMAKE}include(advice/unity.cmake)\n")
+    assert "unity" not in by_kind(advise("--", "sh", "-c", "ninja -Cout clean && ninja -Cout"))
+
+
+def test_what_would_compile_and_change_the_program_is_kept_apart():
+    starts = {
+        0: "static int (*hook)(void);\n",
+        1: "static int (*hook)(void);\n",
+        2: "#pragma pack(1)\n",
+        3: "int scale(int x) { return x; }\n",
+        4: "double scale(double);\n",
+    }
+    project(starts, count=7)
+    advise("--write", "advice", "--", *make("g++"))
+    batches = [
+        {int(name[0]) for name in path.read_text().split("/f")[1:]} for path in Path("advice").glob("*.cpp")
+    ]
+    assert batches and not any(2 in each or {0, 1} <= each or {3, 4} <= each for each in batches)
+
+
+def test_a_header_with_a_specialisation_is_not_dropped():
+    project(include='#include "traits.h"\n#include "big.h"\n', value="Traits<int>::size", count=1)
+    write("traits.h", "#pragma once\ntemplate <class T> struct Traits { static const int size = 1; };\n")
+    write("big.h", HEAVY + "template <> struct Traits<int> { static const int size = 2; };\n")
+    assert "include" not in by_kind(advise("--", *make("g++")))
+
+
+@slow
+def test_a_file_that_tests_a_macro_of_the_precompiled_header_is_left_out():
+    project({0: "#ifdef LOUD\n#error\n#endif\n"}, include="", value="1", count=8)
+    write("../system/heavy", HEAVY + "#define LOUD 1\n")
+    for n in range(1, 8):
+        write(f"f{n}.cpp", f"#include <heavy>\nint f{n}() {{ return 1; }}\n")
+    assert "f0.cpp" not in by_kind(advise("--", *make("clang++-19")))["pch"]["files"]
+
+
+@slow
+def test_a_faster_linker_applies_at_the_end_of_the_lists():
+    need("ld.gold")
+    os.makedirs("sub")
+    write("sub/main.cpp", "int main() {}\n")
+    write(
+        "sub/CMakeLists.txt",
+        "add_executable(app main.cpp)\ntarget_link_options(app PRIVATE -static-libstdc++)\n",
+    )
+    lists = f"{CMAKE.partition('file(')[0]}add_subdirectory(sub)\n"
+    write("CMakeLists.txt", lists)
+    subprocess.run([need("cmake"), "-GNinja", "-Bout"], check=True)
+    assert by_kind(advise("--write", "advice", "--", "ninja", "-Cout"))["linker"]["written"]
+    write("CMakeLists.txt", lists + "include(advice/linker.cmake)\n")
+    subprocess.run(["ninja", "-Cout"], check=True)
+    assert "-fuse-ld=" in Path("out/build.ninja").read_text()

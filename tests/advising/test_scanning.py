@@ -23,6 +23,7 @@ DEFINITIONS = [
     "enum class NAME : int { a, b };",
     "typedef struct { int a; } NAME;",
     "typedef int (*NAME)(int);",
+    "static int (*NAME)(void);",
     "using NAME = long;",
     "const int NAME = 1 < 2;",
     "constexpr auto NAME = 1'000;",

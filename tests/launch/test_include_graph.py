@@ -177,4 +177,4 @@ def test_a_header_too_quick_for_the_trace_still_has_a_cost_of_rebuilding():
     ran = run(need("clang++-19"), "-c", "x.cpp", flags=["--granularity", "100000000"])
     rows = by_name(report(ran.path, "--by", "header", "--sort", "rebuild")["subjects"])
     assert (rows["tiny.h"]["file_count"], rows["tiny.h"]["rebuild_ns"]) == (1, ran.json["work_ns"])
-    assert not ran.subjects("header") and "Rows overlap" in ran.stderr
+    assert not ran.subjects("header") and "and overlap" in ran.stderr

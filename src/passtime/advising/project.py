@@ -19,8 +19,11 @@ _OLD_SECONDS = 30 * 86400
 _LARGEST_BYTES = 16 << 20
 
 
-def inspect(home: Path, repository: Path) -> Project:
-    """`home` is where the profile's paths start from. The history is that of the folder `repository`."""
+def inspect(home: Path, repository: Path, started: float | None) -> Project:
+    """`home` is where the profile's paths start from. The history is that of the folder `repository`.
+
+    `started` is the time of day at which the build began, if that is known.
+    """
 
     def read(name: str) -> str | None:
         with suppress(OSError, ValueError):
@@ -28,19 +31,36 @@ def inspect(home: Path, repository: Path) -> Project:
                 return os.fsdecode(path.read_bytes())
         return None
 
-    def is_old(name: str) -> bool:
+    def modified(name: str) -> float:
         with suppress(OSError, ValueError):
-            return (home / name).stat().st_mtime < time.time() - _OLD_SECONDS
-        return False
+            return (home / name).stat().st_mtime
+        return time.time()
 
+    def is_generated(name: str) -> bool:
+        return (started is not None and modified(name) >= started) or (bool(tracked) and name not in tracked)
+
+    def is_stable(name: str) -> bool:
+        return (
+            changes[name] <= _SELDOM * len(commits)
+            if name in tracked
+            else modified(name) < time.time() - _OLD_SECONDS
+        )
+
+    def named(file: str) -> str:
+        return printable(f"{top}/{file}").removeprefix(f"{home}/")
+
+    top = top_folder(repository)
+    commits = _changed_files(top) if top else []
+    tracked = set(map(named, _tracked_files(top))) if top and commits else set()
+    changes = Counter(named(file) for files in commits for file in files)
     linkers = [name for name in ("mold", "lld", "gold") if shutil.which(f"ld.{name}")]
-    if (top := top_folder(repository)) is None:
-        return Project(read, is_old, linkers=linkers)
-    commits = _changed_files(top)
-    changes = Counter(
-        printable(str(top / file)).removeprefix(f"{home}/") for files in commits for file in files
-    )
-    return Project(read, lambda name: changes[name] <= _SELDOM * len(commits), changes, len(commits), linkers)
+    return Project(read, is_stable, is_generated, changes, len(commits), linkers)
+
+
+def _tracked_files(top: Path) -> list[str]:
+    with suppress(GitError):
+        return git("ls-tree", "-r", "-z", "--name-only", "HEAD", inside=top).split("\0")
+    return []
 
 
 def top_folder(inside: Path) -> Path | None:

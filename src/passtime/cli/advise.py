@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -69,6 +70,7 @@ def command(
         make_folder(folder)
     lines: dict[int, CommandLine] = {}
     home = repository = Path.cwd()
+    started = time.time() if words else None
     if words and (writer.output or "").endswith(".passtime"):
         profile, writer = _build(words, lines, writer.output), replace(writer, output=None)
     else:
@@ -78,12 +80,14 @@ def command(
         repository = (home / max(build.units, key=lambda unit: unit.work_ns).file).parent
     elif len(folders := {run.folder for run in profile.runs if run.folder}) == 1:
         home = found if (found := Path(folders.pop())).is_dir() else home
-    advice = advise(build, inspect(home, repository))
+    advice = advise(build, inspect(home, repository, started))
     status = (profile.runs[0].status or 0) if words else 0
     if wants_trials and not status:
         status = _try(advice, lines, home, budget or profile.cpu_ns or 0)
     if folder:
         write_remedies(advice, folder, home, repository, lines)
+        if not any(remedy.written for remedy in advice.remedies):
+            advice.warnings.append(f"No remedy has files that apply it, so nothing was written to {folder}.")
     _show(advice, writer)
     sys.exit(status if status >= 0 else 128 - status)
 

@@ -19,6 +19,8 @@ class Compile(Struct, frozen=True, omit_defaults=True):
     """As the command named it, from `folder`."""
     linked_into: tuple[str, ...] = ()
     """The programs and libraries that took the output in the same run."""
+    link_order: int | None = None
+    """Of the first of those among all the links of the run, from 1."""
     place: int = 0
     """Among the objects of one of those, which have the order of their sources."""
 

@@ -36,7 +36,7 @@ def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Rem
     if (generic := next(many, None)) and generic.flat_ns >= least_ns:
         yield Remedy(
             "template",
-            f"Move the body of {generic.name} into a function that is not generic",
+            f"Make most of {generic.name} not generic",
             [],
             f"Its {generic.count:,} instances take {build.show(generic.flat_ns)}.",
             "The shared body is no longer specialised for each type.",

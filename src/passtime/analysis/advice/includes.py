@@ -18,12 +18,13 @@ _Gone = dict[Unit, set[str]]
 """For each compile, the headers that it would no longer read."""
 
 
-def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
+def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remedy]:
     cuts = defaultdict[tuple[str, str], _Gone](dict)
     for unit in build.units:
         if unit.process.includes and sources.can_read(unit):
             for file, header, gone in _only_ways(build, unit):
-                cuts[file or unit.file, header][unit] = gone
+                if not project.is_generated(file or unit.file):
+                    cuts[file or unit.file, header][unit] = gone
     worth = {cut: sum(_saved_ns(gone).values()) for cut, gone in cuts.items()}
     ranked = [
         cut
@@ -82,7 +83,7 @@ def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone)
         [file, *files_of(needing)],
         f"In {counted(len(saved_ns), 'compile')}, only line {lines[0].line} of {file} brings it in, "
         "and nothing seems to use what it declares.",
-        "Code outside this build that relies on the include will break." if node != SOURCE else "None.",
+        "Code outside this build may rely on it, and a header can act unseen. Run your tests.",
         saved_ns,
         Edit(texts, list(gone)),
     )
@@ -97,6 +98,8 @@ def _users(build: Build, sources: Sources, unit: Unit, gone: set[str]) -> set[st
         scan = sources.scan(file or unit.file)
         if not lost.isdisjoint(scan.words):
             lost -= scan.names.defined | scan.macros.keys()
+    # A specialisation or an overload counts, although its name is defined elsewhere too.
+    lost |= {name for file in gone if build.is_own(file) for name in sources.scan(file).names.declared}
     return {file for file in own if not lost.isdisjoint(sources.scan(file or unit.file).words)}
 
 

@@ -45,7 +45,7 @@ def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remed
     notes = []
     if left_out:
         shown = some([posixpath.basename(file) for file in files_of(left_out)])
-        notes.append(f"Left out, because they set a macro before they include those headers: {shown}.")
+        notes.append(f"Left out, because their macros and those of the headers would interfere: {shown}.")
     yield Remedy(
         "pch",
         title(headers),
@@ -150,7 +150,25 @@ class _Plan:
             unit: {each.file for each in self._sources.settings(unit) if each.header in covered} - covered
             for unit in units
         }
-        return {unit: files for unit, files in late.items() if files}
+        return {unit: files for unit, files in late.items() if files or self._sees_new_macros(unit)}
+
+    def _sees_new_macros(self, unit: Unit) -> bool:
+        """Whether a header that it has not read would decide one of its conditions, or change a name."""
+        scan, is_own = self._sources.scan, self._build.is_own
+        own = [scan(file or unit.file) for file in unit.edges if is_own(file) and file not in self._covered]
+        tested, words = (
+            set().union(*(each.tested for each in own)),
+            set().union(*(each.words for each in own)),
+        )
+        new = {
+            name
+            for file in self._covered - unit.edges.keys()
+            for name in scan(file).macros.keys() & (words if is_own(file) else tested)
+        }
+        # One that a system header of its own defines is not new.
+        return any(
+            all(name not in scan(file).macros for file in unit.edges if not is_own(file)) for name in new
+        )
 
     def _build_ns(self) -> float:
         return self._costs.build * sum(self._once_ns.get(header, 0) for header in self._covered)

@@ -17,6 +17,7 @@ class Project:
     read: Callable[[str], str | None] = lambda _: None
     is_stable: Callable[[str], bool] = lambda _: False
     """Whether a file is known to change seldom."""
+    is_generated: Callable[[str], bool] = lambda _: False
     changes: Mapping[str, int] = field(default_factory=dict)
     """For each file, how many of the latest `commits` have changed it."""
     commits: int = 0
@@ -88,6 +89,8 @@ class Remedy:
     unchecked: list[str] = field(default_factory=list)
     """After a trial, the files that were not compiled with it."""
     written: list[str] = field(default_factory=list)
+    apply_in: str | None = None
+    """Where its patch applies, if not in the working folder."""
 
     @property
     def units(self) -> list[Unit]:

@@ -15,11 +15,15 @@ _NOT_CODE = re.compile(
 )
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)((?:\\\r?\n|[^\n])*)", re.MULTILINE)
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_TOKEN = re.compile(r"\w+|::|->|[{}()\[\];=,<>:]")
+_TOKEN = re.compile(r"\w+|::|->|(?<=\()\*|[{}()\[\];=,<>:]")
 _ELSEWHERE = re.compile(
     r"(?:defined)?[\s(]*(?:0|_?WIN(?:32|64)|_MSC_VER|__(?:APPLE|CYGWIN|MINGW\d+|BORLANDC)__)\b[^|]*"
 )
 """A condition that does not hold on this platform."""
+_LASTING_PRAGMA = re.compile(
+    r"#\s*pragma\s+(?:pack|STDC|scalar_storage_order|GCC\s+(?:optimize|target|visibility)"
+    r"|clang\s+(?:fp|optimize|section))"
+)
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _TYPES = {"struct", "class", "union", "enum"}
 _OF_ONE_FILE = {"static", "const", "constexpr", "inline", "template", "typedef", "using"}
@@ -86,6 +90,29 @@ class Scan:
         return found
 
     @cached_property
+    def guard_end(self) -> int | None:
+        """The line of the #endif that closes its first condition."""
+        depth = 0
+        for match in _DIRECTIVE.finditer(self._code):
+            depth += match[1].startswith("if") - (match[1] == "endif")
+            if match[1] == "endif" and not depth:
+                return self._code.count("\n", 0, match.start()) + 1
+        return None
+
+    @cached_property
+    def tested(self) -> set[str]:
+        """The macros in its conditions."""
+        conditions = (
+            match[2] for match in _DIRECTIVE.finditer(self._code) if match[1].startswith(("if", "elif"))
+        )
+        return set(_WORD.findall(" ".join(conditions)))
+
+    @cached_property
+    def has_lasting_pragma(self) -> bool:
+        """One that changes the code of all that follows."""
+        return bool(_LASTING_PRAGMA.search(self._code))
+
+    @cached_property
     def macros(self) -> dict[str, str]:
         """Those that are still defined at its end."""
         last = {each.name: each for each in self.directives if each.kind != "include"}
@@ -145,8 +172,8 @@ def _declarations(tokens: Iterator[str]) -> Iterator[tuple[list[str], bool]]:
             head = []
         elif token in _CLOSERS:
             inside = _enclosed(token, tokens)
-            if token == "(" and len(inside) == 1 and "typedef" in head and "(" not in head:
-                head += inside  # a pointer to a function
+            if token == "(" and inside[:1] == ["*"] and "(" not in head and "=" not in head:
+                head += [each for each in inside if each not in ("*", "const")][:1]  # a pointer to a function
             head.append(token)
             if token == "{" and "enum" in head and "class" not in head:
                 firsts = [name for before, name in zip([",", *inside], inside, strict=False) if before == ","]

@@ -8,7 +8,7 @@ from functools import cache
 
 from passtime.analysis.advice.build import Build, Unit, grouped
 from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, some
-from passtime.analysis.advice.scanning import line_end
+from passtime.analysis.advice.scanning import line_end, lines_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import reached
 from passtime.analysis.cxx import collapsed, demangled, plain_name
@@ -21,14 +21,14 @@ _UNNAMEABLE = re.compile(r"anonymous|lambda|unnamed|\$_|\b_[_A-Z]|\.\.\.|\)::|de
 _INLINE_NAMESPACE = re.compile(r"\b__(?:cxx11|1)::|\[abi:\w+\]")
 
 
-def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
+def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remedy]:
     times, spellings = _times(build)
     worth = {key: ns.total() - max(ns.values()) for key, ns in times.items() if len(ns) >= _FEWEST_FILES}
     by_header = defaultdict[str, list[str]](list)
     for key in sorted(worth.keys() & spellings.keys(), key=worth.__getitem__, reverse=True)[:_MOST_LINES]:
         if worth[key] > _LEAST_SHARE * build.work_ns and (header := _home(sources, key, list(times[key]))):
-            by_header[header].append(key)
-    for header, keys in list(by_header.items())[:_MOST_GIVEN]:
+            by_header[header] += [] if project.is_generated(header) else [key]
+    for header, keys in [pair for pair in by_header.items() if pair[1]][:_MOST_GIVEN]:
         yield _remedy(
             build,
             sources,
@@ -86,14 +86,9 @@ def _home(sources: Sources, name: str, units: list[Unit]) -> str | None:
 def _remedy(build: Build, sources: Sources, header: str, lines: list[str], times: Counter[Unit]) -> Remedy:
     scan = sources.scan(header)
     lines = [_as_declared(line, scan.text) for line in lines]
-    end = (
-        len(scan.text)
-        if scan.guard == "once"
-        else scan.text.rindex("#endif")
-        if "#endif" in scan.text
-        else len(scan.text)
-    )
-    texts = {header: (scan.text, _added(scan.text[:end], "extern template", lines) + scan.text[end:])}
+    kept = lines_of(scan.text)
+    end = len(kept) if scan.guard == "once" or not scan.guard_end else scan.guard_end - 1
+    texts = {header: (scan.text, _added("".join(kept[:end]), "extern template", lines) + "".join(kept[end:]))}
     readers = [unit for unit in build.units if header in unit.edges and unit.compile.language == "c++"]
     # Each program or library needs the definitions once.
     definers = [

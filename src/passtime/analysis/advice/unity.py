@@ -13,13 +13,14 @@ from passtime.analysis.budget.include_graph import SOURCE
 from passtime.compilers import compiler_of
 
 BATCH_FILES = 8
+_SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".C")
 _WITH_COMMON_CODE = 0.6
 """How much more of its other time is repeated by a compile all of whose functions are in other files too."""
 
 
 def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Remedy]:
     clashes = _Clashes(build, sources)
-    units = [unit for unit in build.units if "main" not in sources.scan(unit.file).names.declared]
+    units = [unit for unit in build.units if _can_join(unit, sources)]
     batches: list[list[Unit]] = []
     left_out: list[Unit] = []
     for group in grouped(units, lambda unit: (unit.destination, unit.compile.digest, unit.compile.language)):
@@ -38,11 +39,18 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
         title(batches),
         files_of(batched),
         "A batch parses each header, and instantiates each template, once for all its files.",
-        "A change to one file recompiles its whole batch, and new static names can clash.",
+        "A change recompiles a whole batch, which is also linked whole. Files see each other's names, so "
+        "run your tests.",
         {index: ns for batch in batches for index, ns in saved_ns(build, batch).items()},
         Unity(batches),
         notes,
     )
+
+
+def _can_join(unit: Unit, sources: Sources) -> bool:
+    scan = sources.scan(unit.file)
+    is_batch = any(name.endswith(_SOURCE_ENDINGS) for name in unit.edges[SOURCE]) and not scan.names.declared
+    return "main" not in scan.names.declared and not scan.has_lasting_pragma and not is_batch
 
 
 def title(batches: list[list[Unit]]) -> str:
@@ -110,6 +118,9 @@ class _Clashes:
         extra = [scan(header) for header in self._own_headers(first) - self._own_headers(later)]
         seen = [theirs, *map(scan, self._own_headers(later) - self._own_headers(first))]
         if any(not own.names.defined.isdisjoint(each.names.declared) for each in seen):
+            return True
+        # A call could reach an overload that its own file does not see.
+        if first.compile.language == "c++" and not own.names.declared.isdisjoint(theirs.names.declared):
             return True
         macros = {
             name

@@ -22,7 +22,7 @@ static struct sigaction compilers_actions[NSIG];
 
 static const compile *this_job;
 static void (*clean_up)(void);
-static bool has_used_pipe;
+static bool has_used_pipe, prints_times;
 static size_t shown_bytes, bytes_to_skip;
 
 static struct {
@@ -76,6 +76,7 @@ bool begin_repeat(void) {
 void allow_repeat(const compile *job, void (*before_repeat)(void)) {
     this_job = job;
     clean_up = before_repeat;
+    prints_times = HAS(job, "-ftime-report*"); /* so a repeat would not say the same */
     /* A response file that is left after expanding them is not a plain file. */
     has_used_pipe |= reads_standard_input(job->words) || find_word(expand_response_files(job->given + 1), TEXTS("@*"));
 }
@@ -121,7 +122,7 @@ static bool has_started_process(void) {
 
 void repeat_if_harmless(void) {
     if (!this_job) return;
-    if (can_repeat() && !has_started_process() &&
+    if (can_repeat() && !has_started_process() && !(prints_times && shown_bytes) &&
         written_bytes() - start.written_bytes == (int64_t)shown_bytes + bytes_in_new_files()) {
         static char shown[sizeof SHOWN_VARIABLE + 24];
         snprintf(shown, sizeof shown, SHOWN_VARIABLE "=%zu", shown_bytes);

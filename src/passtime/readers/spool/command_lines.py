@@ -26,6 +26,7 @@ class CommandLines:
         """By the `id` of a process."""
         self._takers = defaultdict[str, dict[str, int]](dict)
         """By object, the programs and libraries that it went into, with its place in each."""
+        self._link_orders: dict[str, int] = {}
         self._shared = cache(lambda line: line)
 
     def add(self, process: Process, role: str, text: str, folder: str, variables: str) -> None:
@@ -43,6 +44,7 @@ class CommandLines:
             self._lines[id(process)] = CommandLine(words[0], arguments, folder, pairs)
         else:
             output = next((word for word in words[1:] if word.endswith(".a")), "")
+        self._link_orders.setdefault(path_from(self._home, folder, output), len(self._link_orders) + 1)
         for place, word in enumerate(words):
             if word.endswith((".o", ".obj")) and output:
                 self._takers[path_from(self._home, folder, word)][path_from(self._home, folder, output)] = (
@@ -77,6 +79,9 @@ class CommandLines:
                 output = path_from(self._home, os.path.join(self._home, compile.folder), compile.output)
                 if takers := self._takers.get(output):
                     process.compile = replace(
-                        compile, linked_into=tuple(sorted(takers)), place=takers[min(takers)]
+                        compile,
+                        linked_into=tuple(sorted(takers)),
+                        link_order=min(map(self._link_orders.__getitem__, takers)),
+                        place=takers[min(takers)],
                     )
         return {at: self._lines[id(each)] for at, each in enumerate(processes) if id(each) in self._lines}

@@ -16,7 +16,7 @@ _WITH_VALUE = frozenset({
     "-resource-dir",
 })  # fmt: skip
 _OF_OUTPUT = re.compile(
-    r"-[cSov]|-o.+|-M.*|-Wp,-M.*|-dump.*|-aux-info|--?save-temps.*|--serialize-diagnostics.*|-Wa,.*-a[a-z]*=.*"
+    r"-[cSov]|-o.+|-M.*|-Wp,-M.*|-dump.*|-aux-info|--?save-(?:temps|stats).*|--serialize-diagnostics.*|-Wa,.*-a[a-z]*=.*"
     r"|-f(?:time-|dump-|opt-info|stack-usage|callgraph-info|crash-diagnostics|proc-stat|deps-|random-seed"
     r"|(?:no-)?diagnostics-|(?:no-)?color-diagnostics|(?:save-)?optimization-record|profile-note).*"
     r"|-[lL].*|-Wl,.*|-Xlinker|-shared|-static.*|-r?dynamic|-(?:no-)?pie|-fuse-ld=.*"

@@ -1,17 +1,20 @@
 """Remedies, for people."""
 
+import os
 import posixpath
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from passtime.analysis.advice.ranking import LEAST_SHARE, Advice
 from passtime.analysis.advice.remedy import Edit, Remedy, some
 from passtime.model.measures import TIME
-from passtime.reports.humanize import counted, headline, percent
+from passtime.reports.humanize import headline, percent, shortened
 from passtime.reports.page import Column, Page, Passage, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _EXPLAINED = 8, 3
+_TITLE = 50
 _NOTABLE_SHARE = 0.4
 
 
@@ -30,7 +33,7 @@ def page(advice: Advice, top: int | None) -> Page:
     figures += [("C and C++ compiles", f"{len(build.units):,}")] if build.units else []
     figures += [("trials", TIME.show(advice.trial_cpu_ns))] if advice.trial_cpu_ns else []
     columns = [
-        Column("name", "remedy", Unit.NAME, fair_width=44),
+        Column("name", "remedy", Unit.NAME, fair_width=_TITLE),
         Column("saved_ns", "saves", measure, spare=1),
         Column("share", "% work", Unit.SHARE),
         Column("wall_share", "% wall", Unit.SHARE),
@@ -49,11 +52,13 @@ def _line(number: int, remedy: Remedy, advice: Advice) -> _Line:
     saved_ns, wall_ns = remedy.best_saved_ns, advice.build.profile.wall_ns
     wall_share = remedy.wall_saved_ns / wall_ns if wall_ns and remedy.wall_saved_ns is not None else None
     share = None if saved_ns is None else advice.share(remedy)
-    return _Line(f"{number}. {remedy.title}", saved_ns, share, wall_share, remedy.status)
+    return _Line(shortened(f"{number}. {remedy.title}", _TITLE), saved_ns, share, wall_share, remedy.status)
 
 
 def verdict(advice: Advice) -> str:
     best = next((remedy for remedy in advice.remedies if remedy.is_worthwhile), None)
+    if not _compiling_ns(advice):
+        return "There is nothing worth doing: no C, C++ or Rust was compiled. Was it up to date, or cached?"
     if best is None:
         cause = (
             "No trial showed a gain"
@@ -97,12 +102,14 @@ def _explained(remedy: Remedy, advice: Advice) -> Iterator[str]:
         if names:
             yield f"Not checked to compile, for lack of budget: {some(names)}."
         elif remedy.units:
-            yield f"Compiled with it: all {counted(len(remedy.units), 'file')}."
+            yield f"Every file compiled with it ({len(remedy.units):,}). Nothing was linked or run."
     yield remedy.why
     yield from remedy.notes
     yield f"Cost: {remedy.cost}"
     if remedy.written and isinstance(remedy.change, Edit):
-        yield f"To apply it: git apply {remedy.written[0]}"
+        path = os.path.abspath(remedy.written[0]) if remedy.apply_in else remedy.written[0]
+        place = ["-C", remedy.apply_in] if remedy.apply_in else []
+        yield f"To apply it: {shlex.join(['git', *place, 'apply', path])}"
     elif remedy.written:
         yield f"To apply it, see {posixpath.splitext(remedy.written[-1])[0]}.cmake, .meson or .mk."
 
@@ -122,24 +129,23 @@ def _notes(advice: Advice, top: int | None) -> Iterator[str]:
         yield "--write FOLDER saves the files that apply the remedies."
     replay = advice.build.replay
     if replay and replay.jobs == 1 and (replay.cores or 1) > 1:
-        yield f"The build ran one job at a time: see `passtime whatif --jobs {replay.cores}`."
+        yield f"The build ran one job at a time, on a machine with {replay.cores} cores."
     if note := outside_note(advice):
         yield note
 
 
+def _compiling_ns(advice: Advice) -> int:
+    of_crates = (
+        each.work_ns or 0 for each in advice.build.profile.processes if each.crate and not each.compile
+    )
+    return sum(unit.work_ns for unit in advice.build.units) + sum(of_crates)
+
+
 def outside_note(advice: Advice) -> str | None:
     """Not every remedy is in the compiler."""
-    build = advice.build
-    inside_ns = sum(unit.work_ns for unit in build.units)
-    inside_ns += sum(each.work_ns or 0 for each in build.profile.processes if each.crate and not each.compile)
-    if not inside_ns:
-        return "The profile has no compile of C, C++ or Rust. Was the build up to date?"
-    share = 1 - inside_ns / (build.work_ns or 1)
-    return (
-        f"{share:.0%} of the work is not in compiling the sources: see --view commands."
-        if share > _NOTABLE_SHARE
-        else None
-    )
+    share = 1 - _compiling_ns(advice) / (advice.build.work_ns or 1)
+    text = f"{share:.0%} of the work is not compiling: see `passtime report --view commands`."
+    return text if _NOTABLE_SHARE < share < 1 else None
 
 
 def fields(advice: Advice, top: int | None) -> dict[str, object]:

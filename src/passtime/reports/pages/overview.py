@@ -63,8 +63,8 @@ def _notes(found: Overview, result: Budget, advise_with: str) -> Iterator[str]:
     if parts and whole.amount:
         text = ", ".join(f"{name} {percent(ns / whole.amount)}" for name, ns in parts.items())
         yield f"{text[0].upper()}{text[1:]}."
-    sampled = " GCC's subjects are sampled." if result.sampling_ns else ""
-    yield f"Rows overlap.{sampled} For more, --by KIND or --view flat."
+    sampled = " and sampled" if result.sampling_ns else ""
+    yield f"Subjects are cumulative{sampled}, and overlap. See --by KIND or --view flat."
     if note := budget.project_note(result):
         yield note
     if found.advice and (note := advice.outside_note(found.advice)):

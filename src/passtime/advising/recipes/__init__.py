@@ -1,0 +1,1 @@
+"""The lines that apply a change. Each build system has a module with a function `lines`."""

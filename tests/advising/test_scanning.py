@@ -90,3 +90,7 @@ def test_directives_have_their_lines_and_leave_out_other_platforms():
         ("C", 8, True),
         ("a//b.h", 11, False),
     ]
+
+
+def test_only_functions_can_be_overloaded():
+    assert Scan("import lib;\nint count;\ndouble scale(double);").names.functions == {"scale"}

@@ -50,6 +50,7 @@ class Names(NamedTuple):
     declared: set[str]
     defined: set[str]
     """Those that another definition in the same compile would clash with."""
+    functions: set[str]
 
 
 class Scan:
@@ -120,10 +121,11 @@ class Scan:
 
     @cached_property
     def names(self) -> Names:
-        names = Names(set(), set())
+        names = Names(set(), set(), set())
         for head, is_anonymous in _declarations(iter(_TOKEN.findall(_DIRECTIVE.sub("", self._code)))):
             declared = set(_declarators(head))
             names.declared.update(declared)
+            names.functions.update(declared if "(" in head else ())
             is_definition = "{" in head and not _TYPES.isdisjoint(head)
             if (
                 is_anonymous

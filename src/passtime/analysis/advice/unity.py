@@ -49,7 +49,9 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
 
 def _can_join(unit: Unit, sources: Sources) -> bool:
     scan = sources.scan(unit.file)
-    is_batch = any(name.endswith(_SOURCE_ENDINGS) for name in unit.edges[SOURCE]) and not scan.names.declared
+    is_batch = (
+        any(each.name.endswith(_SOURCE_ENDINGS) for each in scan.directives) and not scan.names.declared
+    )
     return "main" not in scan.names.declared and not scan.has_lasting_pragma and not is_batch
 
 
@@ -120,7 +122,7 @@ class _Clashes:
         if any(not own.names.defined.isdisjoint(each.names.declared) for each in seen):
             return True
         # A call could reach an overload that its own file does not see.
-        if first.compile.language == "c++" and not own.names.declared.isdisjoint(theirs.names.declared):
+        if first.compile.language == "c++" and not own.names.functions.isdisjoint(theirs.names.functions):
             return True
         macros = {
             name

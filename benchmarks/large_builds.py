@@ -20,7 +20,7 @@ from measuring import EXAMPLES, PASSTIME, Usage, describe_machine, interleave, r
 
 TRACE_BYTES = 10e9 / 30_000
 ON_A_PROFILE = [
-    ["report"],
+    ["report", "--view", "flat"],
     ["report", "--by", "template"],
     ["report", "--by", "header"],
     ["whatif"],

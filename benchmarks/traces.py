@@ -17,7 +17,7 @@ from measuring import PASSTIME, Usage, describe_machine, interleave, ratio, usag
 
 LEAST_BYTES = 300_000_000
 PEER = "ClangBuildAnalyzer"
-VIEWS = ([], ["--by", "header"], ["--by", "template"])
+VIEWS = ([], ["--view", "flat"], ["--by", "header"], ["--by", "template"])
 
 
 def peer_usage(peer: Path, folder: Path) -> Usage:

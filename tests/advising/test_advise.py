@@ -359,3 +359,37 @@ def test_a_faster_linker_applies_at_the_end_of_the_lists():
     write("CMakeLists.txt", lists + "include(advice/linker.cmake)\n")
     subprocess.run(["ninja", "-Cout"], check=True)
     assert "-fuse-ld=" in Path("out/build.ninja").read_text()
+
+
+@slow
+def test_a_cargo_build_names_its_critical_crate_macro_and_generic_function():
+    package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    write("Cargo.toml", package.format("app") + '[dependencies]\nmacros = { path = "macros" }\n')
+    write("macros/Cargo.toml", package.format("macros") + "[lib]\nproc-macro = true\n")
+    macro = """
+        #[proc_macro]
+        pub fn slow(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            std::hint::black_box((0..100_000_000u64).fold(0, |a, b| a ^ b));
+            input
+        }
+    """
+    write("macros/src/lib.rs", macro)
+    steps = "".join(f"x = x.wrapping_mul({n + 3}) ^ (x >> {n % 7 + 1});" for n in range(400))
+    calls = "".join(f"x = mix::<{n}>(x);" for n in range(100))
+    generic = f"fn mix<const N: u64>(mut x: u64) -> u64 {{ {steps} x ^ N }}"
+    write("src/main.rs", f"{generic}\nfn main() {{ let mut x = macros::slow!(1); {calls} dbg!(x); }}\n")
+    titles = " | ".join(
+        each["title"] for each in advise("--", need("cargo"), "build", "--offline")["remedies"]
+    )
+    assert "the crate app" in titles and "macros::slow!" in titles and "most of app::mix" in titles
+
+
+@slow
+def test_an_include_that_several_files_have_in_vain_is_one_remedy_without_those_that_need_it():
+    project(value="1", count=5)
+    write("f0.cpp", "#include <heavy>\nint f0() { return Heavy1().f(); }\n")
+    write("f1.cpp", "#include <heavy>\n#define JOIN(a, b) a##b\nint f1() { return JOIN(Hea, vy1)().f(); }\n")
+    remedy = by_kind(advise("--try", "--budget", "10m", "--write", "advice", "--", *make("g++")))["include"]
+    assert remedy["title"] == "Drop #include <heavy> from f2.cpp:1, f3.cpp:1, f4.cpp:1"
+    subprocess.run([need("git"), "apply", *remedy["written"]], check=True)
+    assert output_of(*make("g++"), "-B") == "1 " * 5

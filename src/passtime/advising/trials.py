@@ -11,13 +11,13 @@ from pathlib import Path
 from passtime.advising.cases import Case, Cases
 from passtime.advising.estimate import Pair, ratio_of, saving, spread_sample
 from passtime.advising.runner import Job, Runner
-from passtime.analysis.advice import pch, unity
+from passtime.analysis.advice import includes, pch, unity
 from passtime.analysis.advice.build import Build, Unit
 from passtime.analysis.advice.ranking import Advice
-from passtime.analysis.advice.remedy import Precompile, Remedy, Unity, files_of, some
+from passtime.analysis.advice.remedy import Edit, Precompile, Remedy, Unity, files_of, some
 from passtime.model.compiles import CommandLine
 
-_FEWEST_CASES, _MOST_CASES = 2, 8
+_FEWEST_CASES, _MOST_CASES = 1, 8
 _SAMPLED_SHARE = 1 / 6
 _LEADERS = 2
 """So many are measured before any is checked, since the check of the best one must fit in the budget."""
@@ -167,7 +167,8 @@ class _Trial:
     @property
     def _may_shrink(self) -> bool:
         """Whether it is of use without the files that do not compile."""
-        return isinstance(self.remedy.change, Precompile | Unity)
+        change = self.remedy.change
+        return isinstance(change, Precompile | Unity) or (isinstance(change, Edit) and bool(change.lines))
 
     def _repair(self) -> None:
         """A batch is tried again without the file of its first error."""
@@ -279,8 +280,13 @@ class _Trial:
                 header.units = self._kept(header.units)
             change.headers = [header for header in change.headers if header.units]
             remedy.title = pch.title(change.headers)
+        elif isinstance(change, Edit):
+            for file in {unit.file for unit in self._broken if unit}:
+                del change.texts[file], change.lines[file]
+            change.units = [unit for unit in change.units if unit.file in change.texts]
+            remedy.title = includes.title(change) if change.lines else remedy.title
         remedy.files = files_of(remedy.units)
-        remedy.saved_ns = {unit.index: remedy.saved_ns[unit.index] for unit in remedy.units}
+        remedy.saved_ns = {unit.index: remedy.saved_ns.get(unit.index, 0) for unit in remedy.units}
 
     def _kept(self, units: list[Unit]) -> list[Unit]:
         return [unit for unit in units if unit not in self._broken]

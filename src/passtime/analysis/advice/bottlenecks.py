@@ -29,9 +29,11 @@ def _split(build: Build) -> Iterator[Remedy]:
         return
     processes, path = build.profile.processes, replay.run().path
     header_ns = {unit.index: sum(unit.header_ns.values()) for unit in build.units if unit.index in path}
-    longest = sorted((at for at in path if processes[at].file), key=path.__getitem__, reverse=True)[
-        :_MOST_TRIED
-    ]
+    longest = sorted(
+        (at for at in path if processes[at].file and not processes[at].crate),
+        key=path.__getitem__,
+        reverse=True,
+    )[:_MOST_TRIED]
     gains = {
         at: replay.likely_wall_saved(Scenario(splits={at: Split(2, header_ns.get(at, 0))})) for at in longest
     }
@@ -39,16 +41,13 @@ def _split(build: Build) -> Iterator[Remedy]:
         return
     index = max(gains, key=gains.__getitem__)
     process = processes[index]
-    is_crate = process.crate is not None and (process.file or "").endswith(".rs")
-    what = f"the crate {process.crate}" if is_crate else posixpath.basename(process.file or "")
+    what = posixpath.basename(process.file or "")
     why = f"It takes {build.show(path[index])} of the critical path, while cores are idle."
     function, ns = _costliest_function(build, process)
     if 2 * ns > process.passes_ns:
         what = f"the function {function} in {what}"
         why += f" That function is {ns / process.passes_ns:.0%} of it."
-    cost = (
-        "Both halves parse the headers." if not is_crate else "It helps only if neither half needs the other."
-    )
+    cost = "Both halves parse the headers."
     yield Remedy("split", f"Split {what}", [process.file or ""], why, cost, wall_saved_ns=gains[index])
 
 

@@ -12,6 +12,7 @@ from passtime.analysis.budget.include_graph import SOURCE, reached
 
 _LEAST_SHARE = 0.02
 _MOST_EXAMINED, _MOST_GIVEN = 12, 3
+_COST = "A header can act unseen, so run your tests."
 _COMMON = {"std", "size_t", "value", "type"}
 
 _Gone = dict[Unit, set[str]]
@@ -19,19 +20,23 @@ _Gone = dict[Unit, set[str]]
 
 
 def remedies(build: Build, project: Project, sources: Sources) -> Iterator[Remedy]:
+    """The source files that include the same header in vain are one remedy."""
     cuts = defaultdict[tuple[str, str], _Gone](dict)
     for unit in build.units:
         if unit.process.includes and sources.can_read(unit):
             for file, header, gone in _only_ways(build, unit):
                 if not project.is_generated(file or unit.file):
-                    cuts[file or unit.file, header][unit] = gone
+                    cuts[file, header][unit] = gone
     worth = {cut: sum(_saved_ns(gone).values()) for cut, gone in cuts.items()}
     ranked = [
         cut
         for cut in sorted(worth, key=worth.__getitem__, reverse=True)
         if worth[cut] > _LEAST_SHARE * build.work_ns
     ]
-    found = (_remedy(build, sources, *cut, cuts[cut]) for cut in ranked[:_MOST_EXAMINED])
+    found = (
+        (_in_sources if file == SOURCE else _in_header)(build, sources, file, header, cuts[file, header])
+        for file, header in ranked[:_MOST_EXAMINED]
+    )
     yield from [remedy for remedy in found if remedy][:_MOST_GIVEN]
 
 
@@ -56,36 +61,57 @@ def _saved_ns(gone: _Gone) -> dict[int, int]:
     }
 
 
-def _remedy(build: Build, sources: Sources, file: str, header: str, gone: _Gone) -> Remedy | None:
-    first = next(iter(gone))
-    node = SOURCE if file == first.file else file
-    lines = [
-        each for each, found in sources.includes(first, node) if found == header and not each.is_conditional
-    ]
-    is_its_own = posixpath.basename(file).partition(".")[0] == posixpath.basename(header).partition(".")[0]
-    if len(lines) != 1 or is_its_own or not (text := sources.scan(file).text):
+def _line_of(sources: Sources, unit: Unit, file: str, header: str) -> Directive | None:
+    """None unless there is just one, for every configuration. A source file keeps its own header."""
+    found = [each for each, name in sources.includes(unit, file) if name == header]
+    stems = {posixpath.basename(name).partition(".")[0] for name in (file or unit.file, header)}
+    return found[0] if len(found) == 1 and not found[0].is_conditional and len(stems) == 2 else None
+
+
+def _without(text: str, directive: Directive) -> tuple[str, str]:
+    lines = lines_of(text)
+    return text, "".join(lines[: directive.line - 1] + lines[directive.line :])
+
+
+def _in_sources(build: Build, sources: Sources, file: str, header: str, gone: _Gone) -> Remedy | None:
+    lines = {unit: line for unit in gone if (line := _line_of(sources, unit, file, header))}
+    needing = {unit.file for unit in lines if _users(build, sources, unit, gone[unit])}
+    if not (lines := {unit: line for unit, line in lines.items() if unit.file not in needing}):
+        return None
+    texts = {unit.file: _without(sources.scan(unit.file).text, line) for unit, line in lines.items()}
+    change = Edit(texts, [unit for unit in build.units if unit.file in texts])
+    change.lines = {unit.file: line for unit, line in lines.items()}
+    why = "Nothing else brings it in there, and nothing seems to use what it declares."
+    saved_ns = _saved_ns({unit: gone[unit] for unit in lines})
+    return Remedy("include", title(change), list(texts), why, _COST, saved_ns, change)
+
+
+def title(change: Edit) -> str:
+    places = [f"{posixpath.basename(file)}:{line.line}" for file, line in sorted(change.lines.items())]
+    return f"Drop #include {next(iter(change.lines.values())).text} from {some(places, 3)}"
+
+
+def _in_header(build: Build, sources: Sources, file: str, header: str, gone: _Gone) -> Remedy | None:
+    if (line := _line_of(sources, next(iter(gone)), file, header)) is None:
         return None
     users = {unit: _users(build, sources, unit, headers) for unit, headers in gone.items()}
     needing = [unit for unit, files in users.items() if files]
     saved_ns = _saved_ns({unit: headers for unit, headers in gone.items() if unit not in needing})
-    if any(files - {SOURCE} for files in users.values()) or (needing and node == SOURCE) or not saved_ns:
+    if any(files - {SOURCE} for files in users.values()) or not saved_ns:
         return None
-    kept = lines_of(text)
-    del kept[lines[0].line - 1]
-    texts = {file: (text, "".join(kept))}
-    for unit in needing:
-        texts[unit.file] = _with_include(sources, unit, lines[0], header)
-    place, name = f"{posixpath.basename(file)}:{lines[0].line}", lines[0].text
+    texts = {file: _without(sources.scan(file).text, line)}
+    texts |= {unit.file: _with_include(sources, unit, line, header) for unit in needing}
+    place = f"#include {line.text} from {posixpath.basename(file)}:{line.line}"
     shown = some([posixpath.basename(each) for each in files_of(needing)])
     return Remedy(
         "include",
-        f"Move #include {name} from {place} to {shown}" if needing else f"Drop #include {name} from {place}",
-        [file, *files_of(needing)],
-        f"In {counted(len(saved_ns), 'compile')}, only line {lines[0].line} of {file} brings it in, "
+        f"Move {place} to {shown}" if needing else f"Drop {place}",
+        list(texts),
+        f"In {counted(len(saved_ns), 'compile')}, only line {line.line} of {file} brings it in, "
         "and nothing seems to use what it declares.",
-        "Code outside this build may rely on it, and a header can act unseen. Run your tests.",
+        f"Code outside this build may rely on it. {_COST}",
         saved_ns,
-        Edit(texts, list(gone)),
+        Edit(texts, [unit for unit in build.units if file in unit.edges]),
     )
 
 

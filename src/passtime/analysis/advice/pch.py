@@ -90,8 +90,10 @@ class _Plan:
             self._choose(group, first)
             clashing = self._clashing(group)
         self.left_out = list(clashing)
-        if clashing:
-            self._choose([unit for unit in group if unit not in clashing], first, among=self._chosen)
+        # To a file that reads none of it, a precompiled header is only a cost.
+        kept = [unit for unit in group if unit not in clashing and self._covered_ns(unit) > self._load_ns()]
+        if len(kept) < len(group):
+            self._choose(kept, first, among=self._chosen)
 
     @property
     def is_worthwhile(self) -> bool:
@@ -173,16 +175,16 @@ class _Plan:
     def _build_ns(self) -> float:
         return self._costs.build * sum(self._once_ns.get(header, 0) for header in self._covered)
 
+    def _load_ns(self) -> float:
+        return self._build_ns() * self._costs.load / self._costs.build
+
+    def _covered_ns(self, unit: Unit) -> float:
+        return self._costs.saved * sum(ns for name, ns in unit.header_ns.items() if name in self._covered)
+
     def saved_ns(self) -> dict[int, int]:
         """The header's own compile is shared out among the others."""
-        each_ns = self._build_ns() * (self._costs.load / self._costs.build + 1 / len(self._units))
-        return {
-            unit.index: round(
-                self._costs.saved * sum(ns for name, ns in unit.header_ns.items() if name in self._covered)
-                - each_ns
-            )
-            for unit in self._units
-        }
+        each_ns = self._load_ns() + self._build_ns() / len(self._units)
+        return {unit.index: round(self._covered_ns(unit) - each_ns) for unit in self._units}
 
     def header(self) -> Header:
         """The project's own headers come first, in the order in which they are read."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from passtime.analysis.advice.build import Unit
+from passtime.analysis.advice.scanning import Directive
 
 Kind = Literal["pch", "unity", "include", "template", "flag", "linker", "split", "rebuild"]
 Status = Literal["predicted", "measured", "no gain", "does not compile"]
@@ -50,6 +51,8 @@ class Edit:
     texts: dict[str, tuple[str, str]]
     """By file, what it has and what it is to have."""
     units: list[Unit]
+    lines: dict[str, Directive] = field(default_factory=dict)
+    """If it only drops an #include from some source files, those lines. Any of them can be left out."""
 
 
 @dataclass

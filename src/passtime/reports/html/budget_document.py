@@ -35,6 +35,7 @@ from passtime.reports.pages.budget import page
 _SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
 """How many more of these a page keeps than rows of another table."""
+_SAMPLED = "GCC's headers, templates and functions are sampled."
 _SORTED_BY = {"flat": "flat_ns", "cumulative": "cumulative_ns", "count": "count"}
 
 
@@ -83,7 +84,7 @@ class BudgetDocument:
             figures=for_people.figures,
             sections=[section for section, _ in parts],
             cards=[pass_card(result, rows), *subject_cards(result, self._kinds)],
-            notes=for_people.notes,
+            notes=[*for_people.notes, *([_SAMPLED] if result.sampling_ns else [])],
             warnings=result.warnings,
             left_out=[item for _, items in parts for item in items],
             start=self._start(rows),

@@ -14,7 +14,7 @@ from passtime.reports.page import Column, Page, Passage, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _EXPLAINED = 8, 3
-_TITLE = 50
+_TITLE = 44
 _NOTABLE_SHARE = 0.4
 
 

@@ -12,9 +12,9 @@ from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.pages import advice, budget
 from passtime.reports.pages.columns import Whole
 
-_ROWS, _PASSES = 13, 4
+_ROWS, _PASSES = 13, 3
 """With the headline and the notes, so many rows fill 24 lines."""
-_ROOM = 3
+_WARNING_LINES, _MOST_OF_A_KIND = 4, 3
 
 
 class _Line(NamedTuple):
@@ -29,16 +29,17 @@ def page(profile: Profile, result: Budget, advise_with: str) -> Page:
     if (found := overview(profile)) is None:
         return whole_page
     whole, kinds = Whole.of(result), {kind: rows for kind, rows in found.subjects.items() if rows}
-    sizes = dict.fromkeys(kinds, min((_ROWS - _PASSES) // max(len(kinds), 1), _ROOM))
-    if "header" in sizes:
-        sizes["header"] = _ROOM
+    room = _ROWS - (_WARNING_LINES if result.warnings else 0)
+    # The first kinds get what does not divide evenly.
+    each, spare = divmod(room - _PASSES, max(len(kinds), 1))
+    sizes = {kind: min(each + (at < spare), _MOST_OF_A_KIND) for at, kind in enumerate(kinds)}
     lines = [
         _Line(kind.removesuffix("-set"), row.name, row.cumulative_ns)
         for kind, rows in kinds.items()
         for row in rows[: sizes[kind]]
         if row.cumulative_ns
     ]
-    passes = [row for row in result.passes if row.flat_ns and row.tool != "passtime"][: _ROWS - len(lines)]
+    passes = [row for row in result.passes if row.flat_ns and row.tool != "passtime"][: room - len(lines)]
     lines += [_Line("pass", row.name, row.flat_ns or 0) for row in passes]
     shown = [
         line._replace(kind="") if at and lines[at - 1].kind == line.kind else line

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -393,3 +394,16 @@ def test_an_include_that_several_files_have_in_vain_is_one_remedy_without_those_
     assert remedy["title"] == "Drop #include <heavy> from f2.cpp:1, f3.cpp:1, f4.cpp:1"
     subprocess.run([need("git"), "apply", *remedy["written"]], check=True)
     assert output_of(*make("g++"), "-B") == "1 " * 5
+
+
+@slow
+def test_the_first_screen_judges_a_large_build_by_a_sample():
+    project(count=1)
+    subprocess.run([need("clang++-19"), "-isystem../system", "-ftime-trace", "-c", "f0.cpp"], check=True)
+    trace = Path("f0.json").read_text()
+    for n in range(100):
+        write(f"traces/f{n}.json", trace.replace("f0.cpp", f"f{n}.cpp"))
+    advice = advise("traces")
+    share = by_kind(advice)["unity"]["predicted_saved_ns"] / advice["work_ns"]
+    shown = re.search(r"Compile in unity batches: (\d+)% less work", passtime("report", "traces").stdout)
+    assert int(shown[1]) == pytest.approx(100 * share, abs=2)

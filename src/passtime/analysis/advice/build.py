@@ -73,7 +73,10 @@ class Build:
         self.work_ns = profile.work_ns or sum(process.passes_ns for process in profile.processes)
         self.show = profile.measure().show
         self.units = list(self._units()) if HEADER in profile.names.subject_kinds else []
-        self.replay = Replay(profile) if can_replay(profile) else None
+
+    @cached_property
+    def replay(self) -> Replay | None:
+        return Replay(self.profile) if can_replay(self.profile) else None
 
     def _units(self) -> Iterable[Unit]:
         profile, names = self.profile, self.profile.names

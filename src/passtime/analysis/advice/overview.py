@@ -1,10 +1,14 @@
 """What the first screen tells of a native build: its costliest subjects, and the best remedy."""
 
+from copy import copy
 from dataclasses import dataclass
 
-from passtime.analysis.advice.build import Build
+from passtime.analysis.advice import cargo, flags, pch, unity
+from passtime.analysis.advice.build import Build, grouped
 from passtime.analysis.advice.ranking import QUICK, Advice, advise
 from passtime.analysis.advice.remedy import Project
+from passtime.analysis.advice.sources import Sources
+from passtime.analysis.advice.unity import BATCH_FILES
 from passtime.analysis.budget.subjects import HeaderRow, SubjectRow, subject_rows
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
 from passtime.analysis.query import Query
@@ -13,7 +17,9 @@ from passtime.compilers import COMPILERS
 from passtime.model.profile import Profile
 
 MOST_COMPILES = 1000
-"""For more, advice would hold up the report, and is left to `passtime advise`."""
+"""For more, advice would hold up the page, and is left to `passtime advise`."""
+_RUNS = 4
+_TITLES = {"pch": "Precompile the common headers", "unity": "Compile in unity batches"}
 _HOSTED_SHARE = 0.25
 """With more of the work in other compilers' passes, the build is not a native one."""
 
@@ -25,7 +31,9 @@ class Overview:
     system_ns: int
     project_ns: int
     """The time in each sort of header."""
-    advice: Advice | None
+    build: Build
+    remedy: tuple[str, float | None] | None
+    """What to do, and the share of the work that it is predicted to save."""
 
 
 def quick_advice(profile: Profile) -> Advice | None:
@@ -53,14 +61,38 @@ def overview(profile: Profile) -> Overview | None:
     selection, present = Selection(profile, Query(order="cumulative")), kinds_in(profile)
     wanted = ["crate" if "crate" in present else FILE, HEADER, "macro", "template", FUNCTION]
     kinds = ["template-set" if kind == "template" else kind for kind in wanted if kind in present]
-    subjects = {kind: subject_rows(selection, kind) for kind in kinds}
-    advice = quick_advice(profile)
+    subjects = {kind: subject_rows(selection, kind, with_readers=False) for kind in kinds}
+    build = Build(profile)
     headers = [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]
-    is_system = (advice.build if advice else Build(profile)).is_system
-    system_ns = sum(row.flat_ns for row in headers if is_system(row.name))
+    system_ns = sum(row.flat_ns for row in headers if build.is_system(row.name))
     if headers:
         subjects[HEADER] = _apart(headers)
-    return Overview(subjects, system_ns, sum(row.flat_ns for row in headers) - system_ns, advice)
+    return Overview(
+        subjects, system_ns, sum(row.flat_ns for row in headers) - system_ns, build, _best_remedy(build)
+    )
+
+
+def _best_remedy(whole: Build) -> tuple[str, float | None] | None:
+    """A large build is judged by some runs of neighbouring files, so its remedy has no exact title."""
+    if any(process.crate for process in whole.profile.processes):
+        return next(
+            ((remedy.title, None) for remedy in cargo.remedies(whole, Project(), Sources(whole, Project()))),
+            None,
+        )
+    groups = grouped(whole.units, lambda unit: (unit.destination, unit.compile.digest))
+    units, build = [unit for group in groups for unit in group], copy(whole)
+    if is_sampled := len(units) > 2 * _RUNS * BATCH_FILES:
+        starts = (len(units) * run // _RUNS for run in range(_RUNS))
+        build.units = [unit for start in starts for unit in units[start : start + BATCH_FILES]]
+        build.work_ns = (
+            whole.work_ns * sum(each.work_ns for each in build.units) // sum(each.work_ns for each in units)
+        )
+    build.replay = None
+    advice = advise(build, Project(), (pch.remedies, unity.remedies, flags.remedies))
+    for remedy in advice.remedies[:1]:
+        title = _TITLES.get(remedy.kind, remedy.title.partition(" for ")[0]) if is_sampled else remedy.title
+        return title, advice.share(remedy)
+    return None
 
 
 def _apart(headers: list[HeaderRow]) -> list[SubjectRow]:

@@ -9,6 +9,8 @@ below has 10 and the template 4, although one is inside the other.
 
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -91,13 +93,18 @@ class _Kind:
         return sums[:-1]
 
 
-def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
+def subject_rows(selection: Selection, kind: str, *, with_readers: bool = True) -> list[SubjectRow]:
+    """Without readers, the rows of headers have times and chains only."""
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return _sorted(_reader_rows(selection), selection)
     shown = shown_names(selection.profile, kind)
     own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
-    tables = [_times(selection, process) if shown else Times() for process in selection.profile.processes]
-    flat, counts = _node_sums(own, tables, count_all=bool(selection.focused))
+    tables, sums = (
+        _all_times(selection)
+        if shown
+        else ([Times()] * len(selection.profile.processes), _Sums([], [], set()))
+    )
+    flat, counts = _node_sums(own, sums, count_all=bool(selection.focused))
 
     labels, every = own.tree.labels, range(len(own.names))
     label_flat = add_up(every, [(labels, flat)])
@@ -112,7 +119,9 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     rows: list[SubjectRow]
     if kind == HEADER:
         chains = commonest_chains(own.tree, flat, counts, own.names)
-        rows = _header_rows(selection, {row[1]: (row, chains[label]) for label, row in figures.items()})
+        rows = _header_rows(
+            selection, {row[1]: (row, chains[label]) for label, row in figures.items()}, with_readers
+        )
     elif kind in WHOLE_KINDS:
         wholes = {own.names[label]: WholeRow(*row) for label, row in figures.items()}
         splits = front_and_back_by_process(selection)
@@ -126,9 +135,11 @@ def subject_rows(selection: Selection, kind: str) -> list[SubjectRow]:
     return _sorted(rows, selection)
 
 
-def _header_rows(selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]]) -> list[SubjectRow]:
+def _header_rows(
+    selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]], with_readers: bool
+) -> list[SubjectRow]:
     """A header that the trace has left out can still be expensive to touch."""
-    graphs, processes = IncludeGraphs(selection.profile), selection.profile.processes
+    graphs, processes = IncludeGraphs(selection.profile), selection.profile.processes if with_readers else []
     of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
     readers = Readers(graphs, filter(selection.takes_whole, processes) if of_files else processes)
     if selection.query.order == "rebuild" and not selection.query.selects:
@@ -159,17 +170,36 @@ def _reader_rows(selection: Selection) -> list[SubjectRow]:
     return list(rows.values())
 
 
-def _node_sums(own: _Kind, tables: list[Times], count_all: bool) -> tuple[list[int], list[int]]:
+class _Sums(NamedTuple):
+    """By node of the profile's subject tree."""
+
+    flat_ns: list[int]
+    counts: list[int]
+    unknown: set[int]
+
+
+_known_times: WeakKeyDictionary[Selection, tuple[list[Times], _Sums]] = WeakKeyDictionary()
+
+
+def _all_times(selection: Selection) -> tuple[list[Times], _Sums]:
+    """A large build has a million rows, so they are gone through once for all kinds."""
+    if selection not in _known_times:
+        tables = [_times(selection, process) for process in selection.profile.processes]
+        size = len(selection.profile.names.nesting)
+        flat, counts, unknown = sums = _Sums([0] * size, [0] * size, set())
+        for table in tables:
+            for node, ns, count in zip(table.node, table.flat_ns, table.count, strict=True):
+                flat[node] += ns
+                counts[node] += count
+            if _UNKNOWN_BYTES in table.count.tobytes():
+                unknown.update(node for node, n in zip(table.node, table.count, strict=True) if n == UNKNOWN)
+        _known_times[selection] = tables, sums
+    return _known_times[selection]
+
+
+def _node_sums(own: _Kind, sums: _Sums, count_all: bool) -> tuple[list[int], list[int]]:
     """Flat times and counts by node. Entries of other kinds' subjects count only if `count_all` is set."""
-    flat, counts = [0] * len(own.moved), [0] * len(own.moved)
-    unknown: set[int] = set()
-    for table in tables:
-        # A large build has a million rows, so they are gone through once.
-        for node, ns, count in zip(table.node, table.flat_ns, table.count, strict=True):
-            flat[node] += ns
-            counts[node] += count
-        if _UNKNOWN_BYTES in table.count.tobytes():
-            unknown.update(node for node, n in zip(table.node, table.count, strict=True) if n == UNKNOWN)
+    flat, counts, unknown = sums
     own_counts = own.gathered(counts) if count_all else [counts[node] for node in own.origins]
     for node in unknown:
         if (target := own.moved[node]) != ROOT and (count_all or own.origins[target] == node):

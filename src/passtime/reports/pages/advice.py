@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from passtime.analysis.advice.build import Build
 from passtime.analysis.advice.ranking import LEAST_SHARE, Advice
 from passtime.analysis.advice.remedy import Edit, Remedy, some
 from passtime.model.measures import TIME
@@ -57,7 +58,7 @@ def _line(number: int, remedy: Remedy, advice: Advice) -> _Line:
 
 def verdict(advice: Advice) -> str:
     best = next((remedy for remedy in advice.remedies if remedy.is_worthwhile), None)
-    if not _compiling_ns(advice):
+    if not _compiling_ns(advice.build):
         return "There is nothing worth doing: no C, C++ or Rust was compiled. Was it up to date, or cached?"
     if best is None:
         cause = (
@@ -130,20 +131,18 @@ def _notes(advice: Advice, top: int | None) -> Iterator[str]:
     replay = advice.build.replay
     if replay and replay.jobs == 1 and (replay.cores or 1) > 1:
         yield f"The build ran one job at a time, on a machine with {replay.cores} cores."
-    if note := outside_note(advice):
+    if note := outside_note(advice.build):
         yield note
 
 
-def _compiling_ns(advice: Advice) -> int:
-    of_crates = (
-        each.work_ns or 0 for each in advice.build.profile.processes if each.crate and not each.compile
-    )
-    return sum(unit.work_ns for unit in advice.build.units) + sum(of_crates)
+def _compiling_ns(build: Build) -> int:
+    of_crates = (each.work_ns or 0 for each in build.profile.processes if each.crate and not each.compile)
+    return sum(unit.work_ns for unit in build.units) + sum(of_crates)
 
 
-def outside_note(advice: Advice) -> str | None:
+def outside_note(build: Build) -> str | None:
     """Not every remedy is in the compiler."""
-    share = 1 - _compiling_ns(advice) / (advice.build.work_ns or 1)
+    share = 1 - _compiling_ns(build) / (build.work_ns or 1)
     text = f"{share:.0%} of the work is not compiling: see `passtime report --view commands`."
     return text if _NOTABLE_SHARE < share < 1 else None
 

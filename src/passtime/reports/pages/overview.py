@@ -68,8 +68,9 @@ def _notes(found: Overview, result: Budget, advise_with: str) -> Iterator[str]:
     yield f"Subjects are cumulative{sampled}, and overlap. See --by KIND or --view flat."
     if note := budget.project_note(result):
         yield note
-    if found.advice and (note := advice.outside_note(found.advice)):
+    if note := advice.outside_note(found.build):
         yield note
-    if found.advice and found.advice.remedies:
-        yield f"Best remedy: {advice.verdict(found.advice)}"
+    if found.remedy:
+        title, share = found.remedy
+        yield f"Best remedy: {title}" + ("." if share is None else f": {share:.0%} less work (predicted).")
     yield f"What to change: passtime advise {advise_with}"

@@ -150,11 +150,10 @@ def test_an_include_is_moved_to_the_file_that_needs_it_by_a_patch_that_git_takes
     Path("common.h").write_bytes(
         "#pragma once\n\f\n#include <heavy>\nint f0();".replace("\n", line_end).encode()
     )
-    write("f0.cpp", '#include "common.h"\nint f0() { return Heavy7().f(); }\n')
+    write("f0.cpp", '#include "common.h"\nint f0() { return Heavy7().f(); }\n#include <stddef.h>\n')
     subprocess.run([need("git"), "init", "-q"], check=True)
-    remedy = by_kind(advise("--try", "--budget", "10m", "--write", "../advice", "--", *make("g++")))[
-        "include"
-    ]
+    advice = advise("--try", "--budget", "10m", "--write", "../advice", "--", *make("g++"))
+    remedy = next(each for each in advice["remedies"] if each["title"].startswith("Move"))
     assert (remedy["title"], remedy["status"]) == (
         "Move #include <heavy> from common.h:3 to f0.cpp",
         "measured",
@@ -407,3 +406,27 @@ def test_the_first_screen_judges_a_large_build_by_a_sample():
     share = by_kind(advice)["unity"]["predicted_saved_ns"] / advice["work_ns"]
     shown = re.search(r"Compile in unity batches: (\d+)% less work", passtime("report", "traces").stdout)
     assert int(shown[1]) == pytest.approx(100 * share, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("start", "header"),
+    [
+        ('#define TAG "f{}"\n', "inline const char *tag() { return TAG; }"),
+        ("#ifndef SEP\n#define SEP '{}'\n#endif\n", ""),
+        ("", "static int calls;"),
+        ("", "static inline int next() { static int calls; return ++calls; }"),
+    ],
+)
+def test_files_that_each_need_their_own_copy_are_not_batched(start, header):
+    project({n: start.format(n) for n in range(3)}, include='#include <heavy>\n#include "log.h"\n', count=3)
+    write("log.h", f"#pragma once\n{header}\n")
+    assert "unity" not in by_kind(advise("--", *make("clang++-19")))
+
+
+@slow
+def test_a_unity_build_under_make_needs_no_clean():
+    project()
+    advise("--write", "advice", "--", *make("g++"))
+    with open("Makefile", "a") as file:
+        file.write("include advice/unity.mk\n")
+    assert output_of(*make("g++")) == "1 " * 6

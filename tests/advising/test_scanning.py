@@ -94,3 +94,8 @@ def test_directives_have_their_lines_and_leave_out_other_platforms():
 
 def test_only_functions_can_be_overloaded():
     assert Scan("import lib;\nint count;\ndouble scale(double);").names.functions == {"scale"}
+
+
+def test_constants_and_plain_functions_are_no_state():
+    text = "static const int a = f(1); static int b() { static const int c = 1; } namespace { struct D {}; }"
+    assert Scan(text + " static int e = f(1); namespace { int g; }").names.state == {"e", "g"}

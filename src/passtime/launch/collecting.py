@@ -52,8 +52,9 @@ class Collection:
         seen: set[str] = set()
         for source in self._sources:
             paths = [str(self._folder / source)] if source in STREAMS else _files(source)
+            paths = list(filter(os.path.isfile, paths))
             if not (new := [part for path in paths if path not in seen and (part := self._new_part(path))]):
-                found.general_warnings.add(f"--collect {source}: the command wrote no such file.")
+                found.general_warnings.add(f"--collect {source}: the command wrote nothing there.")
             seen.update(paths)
             for path in new:
                 try:

@@ -37,6 +37,7 @@ def lines(change: Change, plan: Plan) -> Iterator[str]:
         yield from _precompiling(name, header, plan)
     for batch in list(plan.batches.values())[:1]:
         yield "# The first object of each batch gets all its code. The others are empty, and pass on changes."
+        yield "# Clean the build if you remove this file."
         yield f"{_EMPTY}:\n\t$({_variables(batch[0])[0]}) -c -x c /dev/null -o $@"
     for name, batch in plan.batches.items():
         yield from _in_folder(batch[0], plan, _batching(name, batch, plan))
@@ -71,7 +72,7 @@ def _batching(name: str, batch: list[Unit], plan: Plan) -> Iterator[str]:
     swap = f"sh {_HERE}{SWAP_NAME} {_escaped(os.path.basename(batch[0].file))} {_HERE}{name}"
     yield f"\n{first}: {others} {sources}"
     yield f"{first}: private override {compiler} := {swap} $({compiler})"
-    yield f"{others}: | {_EMPTY}\n\t@mkdir -p $(@D) && cp {_EMPTY} $@"
+    yield f"{others}: {_EMPTY}\n\t@mkdir -p $(@D) && cp {_EMPTY} $@"
 
 
 def _in_folder(unit: Unit, plan: Plan, rules: Iterator[str]) -> Iterator[str]:

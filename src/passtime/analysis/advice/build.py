@@ -72,7 +72,7 @@ class Build:
         self.profile = profile
         self.work_ns = profile.work_ns or sum(process.passes_ns for process in profile.processes)
         self.show = profile.measure().show
-        self.units = list(self._units()) if HEADER in profile.names.subject_kinds else []
+        self.units = _distinct(self._units()) if HEADER in profile.names.subject_kinds else []
 
     @cached_property
     def replay(self) -> Replay | None:
@@ -169,6 +169,11 @@ def grouped(units: Iterable[Unit], key: Callable[[Unit], Hashable]) -> list[list
     for unit in sorted(units, key=lambda unit: unit.file):
         groups[key(unit)].append(unit)
     return sorted(groups.values(), key=lambda group: -sum(unit.work_ns for unit in group))
+
+
+def _distinct(units: Iterable[Unit]) -> list[Unit]:
+    """A profile may hold several runs of one build."""
+    return list({(unit.file, unit.compile.output, unit.compile.digest): unit for unit in units}.values())
 
 
 def _without_flags(process: Process) -> Compile:

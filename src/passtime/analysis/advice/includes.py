@@ -132,10 +132,12 @@ def _users(build: Build, sources: Sources, unit: Unit, gone: set[str]) -> set[st
 def _with_include(sources: Sources, unit: Unit, directive: Directive, header: str) -> tuple[str, str]:
     scan = sources.scan(unit.file)
     lines = lines_of(scan.text)
-    after = max(
-        (each.line for each in scan.directives if each.kind == "include" and not each.is_conditional),
-        default=0,
+    bringing = (
+        each
+        for each, name in sources.includes(unit, SOURCE)
+        if name and header in reached(unit.edges, starts=[name])
     )
+    after = next((each.line for each in bringing), 0)
     name = directive.text
     if name.startswith('"') and posixpath.isabs(header) == posixpath.isabs(unit.file):
         name = f'"{posixpath.relpath(header, posixpath.dirname(unit.file) or ".")}"'

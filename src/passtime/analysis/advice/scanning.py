@@ -6,6 +6,7 @@ It does not preprocess, so it tends to find too much. Only a compiler can say th
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 _NOT_CODE = re.compile(
@@ -25,6 +26,9 @@ _LASTING_PRAGMA = re.compile(
     r"|clang\s+(?:fp|optimize|section))"
 )
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
+_CONSTANT = ("const", "constexpr")
+_STATE = "@"
+"""It ends the head of a function that has a static variable."""
 _TYPES = {"struct", "class", "union", "enum"}
 _OF_ONE_FILE = {"static", "const", "constexpr", "inline", "template", "typedef", "using"}
 _KEYWORDS = {
@@ -39,7 +43,7 @@ class Directive(NamedTuple):
     """`include`, `define` or `undef`."""
     name: str
     text: str
-    """All that follows the kind."""
+    """All that follows the kind, or the whole of a #define."""
     line: int
     is_conditional: bool
 
@@ -51,6 +55,8 @@ class Names(NamedTuple):
     defined: set[str]
     """Those that another definition in the same compile would clash with."""
     functions: set[str]
+    state: set[str]
+    """The variables of which each compile has its own, and the functions that hold such."""
 
 
 class Scan:
@@ -70,11 +76,20 @@ class Scan:
         found = re.match(
             r"\s*#\s*(?:ifndef\s+|if\s*!\s*defined[\s(]*)(\w+)[\s)]*#\s*define\s+\1\b", self._code
         )
-        return found[1] if found else None
+        # Three lines that only give a macro its default guard nothing.
+        is_default = found and re.match(r"[^\n]*\s*#\s*endif", self._code[found.end() :])
+        return found[1] if found and not is_default else None
+
+    @cached_property
+    def has_state(self) -> bool:
+        """A library in one header has its implementation after its guard, for just one file."""
+        guarded = lines_of(self.text)[: None if self.guard in (None, "once") else self.guard_end]
+        return bool(Scan("".join(guarded)).names.state)
 
     @cached_property
     def directives(self) -> list[Directive]:
         found, line, position = [], 1, 0
+        lines = lines_of(self.text)
         is_off: list[bool] = []
         for match in _DIRECTIVE.finditer(self._code):
             line, position = line + self._code.count("\n", position, match.start()), match.start()
@@ -84,6 +99,8 @@ class Scan:
                 is_off += [kind != "ifndef" and bool(_ELSEWHERE.fullmatch(text))] * (kind != "endif")
             elif kind in ("include", "define", "undef") and not any(is_off):
                 name = re.match(r'[<"](.*?)[>"]' if kind == "include" else r"(\w+)", text)
+                if kind == "define":  # with its literals
+                    text = " ".join("".join(lines[line - 1 : line + match[2].count("\n")]).split())
                 if name and name[1] != self.guard:
                     found.append(
                         Directive(kind, name[1], text, line, len(is_off) > (self.guard not in (None, "once")))
@@ -121,11 +138,13 @@ class Scan:
 
     @cached_property
     def names(self) -> Names:
-        names = Names(set(), set(), set())
+        names = Names(set(), set(), set(), set())
         for head, is_anonymous in _declarations(iter(_TOKEN.findall(_DIRECTIVE.sub("", self._code)))):
             declared = set(_declarators(head))
             names.declared.update(declared)
             names.functions.update(declared if "(" in head else ())
+            if (is_anonymous or "static" in head) and _has_state(head):
+                names.state.update(declared)
             is_definition = "{" in head and not _TYPES.isdisjoint(head)
             if (
                 is_anonymous
@@ -147,6 +166,12 @@ def line_end(text: str) -> str:
 
 def _blanked(match: re.Match[str]) -> str:
     return match[0] if match[0].lstrip().startswith("#") else " " + "\n" * match[0].count("\n")
+
+
+def _has_state(head: list[str]) -> bool:
+    start = {*(head[: head.index("=")] if "=" in head else head)}
+    is_type = "{" in start and not _TYPES.isdisjoint(start)
+    return _STATE in head or (not is_type and start.isdisjoint({"(", "using", "typedef", *_CONSTANT}))
 
 
 def _specifiers(head: list[str]) -> list[str]:
@@ -181,7 +206,8 @@ def _declarations(tokens: Iterator[str]) -> Iterator[tuple[list[str], bool]]:
                 firsts = [name for before, name in zip([",", *inside], inside, strict=False) if before == ","]
                 yield from ((["const", name, ";"], False) for name in firsts)
             elif token == "{" and "(" in head and "=" not in _outside_arguments(head):
-                yield head, any(scopes)
+                is_changing = any(a == "static" and b not in _CONSTANT for a, b in pairwise(inside))
+                yield head + [_STATE] * is_changing, any(scopes)
                 head = []
         elif token in ";}":
             if token == "}":

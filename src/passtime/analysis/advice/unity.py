@@ -34,6 +34,10 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
     if left_out:
         shown = some([posixpath.basename(file) for file in files_of(left_out)])
         notes.append(f"Left alone, because their names or macros clash with the others': {shown}.")
+    if not (is_known := all(map(sources.can_read, batched))):
+        notes.append(
+            "The sources were not read, so their clashes are unknown and the saving is an upper bound."
+        )
     yield Remedy(
         "unity",
         title(batches),
@@ -42,7 +46,7 @@ def remedies(build: Build, _project: Project, sources: Sources) -> Iterator[Reme
         "A change recompiles a whole batch, which is also linked whole. Files see each other's names, so "
         "run your tests.",
         {index: ns for batch in batches for index, ns in saved_ns(build, batch).items()},
-        Unity(batches),
+        Unity(batches) if is_known else None,
         notes,
     )
 
@@ -108,11 +112,11 @@ class _Clashes:
 
     def between(self, one: Unit, other: Unit) -> bool:
         scan = self._sources.scan
-        is_reread = any(
-            scan(header).text and not scan(header).guard and scan(header).names.defined
+        is_one_each = any(
+            scan(header).has_state or (not scan(header).guard and scan(header).names.defined)
             for header in self._own_headers(one) & self._own_headers(other)
         )
-        return one.file == other.file or is_reread or self._spoils(one, other) or self._spoils(other, one)
+        return one.file == other.file or is_one_each or self._spoils(one, other) or self._spoils(other, one)
 
     def _spoils(self, first: Unit, later: Unit) -> bool:
         scan = self._sources.scan

@@ -52,8 +52,12 @@ def _place(reports: list[Process], profile: Profile) -> None:
     for host, ns in zip(hosts, divide(taken_ns, have), strict=True):
         host.cpu_ns = max((host.cpu_ns or 0) - ns, 0)
         host.calls.flat_ns = amounts([host.cpu_ns])
+    # When each ran is not known, so they follow one another inside their host.
+    start_ns = hosts[0].start_ns or 0
+    lengths = divide(min(taken_ns, (hosts[0].end_ns or 0) - start_ns), work)
     for number, (report, ns) in enumerate(zip(reports, divide(taken_ns, work), strict=True)):
         _adopt(report, hosts[0], ns, number)
+        report.start_ns, report.end_ns = start_ns, (start_ns := start_ns + lengths[number])
         profile.processes.append(report)
     answered = {
         text for text, kind in profile.warning_kinds.items() if kind.name in ("no passes", "not followed")
@@ -81,5 +85,4 @@ def _adopt(report: Process, host: Process, cpu_ns: int, number: int) -> None:
     report.cpu_ns, report.unattributed_ns = cpu_ns, max(cpu_ns - report.passes_ns, 0)
     report.id, report.parent_id = f"{host.id}-{report.program}-{number}", host.id
     report.pid, report.parent, report.run = None, host.pid, host.run
-    report.start_ns = report.end_ns = host.start_ns
     report.waiting_ns, report.queued_ns, report.spans = report.waiting_ns or 0, 0, None

@@ -58,8 +58,10 @@ def _line(number: int, remedy: Remedy, advice: Advice) -> _Line:
 
 def verdict(advice: Advice) -> str:
     best = next((remedy for remedy in advice.remedies if remedy.is_worthwhile), None)
+    if any(run.status for run in advice.build.profile.runs) and best is None:
+        return "The build failed, and there is no advice on the part that ran."
     if not _compiling_ns(advice.build):
-        return "There is nothing worth doing: no C, C++ or Rust was compiled. Was it up to date, or cached?"
+        return "There is nothing worth doing: the profile has no headers or crates. Profile a clean build."
     if best is None:
         cause = (
             "No trial showed a gain"

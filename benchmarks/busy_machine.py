@@ -20,9 +20,13 @@ RUST = "pub fn f(s: &str) -> usize { s.split(' ').collect::<std::collections::BT
 LOOP = """
 #define PASSTIME_IMPLEMENTATION
 #include <passtime.h>
-int main(void) {
-    PASSTIME_SCOPE("loop");
+__attribute__((noinline)) static void spin(void) {
     for (volatile long count = 0; count < 500000000; count++) continue;
+}
+int main(int argc, char **argv) {
+    if (argc > 1) return spin(), 0;
+    PASSTIME_SCOPE("loop");
+    spin();
 }
 """
 TOP = 10
@@ -47,7 +51,9 @@ def four_jobs(folder: Path) -> None:
     usage_of(f"g++ {compile_flags} -o timed".split(), folder)
     (folder / "loop.c").write_text(LOOP)
     usage_of(f"gcc -I{include} loop.c -o loop".split(), folder)
-    usage_of(f"gcc -I{include} loop.c -DPASSTIME_DISABLE -o plain".split(), folder)
+    shutil.copy(
+        folder / "loop", folder / "plain"
+    )  # the same code, since its place in memory decides its speed
     for name, job in {
         "clang": f"clang++-19 {compile_flags} -c -o $.o",
         "GCC": f"g++ {compile_flags} -c -o $.o",
@@ -58,7 +64,7 @@ def four_jobs(folder: Path) -> None:
         data = on_one_core([job.replace("$", letter) for letter in "abcd"], folder)
         work, queued = (data[key] / data["cpu_ns"] for key in ("work_ns", "queued_ns"))
         print(f"{name:12} work is {work:.3f} times the CPU time, and queued time {queued:.1f} times")
-    data = on_one_core(["./loop", *["./plain"] * 3], folder)
+    data = on_one_core(["./loop", *["./plain untimed"] * 3], folder)
     untimed = sum(row["flat_ns"] for row in data["passes"] if row["tool"] in ("plain", "sh"))
     print(f"A timed program beside three untimed copies has {1 - untimed / data['work_ns']:.1%}")
 

@@ -186,6 +186,7 @@ def test_bad_input_gives_a_clear_error(project, words, message):
 
 
 def test_outside_a_repository_it_says_so(folder):
+    need("git")
     result = passtime(
         "bisect", "a", "b", "--", "true", env={"GIT_CEILING_DIRECTORIES": folder.parent, "LC_ALL": "C"}
     )

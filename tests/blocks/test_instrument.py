@@ -236,6 +236,7 @@ def test_a_fifo_that_a_header_includes_is_not_even_opened_again():
     write("inc/first.h", '#include "fifo"')
     write("a.c", "#include <first.h>")
     os.mkfifo("inc/fifo")
+    need(CLANG)  # before the writer starts, or a skip would wait for it
     with subprocess.Popen(["sh", "-c", "echo 'int f(void) { return 1; }' >inc/fifo"]):
         result = passtime("instrument", "--", need(CLANG), "-Iinc", "-c", "a.c")
     assert (result.returncode, Path("a.o").exists()) == (0, True)

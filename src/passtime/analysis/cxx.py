@@ -10,7 +10,7 @@ _LONGEST_SYMBOL = 10_000
 # In `operator<<char>`, clang means `operator<` with the argument `char`.
 _OPERATOR = re.compile(r"\boperator(?:<=>|<<(?![\w:])|<|>>?)|->")
 _MASK = str.maketrans("<>", "\ufdd0\ufdd1")
-_BEFORE_PARAMETERS = re.compile(r"(?:operator\(\)|\(anonymous namespace\)|[^(o]++|o)*+")
+_BEFORE_PARAMETERS = re.compile(r"(?>(?:operator\(\)|\(anonymous namespace\)|[^(o]++|o)*)")
 _RETURN_TYPE = re.compile(r"(?:[^<]|<\$>)* (?!namespace\))")
 _NOT_IN_SOURCE = re.compile(r"\[abi:\w+\]|__(?:cxx11|1|ndk1)::")
 

@@ -66,6 +66,9 @@ def _say(*lines: str | None) -> None:
     with suppress(OSError):  # a closed or full stderr must not change the status
         for line in filter(None, lines):
             click.echo(harmless(line), err=True)
+        return
+    # Python would flush it again as it exits, and end with a status of its own.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 @click.command("run", context_settings=builds.TAKES_A_COMMAND)

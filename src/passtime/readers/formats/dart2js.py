@@ -27,7 +27,7 @@ _TITLE = "Timings:"
 _END = "Total compile-time "
 _SUBTASK = " > "
 _HEADER = re.compile(rf"([Ii]nfo: )?{_TITLE}\s*+$")
-_ROW = re.compile(r"\s*+\*?+([^:]++(?::(?! ++\d)[^:]*+)*+): ++(\d{1,9}+\.\d{3})s ++\([^)]*+\)")
+_ROW = re.compile(r"\s*+\*?+([^:]++(?>(?::(?! ++\d)[^:]*+)*)): ++(\d{1,9}+\.\d{3})s ++\([^)]*+\)")
 _OLD_ROW = re.compile(r"\s*+\*?+(.+) took (\d{1,12}+)msec")
 _TOTAL = re.compile(rf"{_END}(\d{{1,9}}+\.\d{{3}}(?=s)|\d{{1,12}}+(?=msec))\w++; setup ")
 _REST = re.compile(r"(?:setup|async|unaccounted) (-?\d{1,12}+(?:\.\d{3})?)")

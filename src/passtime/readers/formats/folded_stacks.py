@@ -26,7 +26,7 @@ TOOL = "folded"
 
 _SUFFIXES = (".folded", ".collapsed")
 _FIGURE = re.compile(r"\d{1,19}(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?", re.ASCII)
-_FIRST_LINE = re.compile(rb"\s*+(?:# .*+\s++)*+.*\d\s*$", re.MULTILINE)
+_FIRST_LINE = re.compile(rb"\s*+(?>(?:# .*+\s++)*).*\d\s*$", re.MULTILINE)
 _UNITS_OF_TIME = (1, 10**3, 10**6, 10**9)
 """Any other unit is the period of a sampler."""
 _TORN = "a line is not a stack followed by a figure, and is left out."

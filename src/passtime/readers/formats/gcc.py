@@ -30,7 +30,7 @@ _SIZE = r"\s*+(\d{1,9}+)\s?(kB|[kMG]|)"
 _COLUMNS = re.compile(rf"{_HEADER}\s++(?:usr\s++sys\s++)?wall\s++GGC")
 _ROW = re.compile(rf"{_NAME}(?:{_SECONDS}{_SHARE}{_SECONDS}{_SHARE})?{_SECONDS}{_SHARE}{_SIZE}{_SHARE}")
 _TOTAL = re.compile(rf"{TOTAL}\s*+:(?:{_SECONDS}\s{_SECONDS}\s)?{_SECONDS}\s{_SIZE}(?![\d.])")
-_ROW_START = re.compile(rf" (?=.{{35}}:)[^:]++:(?:{_SECONDS}(?:{_SHARE}| *+))*+")
+_ROW_START = re.compile(rf" (?=.{{35}}:)[^:]++:(?>(?:{_SECONDS}(?:{_SHARE}| *+))*)")
 _ROW_END = re.compile(rf"{_SECONDS}|{_SIZE}(?:{_SHARE}|\s*+$)")
 
 

@@ -18,7 +18,8 @@ SOURCE = Source("LLVM timers", "wall", resolution_ns=1000, nested=False)
 
 _MARK = '"time.'
 _TIMER = re.compile(
-    r'"time\.([^."]++)\.([^"]+)\.(wall|user|sys)": *+(\d{1,7}+(?:\.\d++)?+(?:e-\d++|e\+0[0-6])?+)(?=[,}\s]|$)'
+    r'"time\.([^."]++)\.([^"]+)\.(wall|user|sys)": *+'
+    r"(\d{1,7}+(?>(?:\.\d++)?)(?>(?:e-\d++|e\+0[0-6])?))(?=[,}\s]|$)"
 )
 _ROLES = {"pass": Role.PASSES, "clang": Role.CLANG, "frontend": Role.CLANG, "irparse": Role.PARSING}
 

@@ -27,10 +27,10 @@ _TITLE = "... Execution time report ..."
 _JSON_MARK = '"wall": {"duration":'
 _SECONDS = r" *+(-?\d{1,7}+\.\d{4})"
 _CELL = rf"{_SECONDS} \([^%]{{1,9}}+%\)"
-_TEXT_ROW = re.compile(rf"{_CELL}(?:{_CELL})?+  ( *+)(\S.*+)")
+_TEXT_ROW = re.compile(rf"{_CELL}(?>(?:{_CELL})?)  ( *+)(\S.*+)")
 _JSON_CELL = rf'"(?:user|wall)": \{{"duration":{_SECONDS},[^}}]*+\}}, '
 # MLIR does not escape names.
-_JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?:{_JSON_CELL})?+"name": "(.+)"(?:, "passes": \[|\}})')
+_JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?>(?:{_JSON_CELL})?)"name": "(.+)"(?:, "passes": \[|\}})')
 _JSON_START = re.compile(r'\{"(?:user|wall)": ')
 _CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
 

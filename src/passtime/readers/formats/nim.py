@@ -27,7 +27,7 @@ SOURCE = Source("Nim BNODEPROF", "wall", resolution_ns=1_000_000, nested=False)
 
 _MARK = "BNODEPROF "
 _FIELD = r"[A-Z]\w*+=(?:\d{1,12}+|(?<=KB=)-\d{1,12}+)(?!\S)"
-_LINE = re.compile(rf"(?:stage=(\S*+) )?(?:tag=(.*?) )?({_FIELD}(?: {_FIELD})*+)")
+_LINE = re.compile(rf"(?:stage=(\S*+) )?(?:tag=(.*?) )?({_FIELD}(?>(?: {_FIELD})*))")
 _TOTAL = "Processms"
 _PLURALS = ("Syms", "Items", "Params", "Enums")
 """Without the later `dKB` fields, only its wording tells the last counter from the first timer."""

@@ -52,7 +52,7 @@ _FIRST, _TOTAL = "parse_crate", "total"
 _SPECIAL = frozenset({*_ON_DEMAND, *_DEMANDERS, _FIRST, _TOTAL})
 
 _TEXT_MARK, _JSON_MARK = "; rss: ", 'time: {"pass"'
-_TEXT = re.compile(r"time: ++(\d{1,7}+\.\d{3}); rss: [^B]++B(?: ->[^)]++\))?+\s++([^\s:;]++)\s*+$")
+_TEXT = re.compile(r"time: ++(\d{1,7}+\.\d{3}); rss: [^B]++B(?>(?: ->[^)]++\))?)\s++([^\s:;]++)\s*+$")
 _JSON = re.compile(r'time: \{"pass": ?"([^"\s]++)", ?"time": ?(\d{1,7}+(?:\.\d++)?(?:e-\d++)?)[,}]')
 _CARGO = re.compile(r"\s(?:(?:Compiling|Checking) \S+ v\d|(Finished) .* target\(s\) in )")
 

@@ -19,10 +19,10 @@ _DIGEST_MODULUS = 44534042262981121
 """As in launch/preload/jobs.c."""
 _MAX_DEPTH = 64
 
-_LINE = re.compile(r"(?m)^(?: *#.*|( *)((?:[^\n$]++|\$\r?\n|\$.)*+))")
+_LINE = re.compile(r"(?m)^(?: *#.*|( *)((?>(?:[^\n$]++|\$\r?\n|\$.)*)))")
 _CONTINUATION = re.compile(r"(\$\$)|\$\r?\n *")
 _BINDING = re.compile(r"([\w.-]+) *= *(.*)", re.ASCII | re.DOTALL)
-_TOKEN = re.compile(r"(?:[^$ :|]++|\$.)++|:|\|[|@]?")
+_TOKEN = re.compile(r"(?>(?:[^$ :|]++|\$.)+)|:|\|[|@]?")
 _ESCAPE = re.compile(r"\$(?:\{([\w.-]+)\}|([\w-]+)|(.))", re.ASCII)
 _NEEDS_QUOTES = re.compile(r"[^\w+./-]", re.ASCII)
 

@@ -65,8 +65,8 @@ def four_jobs(folder: Path) -> None:
         work, queued = (data[key] / data["cpu_ns"] for key in ("work_ns", "queued_ns"))
         print(f"{name:12} work is {work:.3f} times the CPU time, and queued time {queued:.1f} times")
     data = on_one_core(["./loop", *["./plain untimed"] * 3], folder)
-    untimed = sum(row["flat_ns"] for row in data["passes"] if row["tool"] in ("plain", "sh"))
-    print(f"A timed program beside three untimed copies has {1 - untimed / data['work_ns']:.1%}")
+    timed = sum(row["flat_ns"] for row in data["passes"] if row["name"] == "loop")
+    print(f"A timed program beside three untimed copies has {timed / data['work_ns']:.1%}")
 
 
 def ranking(sources: Path, compiler: str, folder: Path) -> None:

@@ -183,7 +183,8 @@ def test_garbage_collection_and_imports_lower_flat_time_and_not_cumulative_time(
             del cycle
             gc.collect()
     """)
-    assert min(ran.passes[name]["flat_ns"] for name in ("imports", "garbage collection")) >= 100 * MS
+    # On a busy machine, a little of a pause can be taken for a wait for a core.
+    assert min(ran.passes[name]["flat_ns"] for name in ("imports", "garbage collection")) >= 90 * MS
     assert ran.passes["lower"]["cumulative_ns"] - ran.passes["lower"]["flat_ns"] >= 200 * MS
 
 

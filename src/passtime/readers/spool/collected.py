@@ -17,15 +17,16 @@ _NOTABLE_SHARE = 0.1
 def add_collected(profile: Profile, collected: Profile) -> None:
     """A report does not say which process gave it. So each becomes a process of its own, with CPU time that
     it takes from those that may have given it. The profile must be finished."""
+    own_versions, sources = set(profile.versions), {source.name for source in profile.sources()}
     profile.general_warnings |= collected.general_warnings
     profile.versions |= collected.versions
     relabelling = Relabelling(collected.names, profile.names)
-    timed = {process.program for process in profile.processes if process.source}
-    timed |= {
-        profile.names.passes[profile.names.calls.labels[p.calls.node[0]]].tool
-        for p in profile.processes
-        if p.source and p.calls.node
+    # `run` notes the version of each compiler that it attaches to, even if no pass was long enough to show.
+    timed = {
+        *(tool for tool, _ in own_versions),
+        *(each.program for each in profile.processes if each.source),
     }
+    timed |= {each.program for each in collected.processes if each.source and each.source.name in sources}
     for tool in sorted({process.program for process in collected.processes}):
         if tool in timed:
             profile.general_warnings.add(f"`run` times {tool} by itself, so its own reports were left out.")

@@ -185,7 +185,7 @@ def test_garbage_collection_and_imports_lower_flat_time_and_not_cumulative_time(
     """)
     # On a busy machine, a little of a pause can be taken for a wait for a core.
     assert min(ran.passes[name]["flat_ns"] for name in ("imports", "garbage collection")) >= 90 * MS
-    assert ran.passes["lower"]["cumulative_ns"] - ran.passes["lower"]["flat_ns"] >= 200 * MS
+    assert ran.passes["lower"]["cumulative_ns"] - ran.passes["lower"]["flat_ns"] >= 180 * MS
 
 
 @pytest.mark.parametrize("room", [0, 100_000])

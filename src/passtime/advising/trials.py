@@ -14,8 +14,9 @@ from passtime.advising.runner import Job, Runner
 from passtime.analysis.advice import includes, pch, unity
 from passtime.analysis.advice.build import Build, Unit
 from passtime.analysis.advice.ranking import Advice
-from passtime.analysis.advice.remedy import Edit, Precompile, Remedy, Unity, files_of, some
+from passtime.analysis.advice.remedy import Edit, Precompile, Remedy, Unity, files_of
 from passtime.model.compiles import CommandLine
+from passtime.model.wording import some
 
 _FEWEST_CASES, _MOST_CASES = 1, 8
 _SAMPLED_SHARE = 1 / 6
@@ -109,11 +110,8 @@ class _Trial:
         size = min(max(round(len(indices) * _SAMPLED_SHARE), _FEWEST_CASES), _MOST_CASES)
         indices = [index for index in indices if index not in self._plain] or indices * self._is_batched
         is_large = (self.remedy.predicted_saved_ns or 0) > _LARGE_SAVING * sum(map(self._work_ns, cases))
-        known = {
-            index: lab.plain[index]
-            for index in indices
-            if is_large and index in lab.plain.keys() - self._plain.keys()
-        }
+        unused = lab.plain.keys() - self._plain.keys()
+        known = {index: lab.plain[index] for index in indices if is_large and index in unused}
         picks = spread_sample([lab.cases.work_ns(index) for index in indices], size)
         picked = list(known) if len(known) >= len(picks) else [indices[at] for at in picks]
         while picked and not self._measure({at: known.get(at) or lab.cases.plain(at) for at in picked}):

@@ -32,12 +32,13 @@ def write_remedies(
 ) -> None:
     """Not those that a trial has ruled out. No file is changed: earlier advice may be in use."""
     plan = Plan(home, Path(folder).resolve(), advice.build.units, lines)
+    project = top_folder(repository) or home
     for remedy in advice.remedies:
         if remedy.change is None or not remedy.is_worthwhile:
             continue
-        top = top_folder(repository) or home
+        top = project
         if isinstance(remedy.change, Edit):
-            top = _common_folder(top, [home / name for name in remedy.change.texts])
+            top = _common_folder(project, [home / name for name in remedy.change.texts])
             remedy.apply_in = None if Path.cwd() == top else str(top)
         for number in count(1):
             files = _files(

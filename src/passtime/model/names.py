@@ -7,6 +7,9 @@ from typing import NamedTuple
 from passtime.model.includes import Inclusion
 from passtime.model.tree import Tree
 
+OWN_TOOL = "passtime"
+"""The tool of the rows that are the price of profiling."""
+
 
 class Pass(NamedTuple):
     tool: str

@@ -3,6 +3,8 @@
 import re
 
 from passtime.model.measures import Measure
+from passtime.model.wording import counted as counted
+from passtime.model.wording import plural as plural
 from passtime.reports.page import Cell, Unit
 
 UNKNOWN_MARK = "-"
@@ -30,15 +32,6 @@ def headline(amount: int | None, measure: Measure) -> str:
 
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
-
-
-def plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith("s") else "s")
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 pass`, `2 passes`."""
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def spelled(cell: Cell, unit: Unit | Measure) -> str:

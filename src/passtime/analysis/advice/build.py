@@ -13,10 +13,10 @@ from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
 from passtime.analysis.kinds import HEADER
 from passtime.compilers import compiler_of
 from passtime.model.compiles import Compile
+from passtime.model.names import OWN_TOOL
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 
-_OWN_TOOL = "passtime"
 _TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
 """CMake and Meson keep each target's objects in a folder of its name."""
 _SYSTEM_FOLDERS = (
@@ -102,7 +102,7 @@ class Build:
                 and all(each is process or each.program.endswith("as") for each in family)
             ):
                 work_ns = sum(each.work_ns or 0 for each in (driver, *family))
-            scale = own_ns / max(own_ns - tools[_OWN_TOOL], 1)
+            scale = own_ns / max(own_ns - tools[OWN_TOOL], 1)
             yield Unit(index, process, process.file, compile, tool, work_ns, scale, self.graphs)
 
     @cached_property

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from passtime.analysis.advice.build import Build
-from passtime.analysis.advice.remedy import Project, Remedy, counted
+from passtime.analysis.advice.remedy import Project, Remedy
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.subjects import subject_rows
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.wording import counted
 
 _LEAST_SHARE = 0.02
 _LEAST_OF_PATH = 0.2

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from passtime.analysis.advice.build import Build, Unit
-from passtime.analysis.advice.remedy import AddFlag, Project, Relink, Remedy, counted, files_of
+from passtime.analysis.advice.remedy import AddFlag, Project, Relink, Remedy, files_of
 from passtime.analysis.advice.sources import Sources
 from passtime.compilers import compiler_of
+from passtime.model.wording import counted
 
 _SLOW_LINKERS = ("ld", "ld.bfd")
 _LINK_SAVED = {"mold": 0.7, "lld": 0.6, "gold": 0.4}

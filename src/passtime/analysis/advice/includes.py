@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from passtime.analysis.advice.build import Build, Unit
-from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, files_of, some
+from passtime.analysis.advice.remedy import Edit, Project, Remedy, files_of
 from passtime.analysis.advice.scanning import Directive, line_end, lines_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import SOURCE, reached
+from passtime.model.wording import counted, some
 
 _LEAST_SHARE = 0.02
 _MOST_EXAMINED, _MOST_GIVEN = 12, 3

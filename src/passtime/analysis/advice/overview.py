@@ -14,6 +14,7 @@ from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.compilers import COMPILERS
+from passtime.model.names import OWN_TOOL
 from passtime.model.profile import Profile
 
 MOST_COMPILES = 1000
@@ -47,7 +48,7 @@ def is_native(profile: Profile) -> bool:
     names = profile.names
     if kinds_in(profile).isdisjoint({HEADER, "crate"}):
         return False
-    native = {*COMPILERS, "passtime"}
+    native = {*COMPILERS, OWN_TOOL}
     timed = (each for each in profile.processes if each.source and each.calls.node)
     hosted_ns = sum(
         p.passes_ns for p in timed if names.passes[names.calls.labels[p.calls.node[0]]].tool not in native

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from passtime.analysis.advice.build import Build, Unit, grouped
-from passtime.analysis.advice.remedy import Header, Precompile, Project, Remedy, counted, files_of, some
+from passtime.analysis.advice.remedy import Header, Precompile, Project, Remedy, files_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import SOURCE, reached
 from passtime.compilers import compiler_of
+from passtime.model.wording import counted, some
 
 _FEWEST_FILES = 3
 _LEAST_GAIN = 0.002

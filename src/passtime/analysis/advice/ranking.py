@@ -55,8 +55,9 @@ class Advice:
             at: (work[at].work_ns or 0) - ns for at, ns in saved_ns.items() if ns < (work[at].work_ns or 0)
         }
         more_ns = (remedy.best_saved_ns or 0) - sum(saved_ns.values())
+        left_ns = sum(left.values())
         for at, ns in left.items():
-            saved_ns[at] += more_ns * ns // sum(left.values()) if more_ns else 0
+            saved_ns[at] += more_ns * ns // left_ns if more_ns else 0
         return self.build.wall_saved_ns(saved_ns)
 
 

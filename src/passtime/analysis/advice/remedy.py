@@ -123,11 +123,3 @@ class Remedy:
 
 def files_of(units: Sequence[Unit]) -> list[str]:
     return sorted({unit.file for unit in units})
-
-
-def some(names: Sequence[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from passtime.analysis.advice.build import Build, Unit, grouped
-from passtime.analysis.advice.remedy import Edit, Project, Remedy, counted, some
+from passtime.analysis.advice.remedy import Edit, Project, Remedy
 from passtime.analysis.advice.scanning import line_end, lines_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import reached
 from passtime.analysis.cxx import collapsed, demangled, plain_name
+from passtime.model.wording import counted, some
 
 _FEWEST_FILES = 3
 _LEAST_SHARE = 0.005

@@ -7,10 +7,11 @@ from functools import cache
 from math import ceil
 
 from passtime.analysis.advice.build import Build, Unit, grouped
-from passtime.analysis.advice.remedy import Project, Remedy, Unity, counted, files_of, some
+from passtime.analysis.advice.remedy import Project, Remedy, Unity, files_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import SOURCE
 from passtime.compilers import compiler_of
+from passtime.model.wording import counted, some
 
 BATCH_FILES = 8
 _SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".C")
@@ -60,7 +61,8 @@ def _can_join(unit: Unit, sources: Sources) -> bool:
 
 
 def title(batches: list[list[Unit]]) -> str:
-    return f"Compile {counted(sum(map(len, batches)), 'file')} in {counted(len(batches), 'unity batch')}"
+    files = counted(sum(map(len, batches)), "file")
+    return f"Compile {files} in {counted(len(batches), 'unity batch', 'unity batches')}"
 
 
 def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:

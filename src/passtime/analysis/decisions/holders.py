@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from passtime.analysis.budget.passes import PassRow
 from passtime.compilers import COMPILERS, compiler_of
-from passtime.model.names import Pass
+from passtime.model.names import OWN_TOOL, Pass
 from passtime.model.profile import Profile
 
-_OWN_TOOL = "passtime"
 _WHOLE_SHARE = 0.9
 """An outermost pass with this share of its tool's passes is the whole compile."""
 
@@ -28,7 +27,7 @@ def holders(profile: Profile, rows: Sequence[PassRow]) -> set[Pass]:
         is_hollow = row.flat_ns is not None and 2 * flat_ns <= row.cumulative_ns
         # For a tiny file, most of a native compiler's time is in the pass that holds the others.
         holds_all = is_whole and (is_hollow or (row.tool in COMPILERS and flat_ns < row.cumulative_ns))
-        if row.tool == _OWN_TOOL or holds_all or (is_end and is_hollow):
+        if row.tool == OWN_TOOL or holds_all or (is_end and is_hollow):
             found.add(key)
     return found
 

@@ -44,12 +44,11 @@ class CommandLines:
             self._lines[id(process)] = CommandLine(words[0], arguments, folder, pairs)
         else:
             output = next((word for word in words[1:] if word.endswith(".a")), "")
-        self._link_orders.setdefault(path_from(self._home, folder, output), len(self._link_orders) + 1)
+        taker = path_from(self._home, folder, output)
+        self._link_orders.setdefault(taker, len(self._link_orders) + 1)
         for place, word in enumerate(words):
             if word.endswith((".o", ".obj")) and output:
-                self._takers[path_from(self._home, folder, word)][path_from(self._home, folder, output)] = (
-                    place
-                )
+                self._takers[path_from(self._home, folder, word)][taker] = place
 
     def _add_compile(
         self, process: Process, words: list[str], folder: str, variables: tuple[tuple[str, str], ...]

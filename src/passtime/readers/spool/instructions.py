@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from passtime import procfs
 from passtime.model.measures import INSTRUCTIONS
 from passtime.model.process import Process, Source
+from passtime.model.wording import some
 from passtime.readers.spool.calls_file import Spool
 from passtime.readers.spool.family import Member
-from passtime.readers.spool.native_warnings import some
 
 CLOCK = "instructions"
 _WHOLE = Source("Valgrind", CLOCK, resolution_ns=1, nested=True)

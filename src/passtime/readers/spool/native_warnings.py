@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from passtime.compilers import COMPILERS, compiler_of
+from passtime.model.wording import some
 from passtime.readers.spool.family import CACHE, Member
 
 _UNTIMED = {
@@ -66,10 +67,6 @@ def unfollowed_warnings(members: Sequence[Member]) -> Iterator[str]:
 
 def _clues(member: Member) -> list[str]:
     return [member.excuse or "", *reversed(member.programs)]
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
 def _untimed(members: Sequence[Member]) -> Iterator[str]:

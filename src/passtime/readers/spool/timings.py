@@ -9,7 +9,7 @@ from pathlib import Path
 from passtime.compilers import compiler_of
 from passtime.errors import InputError
 from passtime.model.merge import Relabelling
-from passtime.model.names import Names
+from passtime.model.names import OWN_TOOL, Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import Times, amounts, indices
@@ -31,9 +31,9 @@ _COMPILERS_PER_READER = 16
 _ROWS_PER_TENTH = 25_000_000
 """About 500 MB. Each time that subjects take so many more rows, later processes keep a tenth as many."""
 
-TRACE_WRITING = ("passtime", "writing the trace")
+TRACE_WRITING = (OWN_TOOL, "writing the trace")
 """The row for what a compiler does after its last span. It is the price of profiling, and no pass's."""
-NAMING = ("passtime", "naming subjects")
+NAMING = (OWN_TOOL, "naming subjects")
 """Likewise, for asking a compiler for the names of what its samples found."""
 
 _DAMAGED = (ValueError, LookupError)

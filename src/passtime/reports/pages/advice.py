@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from passtime.analysis.advice.build import Build
 from passtime.analysis.advice.ranking import LEAST_SHARE, Advice
-from passtime.analysis.advice.remedy import Edit, Remedy, some
+from passtime.analysis.advice.remedy import Edit, Remedy
 from passtime.model.measures import TIME
+from passtime.model.wording import some
 from passtime.reports.humanize import headline, percent, shortened
 from passtime.reports.page import Column, Page, Passage, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows

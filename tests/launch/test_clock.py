@@ -44,6 +44,12 @@ def on_one_core():
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
+def stolen_ns():
+    """What a hypervisor has taken from that core so far."""
+    lines = dict(line.split(" ", 1) for line in Path("/proc/stat").read_text().splitlines())
+    return int(lines[f"cpu{min(os.sched_getaffinity(0))}"].split()[7]) * 10**9 // os.sysconf("SC_CLK_TCK")
+
+
 def at_once(*commands, **options):
     return run("sh", "-c", " & ".join(commands) + " & wait", preexec_fn=on_one_core, **options)
 
@@ -101,8 +107,9 @@ def test_a_short_pass_in_a_long_untimed_program_does_not_grow_beside_a_rival():
 
 def test_a_sleep_stays_in_its_pass_beside_rivals_and_the_timeline_is_in_elapsed_time():
     build("timed"), build("plain", "-DPASSTIME_DISABLE")
+    before_ns = stolen_ns()
     ran = at_once("./timed 0 100 200", *["./plain 0 400 0"] * 2, flags=["--timeline"])
-    assert ran.passes["pass"]["flat_ns"] == pytest.approx(300 * MS, rel=0.15)
+    assert 255 * MS < ran.passes["pass"]["flat_ns"] < 345 * MS + stolen_ns() - before_ns
     (spans,) = [process.spans for process in passtime.load(ran.path).processes if process.spans]
     assert max(spans.duration_ns) > 420 * MS
 
@@ -171,8 +178,12 @@ def test_a_program_with_the_first_release_of_the_header_is_scaled_and_the_report
         for member in filter(tarfile.TarInfo.isfile, archive):
             write(f"old/{member.name}", archive.extractfile(member).read().decode())
     build("timed", include="old"), build("plain", "-DPASSTIME_DISABLE")
+    before_ns = stolen_ns()
     ran = at_once("./timed 0 300 0", *["./plain 0 300 0"] * 3, flags=["--clock", clock])
-    assert ran.passes["pass"]["flat_ns"] / ran.json["work_ns"] == pytest.approx(0.25, abs=0.03)
+    # These timers cannot tell a hypervisor's turn from a read, and the elapsed clock keeps a read.
+    unknown_ns = stolen_ns() - before_ns if clock == "elapsed" else 0
+    assert 270 * MS < ran.passes["pass"]["flat_ns"] < 330 * MS + unknown_ns
+    assert ran.json["work_ns"] - ran.passes["pass"]["flat_ns"] == pytest.approx(900 * MS, rel=0.1)
     assert any("timers of timed" in text and "scaled" in text for text in ran.warnings)
 
 
@@ -189,8 +200,9 @@ def test_times_that_a_compiler_reports_itself_are_scaled_and_the_report_says_so(
         times.record()
         """,
     )
+    before_ns = stolen_ns()
     ran = at_once(*[f"{sys.executable} mycc.py"] * 3)
-    assert ran.passes["reported"]["flat_ns"] == pytest.approx(900 * MS, rel=0.15)
+    assert 765 * MS < ran.passes["reported"]["flat_ns"] < 1035 * MS + stolen_ns() - before_ns
     assert any("mycc reported include waits for a core" in text for text in ran.json["warnings"])
 
 

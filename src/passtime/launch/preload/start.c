@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 
 bool forks_quietly;
 void (*before_exit)(void);
@@ -14,6 +15,23 @@ extern void __msan_init(void) __attribute__((weak));
 
 bool is_logged_process(void) { return spool[0] && getpid() == own_pid; }
 
+static pt_watch at_start;
+
+static pt_watch look_at_thread(void) {
+    pt_watch now = {.off_ns = pt_monotonic_ns() - pt_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+    pt_count_switches(&now);
+    return now;
+}
+
+/* The kernel's figure lacks what a hypervisor has taken. But a thread that never slept was queued whenever it
+ * did not run. */
+static int64_t first_threads_queued_ns(void) {
+    int64_t queued_ns = pt_queued_ns("/proc/self/schedstat");
+    pt_watch now = look_at_thread();
+    bool never_slept = syscall(SYS_gettid) == getpid() && now.sleeps == at_start.sleeps;
+    return never_slept && now.off_ns - at_start.off_ns > queued_ns ? now.off_ns - at_start.off_ns : queued_ns;
+}
+
 static void log_exit(int status, void *unused) {
     (void)unused;
     if (!is_logged_process()) return;
@@ -23,7 +41,7 @@ static void log_exit(int status, void *unused) {
     event facts = own_event();
     facts.total_ns = facts.cpu_ns + (getrusage(RUSAGE_CHILDREN, &children) == 0 ? usage_ns(&children) : 0);
     facts.peak_bytes = pt_peak_bytes();
-    facts.paused.queued_ns = pt_queued_ns("/proc/self/schedstat");
+    facts.paused.queued_ns = first_threads_queued_ns();
     facts.value = status & 0xFF;
     log_event(EXITED, facts, NULL);
 }
@@ -34,6 +52,7 @@ static void log_fork(void) {
     if (own_pid && spool[0]) {
         remember_birth();
         log_event(FORKED, own_event(), NULL);
+        at_start = look_at_thread();
     }
 }
 
@@ -67,6 +86,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     on_exit(log_exit, NULL);
     pthread_atfork(NULL, NULL, log_fork);
     log_subjects(base_name(path), argv);
+    at_start = look_at_thread();
 }
 
 NEXT(_exit)

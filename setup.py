@@ -35,6 +35,7 @@ preload = Extension(
     depends=[*glob(f"{INCLUDE}/passtime/*.h"), *glob("src/passtime/launch/preload/*.h")],
     include_dirs=[INCLUDE],
     extra_compile_args=["-O2", "-Wall", "-Wextra", "-fvisibility=hidden"],
+    extra_link_args=["-static-libgcc"],  # for an unwinder of its own
     libraries=["dl"],
     py_limited_api=True,
 )

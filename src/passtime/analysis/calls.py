@@ -30,7 +30,7 @@ def sum_calls(selection: Selection, processes: Sequence[Process] | None = None) 
     old = selection.profile.names.calls
     tables = list(map(selection.calls, selection.profile.processes if processes is None else processes))
     reached = set[int]().union(*(table.node for table in tables))
-    tree, moved = _reshape(selection, old.with_ancestors(reached))
+    tree, moved = reshaped(selection, reached)
 
     def summed(field: str, targets: Mapping[int, int]) -> list[int | None]:
         parts = add_up_known(reached, ((table.node, getattr(table, field, None)) for table in tables))
@@ -48,11 +48,11 @@ def sum_calls(selection: Selection, processes: Sequence[Process] | None = None) 
     return Calls(tree, flat[:-1], summed("count", shown), extras, flat[ROOT])
 
 
-def _reshape(selection: Selection, nodes: set[int]) -> tuple[Tree, dict[int, int]]:
-    """The tree to report, and where each of the profile's nodes that has a place in it went."""
+def reshaped(selection: Selection, nodes: set[int]) -> tuple[Tree, dict[int, int]]:
+    """The tree to report, and where each of these nodes and their ancestors went, if it has a place there."""
     old, new = selection.profile.names.calls, Tree()
     moved: dict[int, int] = {}
-    for node in filter(selection.in_focus.__getitem__, sorted(nodes)):
+    for node in filter(selection.in_focus.__getitem__, sorted(old.with_ancestors(nodes))):
         above, label = moved.get(old.parents[node], ROOT), selection.labels[old.labels[node]]
         inside_itself = above != ROOT and new.labels[above] == label
         moved[node] = above if inside_itself or label in selection.hidden else new.child(above, label)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, count
 
-from passtime.analysis import rust
-from passtime.analysis.cxx import collapsed, demangled, plain_name
 from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
+from passtime.model import rust
+from passtime.model.code import CODE, SAMPLED_KINDS
+from passtime.model.cxx import collapsed, demangled, plain_name
 from passtime.model.includes import HEADER as HEADER
 from passtime.model.names import Names
 from passtime.model.process import WHOLE_KINDS
@@ -30,6 +31,8 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     stored = _stored(profile.names, kind)
     if stored and kind == HEADER:
         return dict(zip(stored, map(posixpath.normpath, stored.values()), strict=True))
+    if stored and kind == CODE:
+        return {label: rust.path_of(n) if rust.is_rust(n) else demangled(n) for label, n in stored.items()}
     if stored:
         return _function_names(stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
@@ -65,6 +68,8 @@ def _remedy(profile: Profile, kind: str) -> str:
     kinds.update(name for name, base in SETS.items() if base in kinds)
     tools = sorted({tool for tool, _ in profile.names.passes})
     hints = (compiler_of(tool).missing_subjects.get(SETS.get(kind, kind)) for tool in tools)
+    if kind in SAMPLED_KINDS:
+        return "Only Python code has lines." if CODE in kinds else "Record it with --sample."
     parts = [*filter(None, hints), *([f"Its kinds are: {', '.join(sorted(kinds))}."] if kinds else [])]
     return " ".join(parts) or "Give a timer one with `subject=`."
 

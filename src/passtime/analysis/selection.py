@@ -6,10 +6,11 @@ from passtime.analysis.kinds import matching_subjects, shown_names
 from passtime.analysis.patterns import NoMatchError, match_passes
 from passtime.analysis.query import Query
 from passtime.errors import PasstimeError
+from passtime.model.code import SAMPLED_KINDS
 from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tables import Times, amounts, indices
+from passtime.model.tables import UNKNOWN, Times, amounts, indices
 
 
 class Selection:
@@ -62,7 +63,11 @@ class Selection:
             return process.calls
         tags = process.tags
         kept = [self.in_subjects[node] for node in tags.subject_node]
-        return filtered(Times(tags.node, tags.flat_ns, tags.count, tags.allocated_bytes), kept)
+        # A sample is no entry of its pass.
+        counts = (
+            tags.count if self.chosen.keys().isdisjoint(SAMPLED_KINDS) else amounts([UNKNOWN]) * len(kept)
+        )
+        return filtered(Times(tags.node, tags.flat_ns, counts, tags.allocated_bytes), kept)
 
     def unattributed_ns(self, process: Process) -> int | None:
         return process.unattributed_ns if self.takes_whole(process) and not self.query.focus else 0

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from passtime.analysis.calls import renumbered, sum_calls
+from passtime.analysis.code import CallsWithCode
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.model.names import Names
@@ -24,14 +25,18 @@ class Frame(Struct, frozen=True):
     figures: dict[str, int]
     """What is known of its cost, its count and its extra measures, under the keys of the JSON."""
     is_pass: bool = True
-    """False for the unattributed time of the program `tool`."""
+    """False for sampled code, and for the unattributed time of the program `tool`."""
 
 
-def frames_of(selection: Selection, processes: Sequence[Process]) -> list[Frame]:
-    """Depth first, with the costliest child first, and then the unattributed time."""
-    calls, cost = renumbered(selection, sum_calls(selection, processes)), selection.measure.key("flat_ns")
+def frames_of(
+    selection: Selection, processes: Sequence[Process], code: CallsWithCode | None = None
+) -> list[Frame]:
+    """Depth first, with the costliest child first. Unless it has stacks, the unattributed time comes last."""
+    calls = renumbered(selection, code.of(processes) if code else sum_calls(selection, processes))
+    cost, passes = selection.measure.key("flat_ns"), selection.names.passes
+    known = set(selection.labels)
     frames = [
-        Frame(depth, *selection.names.passes[label], ns, {cost: ns})
+        Frame(depth, *passes[label], ns, {cost: ns}, is_pass=label in known)
         for depth, label, ns in zip(calls.tree.depths(), calls.tree.labels, calls.flat_ns, strict=True)
     ]
     for key, column in {"count": calls.count, **{m.field: each for m, each in calls.extras.items()}}.items():
@@ -41,6 +46,9 @@ def frames_of(selection: Selection, processes: Sequence[Process]) -> list[Frame]
     rests: Counter[str] = Counter()
     for process in processes:
         rests[process.program] += process.unattributed_ns or 0
+    for frame in frames:
+        if not frame.is_pass and frame.name == UNATTRIBUTED:
+            del rests[frame.tool]
     return frames + [
         Frame(0, program, UNATTRIBUTED, ns, {cost: ns}, is_pass=False)
         for program, ns in sorted(rests.items())
@@ -49,7 +57,8 @@ def frames_of(selection: Selection, processes: Sequence[Process]) -> list[Frame]
 
 
 def all_frames(profile: Profile) -> list[Frame]:
-    return frames_of(Selection(profile, Query()), profile.processes)
+    selection = Selection(profile, Query())
+    return frames_of(selection, profile.processes, CallsWithCode(selection))
 
 
 def stacks(frames: Sequence[Frame]) -> Iterator[list[Frame]]:

@@ -35,6 +35,7 @@ _RUNS = 10
 @builds.clock
 @builds.counted
 @builds.collect
+@builds.sample
 @config.switch
 @asks_question
 @click.option(
@@ -54,6 +55,7 @@ def command(
     clock: str,
     counted: tuple[str, ...],
     collect: tuple[str, ...],
+    takes_samples: bool,
     no_config: bool,
     question: Question,
     keep: str,
@@ -65,7 +67,10 @@ def command(
     """
     if new is None and question.require_verdict:
         raise click.UsageError("--require-verdict needs two commands to compare.")
-    settings, is_counted = builds.settings(timers, no_config, clock, counted, collect), clock in BY_CLOCK
+    settings, is_counted = (
+        builds.settings(timers, no_config, clock, counted, collect, takes_samples),
+        clock in BY_CLOCK,
+    )
     runs = runs or (1 if is_counted else _RUNS)
     commands = {"base": base} if new is None else {"base": base, "new": new}
     try:

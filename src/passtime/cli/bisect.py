@@ -46,6 +46,7 @@ _SHOWN_LINES = 15
 @builds.clock
 @builds.counted
 @builds.collect
+@builds.sample
 @config.switch
 @click.option(
     "--keep",
@@ -66,6 +67,7 @@ def command(
     clock: str,
     counted: tuple[str, ...],
     collect: tuple[str, ...],
+    takes_samples: bool,
     no_config: bool,
     keep: str | None,
     restart: bool,
@@ -81,7 +83,11 @@ def command(
     ends = good, bad = _commit(good), _commit(bad)
     subfolder = git("rev-parse", "--show-prefix")
     recipe = Recipe(
-        words, builds.settings(timers, no_config, clock, counted, collect), build, prepare, subfolder
+        words,
+        builds.settings(timers, no_config, clock, counted, collect, takes_samples),
+        build,
+        prepare,
+        subfolder,
     )
     store = Store(
         Path(keep) if keep else default_home(), (__version__, str(origin.git_folder), recipe.identity)

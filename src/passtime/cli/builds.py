@@ -42,6 +42,12 @@ collect = click.option(
     multiple=True,
     help="Also read the timing that the command itself prints or writes. Repeat it for more.",
 )
+sample = click.option(
+    "--sample",
+    "takes_samples",
+    is_flag=True,
+    help="Also sample the compilers' own call stacks, for `--by code`.",
+)
 prepare = click.option(
     "--prepare", metavar="COMMAND", help="A shell command to run before each build: a clean."
 )
@@ -55,6 +61,7 @@ def settings(
     clock: str = CLOCKS[0],
     counted: Sequence[str] = (),
     collect: Sequence[str] = (),
+    sample: bool = False,
 ) -> Settings:
     """The timers of the command line, and those of the project."""
     project = config.load(no_config)
@@ -66,6 +73,7 @@ def settings(
         clock=clock,
         counted=counted,
         collect=collect,
+        sample=sample,
         on_progress=say_progress,
     )
 

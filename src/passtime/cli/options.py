@@ -62,7 +62,7 @@ def renaming(text: str) -> tuple[str, str]:
 by = click.option(
     "--by",
     metavar="KIND",
-    help="Show time by subject: file, header, template, function, function-set, crate, macro and so on.",
+    help="Show time by subject: file, header, template, function, function-set, crate, code and so on.",
 )
 focus = click.option("--focus", metavar="PASS", multiple=True, help="Keep only the time inside a pass.")
 hide = click.option("--hide", metavar="PASS", multiple=True, help="Give a pass's flat time to its caller.")

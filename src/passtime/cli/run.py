@@ -86,6 +86,7 @@ def _say(*lines: str | None) -> None:
 @builds.clock
 @builds.counted
 @builds.collect
+@builds.sample
 @config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
@@ -115,6 +116,7 @@ def command(
     clock: str,
     counted: tuple[str, ...],
     collect: tuple[str, ...],
+    takes_samples: bool,
     no_config: bool,
     blocks: bool,
     counters: str,
@@ -146,6 +148,7 @@ def command(
         clock=clock,
         counted=counted,
         collect=collect,
+        sample=takes_samples,
         on_progress=builds.say_progress,
     )
     saving = Saving(output, warnings)

@@ -37,6 +37,7 @@ def _sizes(text: str) -> list[int]:
 @builds.clock
 @builds.counted
 @builds.collect
+@builds.sample
 @config.switch
 @written("csv", "html")
 @builds.words
@@ -48,6 +49,7 @@ def command(
     clock: str,
     counted: tuple[str, ...],
     collect: tuple[str, ...],
+    takes_samples: bool,
     no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
@@ -60,7 +62,7 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    settings, samples = builds.settings(timers, no_config, clock, counted, collect), []
+    settings, samples = builds.settings(timers, no_config, clock, counted, collect, takes_samples), []
     is_counted = clock in BY_CLOCK
     order = [sizes[0], *sizes * (runs or (1 if is_counted else _RUNS))]  # The first is to warm up.
     for turn, size in enumerate(builds.with_progress(order)):

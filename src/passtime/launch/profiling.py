@@ -20,7 +20,7 @@ from passtime.model.compiles import CommandLine
 from passtime.model.lineage import new_run, printable
 from passtime.model.profile import Profile
 from passtime.model.timeline import Timeline
-from passtime.readers.spool import events
+from passtime.readers.spool import events, stack_file
 from passtime.readers.spool.collected import add_collected
 from passtime.readers.spool.collector import Collector
 from passtime.readers.spool.manifest import SPOOL_PREFIX, Manifest
@@ -53,6 +53,8 @@ class Settings:
     """On the instruction clock, it is given a sentence now and then."""
     collect: Sequence[str] = ()
     """`stdout`, `stderr` or globs, for timing that the command gives by itself."""
+    sample: bool = False
+    """Whether to sample the call stacks of every process."""
     on_command_lines: Callable[[dict[int, CommandLine]], None] | None = None
     """It is given those of the compiles and links, by the index of their process."""
 
@@ -99,6 +101,10 @@ def profile_command(
             profile = collector.finish(outcome)
             if collection:
                 add_collected(profile, collection.read())
+            if settings.sample:
+                from passtime.readers.spool.phases import add_phases
+
+                add_phases(profile)
         except Exception as error:  # the command's status must reach whoever ran it, come what may
             profile = Profile(general_warnings={f"passtime could not collect the profile: {error!r}"})
         profile.runs = [replace(manifest.run, status=outcome.status)]
@@ -121,6 +127,8 @@ def _counting_variables(program: str, settings: Settings) -> dict[str, str]:
     path = tool().path
     if settings.collect:
         raise PasstimeError("What --collect reads is in time. Leave out --collect or --clock instructions.")
+    if settings.sample:
+        raise PasstimeError("Samples are of CPU time. Leave out --sample or --clock instructions.")
     if settings.timeline:
         raise PasstimeError("A timeline is in elapsed time. Leave out --timeline or --clock instructions.")
     if reason := obstacle(program) if settings.preload else "--no-preload was given":
@@ -148,6 +156,7 @@ def _manifest(command: Sequence[str], settings: Settings) -> Manifest:
         follows_native=False,
         cpu_only=settings.clock == "cpu",
         counts_instructions=settings.counts_instructions,
+        samples_stacks=settings.sample,
         counts_blocks=settings.blocks is not None,
         max_subjects=settings.max_subjects,
         timers=tuple(map(printable, settings.timers)),
@@ -176,17 +185,22 @@ def _prepare(
         adapters.LLVM_PASSES: "1" if settings.llvm_passes else "",
         "PASSTIME_GRANULARITY": str(min(granularity, 10**9)),
         "PASSTIME_CLOCK": settings.clock,
+        "PASSTIME_SAMPLE": "1" if settings.sample else "",
     }
     if reason := obstacle(program) if settings.preload else "--no-preload was given":
         environment = children.attached(environment | {children.LIBRARY: ""}, {})
     else:
         environment = preloaded(environment, program)
         (spool / events.NAME).touch(0o600)
+        (spool / stack_file.FOLDER).mkdir()
     manifest = replace(manifest, follows_native=reason is None)
     manifest.save(spool)
     collector = Collector(spool, manifest, is_owner=True, timeline=timeline)
     if reason:
-        collector.profile.general_warnings.add(f"Only Python processes were followed: {printable(reason)}.")
+        unsampled = ", and none was sampled" if settings.sample else ""
+        collector.profile.general_warnings.add(
+            f"Only Python processes were followed{unsampled}: {printable(reason)}."
+        )
     return collector, environment
 
 

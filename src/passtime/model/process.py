@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from passtime.model.blocks import BlockCounts
+from passtime.model.code import Phase
 from passtime.model.compiles import Compile
 from passtime.model.steps import Graph, Step
 from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
@@ -90,6 +91,7 @@ class Process(Struct, kw_only=True, omit_defaults=True):
     """Its include graph, as indices into the profile's inclusions: one for each file that it read."""
     sampling_ns: int | None = None
     """The time between samples, if its subjects were sampled."""
+    phases: list[Phase] = field(default_factory=list)
     spans: Spans | None = None
     blocks: BlockCounts | None = None
     """Under `run`, the command's own process has the counts of all."""

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct, field
 
@@ -74,3 +74,18 @@ class Spans(Struct):
         self.subject_node.append(subject_node)
         self.start_ns.append(start_ns)
         self.duration_ns.append(duration_ns)
+
+
+_Table = TypeVar("_Table", Times, Tags)
+
+
+def joined(table: _Table, more: _Table) -> _Table:
+    """A new table with the rows of both. `more` knows no extra measure."""
+    return type(table)(**{name: _joined_column(table, more, name) for name in table.__struct_fields__})
+
+
+def _joined_column(table: Times | Tags, more: Times | Tags, name: str) -> Any:
+    if getattr(table, name) is None:
+        return None
+    values = [*getattr(table, name), *(getattr(more, name) or [UNKNOWN] * len(more.node))]
+    return indices(values) if name.endswith("node") else amounts(values)

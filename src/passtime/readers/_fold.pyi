@@ -37,6 +37,9 @@ def spans(fold: Fold, /) -> tuple[_Columns, int]:
 def blocked(fold: Fold, /) -> IntArray:
     """For each row of its calls, the time that was spent blocked."""
 
+def marked(fold: Fold, /) -> tuple[IntArray, IntArray]:
+    """After `graft`: the marks of the samples that fell inside a pass, and the call node of each."""
+
 def names_from(tables: Tables, passes: int, subjects: int, calls: int, nesting: int, /) -> NameColumns:
     """As `take_names`, but a copy, and without the first so many of each. The tools are all there."""
 

@@ -64,6 +64,10 @@ class Table:
         return [(column, cells) for column, cells in filled if any(c not in (None, "") for c in cells)]
 
 
+class Unbroken(str):
+    """A note that is meant to be copied, and so is never wrapped."""
+
+
 class Passage(NamedTuple):
     title: str
     sentences: Sequence[str]

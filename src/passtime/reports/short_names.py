@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from passtime.analysis.cxx import masked, unmasked
+from passtime.model.cxx import masked, unmasked
 from passtime.reports.humanize import shortened
 
 _GONE = "..."
 _PATH = re.compile(r"(?:/|\.\.?/|[A-Za-z]:[/\\]|[^\s<(/]+/)[^<]*")
 _SEPARATOR = re.compile(r"[/\\]")
-_PYTHON = re.compile(r"\w+(\.(\w+|<\w+>)){2,}")
-_AFTER_DOT = re.compile(r"(?<=\.)")
+_PYTHON = re.compile(r"\w+([.:](\w+|<\w+>)){2,}")
+_AFTER_DOT = re.compile(r"(?<=[.:])")
 _BRACKET = re.compile(r"(\(anonymous namespace\)|\(\)|[<>()])")
 _SCOPE = re.compile(r"::|(?<!anonymous)(?<!operator) (?=.*[<(])")
 """The end of a namespace, of a class or of a return type."""

@@ -1,8 +1,8 @@
 import pytest
 
 from passtime.analysis.budget.totals import budget
-from passtime.analysis.cxx import collapsed, demangled
 from passtime.analysis.query import Query
+from passtime.model.cxx import collapsed, demangled
 
 from support.profiles import add_process, profile_of
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from passtime.analysis.rust import generic_functions, is_rust, path_of
+from passtime.model.rust import generic_functions, is_rust, path_of
 
 HASH = "17h0123456789abcdefE"
 

@@ -8,8 +8,8 @@ from passtime.analysis.advice.build import Build
 from passtime.analysis.advice.remedy import Project, Remedy
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.header_readers import Readers
-from passtime.analysis.cxx import demangled, plain_name
 from passtime.analysis.decisions.replay import Scenario, Split
+from passtime.model.cxx import demangled, plain_name
 from passtime.model.process import Process
 from passtime.model.wording import counted
 

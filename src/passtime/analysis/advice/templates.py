@@ -11,7 +11,7 @@ from passtime.analysis.advice.remedy import Edit, Project, Remedy
 from passtime.analysis.advice.scanning import line_end, lines_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import reached
-from passtime.analysis.cxx import collapsed, demangled, plain_name
+from passtime.model.cxx import collapsed, demangled, plain_name
 from passtime.model.wording import counted, some
 
 _FEWEST_FILES = 3

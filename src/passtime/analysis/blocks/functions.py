@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from passtime.analysis.blocks.copies import has_run
-from passtime.analysis.cxx import demangled
 from passtime.blocks.loops import Loops
 from passtime.model.blocks import CountedBlock, CountedFunction
+from passtime.model.cxx import demangled
 from passtime.model.sums import total, total_of_known
 
 

@@ -16,9 +16,9 @@ from passtime.analysis.blocks.functions import (
     last_line,
     own_lines,
 )
-from passtime.analysis.cxx import collapsed, plain_name
 from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.errors import PasstimeError
+from passtime.model.cxx import collapsed, plain_name
 from passtime.model.profile import Profile
 from passtime.model.sums import total
 

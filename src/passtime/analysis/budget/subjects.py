@@ -20,6 +20,7 @@ from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
 from passtime.analysis.kinds import FILE, HEADER, shown_names
 from passtime.analysis.selection import Selection, filtered
+from passtime.model.code import SAMPLED_KINDS
 from passtime.model.process import WHOLE_KINDS, Process
 from passtime.model.sums import add_up, add_up_known, plus
 from passtime.model.tables import UNKNOWN, Times, amounts
@@ -104,7 +105,7 @@ def subject_rows(selection: Selection, kind: str, *, with_readers: bool = True) 
         if shown
         else ([Times()] * len(selection.profile.processes), _Sums([], [], set()))
     )
-    flat, counts = _node_sums(own, sums, count_all=bool(selection.focused))
+    flat, counts = _node_sums(own, sums, count_all=bool(selection.focused) or kind in SAMPLED_KINDS)
 
     labels, every = own.tree.labels, range(len(own.names))
     label_flat = add_up(every, [(labels, flat)])
@@ -112,7 +113,13 @@ def subject_rows(selection: Selection, kind: str, *, with_readers: bool = True) 
     cumulative = dict.fromkeys(every, 0) | own.tree.cumulative(flat)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
     figures = {
-        label: (kind, own.names[label], label_flat[label], cumulative[label], count or None)
+        label: (
+            kind,
+            own.names[label],
+            label_flat[label],
+            cumulative[label],
+            count if kind in SAMPLED_KINDS else count or None,
+        )
         for label, count in add_up_known(every, [(labels, counts)]).items()
         if count != 0 or cumulative[label]
     }
@@ -165,7 +172,7 @@ def _reader_rows(selection: Selection) -> list[SubjectRow]:
         via = shortest_chain(graphs.edges(process) or graphs.first_inclusions(process), headers)
         if process.file is not None and via is not None:
             row = rows.setdefault(process.file, ReaderRow(FILE, process.file, 0, 0, 0, via=via))
-            row.flat_ns = row.cumulative_ns = row.flat_ns + sum(_times(selection, process).flat_ns)
+            row.flat_ns = row.cumulative_ns = row.flat_ns + sum(selected_times(selection, process).flat_ns)
             row.count = plus(row.count, 1)
     return list(rows.values())
 
@@ -184,7 +191,7 @@ _known_times: WeakKeyDictionary[Selection, tuple[list[Times], _Sums]] = WeakKeyD
 def _all_times(selection: Selection) -> tuple[list[Times], _Sums]:
     """A large build has a million rows, so they are gone through once for all kinds."""
     if selection not in _known_times:
-        tables = [_times(selection, process) for process in selection.profile.processes]
+        tables = [selected_times(selection, process) for process in selection.profile.processes]
         size = len(selection.profile.names.nesting)
         flat, counts, unknown = sums = _Sums([0] * size, [0] * size, set())
         for table in tables:
@@ -207,14 +214,17 @@ def _node_sums(own: _Kind, sums: _Sums, count_all: bool) -> tuple[list[int], lis
     return own.gathered(flat), own_counts
 
 
-def _times(selection: Selection, process: Process) -> Times:
-    """The process's selected time over the subject tree. In a focus, the counts are the focused passes'."""
+def selected_times(selection: Selection, process: Process) -> Times:
+    """The process's selected time over the subject tree. In a focus, entries are the focused passes'."""
     times = process.subjects
     if selection.focused:
         tags, labels = process.tags, selection.profile.names.calls.labels
+        kinds, subjects = selection.profile.names.subject_kinds, selection.profile.names.nesting.labels
         entries = (
-            count if selection.labels[labels[node]] in selection.focused else 0
-            for node, count in zip(tags.node, tags.count, strict=True)
+            count
+            if selection.labels[labels[node]] in selection.focused or kinds[subjects[at]] in SAMPLED_KINDS
+            else 0
+            for node, at, count in zip(tags.node, tags.subject_node, tags.count, strict=True)
         )
         times = Times(tags.subject_node, tags.flat_ns, amounts(entries))
         times = filtered(times, [selection.in_focus[node] for node in tags.node])

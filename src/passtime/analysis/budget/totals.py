@@ -10,11 +10,13 @@ from passtime.analysis.budget.commands import CommandRow, command_rows
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process, summed
 from passtime.analysis.budget.passes import PassRow, pass_rows, stated_excess, stated_warnings
 from passtime.analysis.budget.processes import ProcessRow, process_rows
+from passtime.analysis.budget.sampled import Sampled, sampled
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.budget.tasks import TaskRow, task_rows
 from passtime.analysis.calls import sum_calls
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.code import CODE, LINE, SAMPLED_KINDS
 from passtime.model.measures import Measure
 from passtime.model.process import WHOLE_KINDS, Source
 from passtime.model.profile import Profile
@@ -42,6 +44,8 @@ class Budget(Struct, frozen=True, kw_only=True):
     timer_cost_ns: int | None
     sampling_ns: int | None
     """The time between samples, if any of the subjects were sampled."""
+    sampled: Sampled | None
+    """What there is of stacks in the selection, if the profile has any."""
     front_and_back: FrontAndBack | None
     process_count: int
     counters: dict[str, int]
@@ -56,6 +60,8 @@ class Budget(Struct, frozen=True, kw_only=True):
     processes: list[ProcessRow] | None
     commands: list[CommandRow] | None
     subjects: list[SubjectRow] | None
+    lines: list[SubjectRow] | None
+    """Beside a table of code, the lines of its Python functions."""
     callers: list[CallerRow] | None
 
 
@@ -76,7 +82,7 @@ def budget(profile: Profile, query: Query) -> Budget:
         warnings=[
             *selection.warnings,
             *_query_warnings(selection, passes, subjects),
-            *stated_warnings(selection, excess),
+            *(() if _is_only_of_code(query) else stated_warnings(selection, excess)),
             *profile.warnings,
         ],
         wall_ns=profile.wall_ns if query.wall_ns is None else query.wall_ns,
@@ -88,7 +94,10 @@ def budget(profile: Profile, query: Query) -> Budget:
         waiting_ns=profile.waiting_ns,
         queued_ns=profile.queued_ns,
         timer_cost_ns=total_of_known(p.timer_cost_ns for p in profile.processes),
-        sampling_ns=None if query.by in WHOLE_KINDS and not query.subjects else max(periods, default=None),
+        sampling_ns=None
+        if query.by in (*WHOLE_KINDS, *SAMPLED_KINDS) and not query.subjects
+        else max(periods, default=None),
+        sampled=sampled(selection),
         front_and_back=summed(front_and_back_by_process(selection)),
         process_count=len(profile.processes),
         counters=profile.counters,
@@ -102,8 +111,15 @@ def budget(profile: Profile, query: Query) -> Budget:
         processes=process_rows(selection) if query.view == "processes" else None,
         commands=command_rows(selection) if query.view == "commands" else None,
         subjects=subjects,
+        lines=subject_rows(selection, LINE)
+        if query.by == CODE and LINE in profile.names.subject_kinds
+        else None,
         callers=None if query.callers is None else caller_rows(selection, calls, selection.called),
     )
+
+
+def _is_only_of_code(query: Query) -> bool:
+    return query.by in SAMPLED_KINDS and query.view is None and query.callers is None
 
 
 def _query_warnings(
@@ -116,11 +132,13 @@ def _query_warnings(
             "The focused passes have only stated totals, so no other pass or subject is known to be inside "
             "them. --subject file=GLOB keeps the totals of some files."
         )
+    elif query.by in SAMPLED_KINDS and subjects == []:
+        yield "No sample fell in this time. One is taken after about 4 ms of CPU time."
     elif (query.focus and subjects == []) or (query.subjects and not passes and not subjects):
         yield "No time is tagged with both these passes and these subjects. Headers are never tied to a pass."
     if (extra := query.sorting_extra) and all(row.extras[extra.field] is None for row in passes):
         yield f"The profile does not know {extra.name}, so the passes are not sorted by it."
-    if query.view == "tree" or query.callers is not None or query.focus:
+    if query.view == "tree" or query.callers is not None or (query.focus and not _is_only_of_code(query)):
         sources = {process.source for process in selection.profile.processes if selection.reaches(process)}
         for name in sorted({source.name for source in sources if source and not source.nested}):
             yield f"{name} does not tell which pass ran inside which, so its passes have no callers here."

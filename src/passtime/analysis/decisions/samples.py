@@ -12,12 +12,12 @@ from passtime.analysis.blocks.copies import summed_functions
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.subjects import SubjectRow
 from passtime.analysis.budget.totals import Budget, budget
-from passtime.analysis.cxx import demangled
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.patterns import NoMatchError
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
+from passtime.model.cxx import demangled
 from passtime.model.measures import COUNT, Measure, measure_of
 from passtime.model.names import Pass
 from passtime.model.profile import Profile

@@ -97,11 +97,38 @@ static inline void pt_flush(int kind) {
 
 static inline void pt_at_exit(void) { pt_flush(PT_FINAL); }
 
+/* Under `run --sample`, a signal handler asks which pass is open: the start of our file, and a node in it. */
+typedef struct {
+    int64_t file, node;
+} pt_open_pass;
+
+static inline pt_open_pass pt_tell_open_pass(void) {
+    /* A library's thread-local variable may be allocated on first use, which a handler must not do. */
+    const pt_thread *thread = (const pt_thread *)pthread_getspecific(pt_thread_key);
+    const pt_header *header = pt_own_header();
+    pt_open_pass found = {0, 0};
+    if (thread && header && thread->generation == pt_process.generation && thread->record->node >= 0) {
+        found.file = header->start_ns;
+        found.node = thread->record->node;
+    }
+    return found;
+}
+
+static inline void pt_offer_passes(void) {
+#ifdef __linux__
+    /* The label gives C++ the same symbol, and the table keeps a linker from deciding that it is absent. */
+    extern void pt_sampler_hook(pt_open_pass (*)(void)) __asm__("passtime_offer_passes") __attribute__((weak));
+    static void (*volatile hook)(pt_open_pass (*)(void)) = pt_sampler_hook;
+    if (hook) hook(pt_tell_open_pass);
+#endif
+}
+
 static inline void pt_prepare(void) {
     pt_choose_clock();
     pthread_key_create(&pt_thread_key, pt_retire_thread);
     pthread_atfork(pt_before_fork, pt_after_fork_in_parent, pt_after_fork_in_child);
     atexit(pt_at_exit);
+    pt_offer_passes();
 }
 
 /* Starts recording into a new file in `folder`. Forked children go on in files of their own. */

@@ -129,6 +129,8 @@ int clock_noting_pauses(clockid_t clock, struct timespec *time);
 int64_t trace_time_ns(void);
 /* The trace counts from this thread's latest look at the clock. */
 void start_trace_at_last_reading(void);
+/* Lets the reader of the trace tell the pass of each sample of a stack. */
+void mark_samples(void);
 /* The same for its next look that follows one at the calendar, at which `on_start` is called. */
 void start_trace_after_calendar(void (*on_start)(void));
 /* Returns the time that threads other than the first were queued. */

@@ -5,6 +5,7 @@
  * are named before GCC frees what they point to.
  */
 #include "gcc.h"
+#include "stacks.h"
 
 #define HEADER_PERIOD 50000
 #define SUBJECT_PERIOD 1000000
@@ -115,6 +116,11 @@ FILE *start_records(const char *table_path, const char *obstacle) {
     return last_records.stream;
 }
 
+static open_pass innermost_pass(void) {
+    const char *name = *gcc.timers ? gcc.innermost_timer(*gcc.timers) : NULL;
+    return (open_pass){name && *name ? NAMED_PASS : NO_PASS, (intptr_t)name};
+}
+
 void start_sampling(const compile *job, int version, const char *table_path) {
     const char *obstacle = NULL;
     if (version < OLDEST_KNOWN_GCC || version > NEWEST_KNOWN_GCC) obstacle = "unknown layout";
@@ -127,6 +133,7 @@ void start_sampling(const compile *job, int version, const char *table_path) {
         if (HAS(job, "-fpreprocessed")) write_record(records, 'R', "");
         follow_headers(records);
         is_sampling = true;
+        ask_for_passes(innermost_pass);
     }
     dlerror();
 }

@@ -1,5 +1,5 @@
 /* The start and the end of each process, as the process itself sees them. */
-#include "compiler.h"
+#include "stacks.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -86,6 +86,7 @@ __attribute__((constructor)) static void attach(int argc, char **argv) {
     on_exit(log_exit, NULL);
     pthread_atfork(NULL, NULL, log_fork);
     log_subjects(base_name(path), argv);
+    if (*setting("PASSTIME_SAMPLE=")) start_sampling_stacks();
     at_start = look_at_thread();
 }
 

@@ -108,6 +108,7 @@ bool expect_trace(const compile *job, trace_plan wanted) {
                             true);
     if (!plan.path || !(found & (OPEN | OPEN64))) return false;
     before_exit = log_trace;
+    mark_samples();
     if (counts) pt_leave_out(counts, (uintptr_t)clock_noting_pauses);
     if (plan.starts_before_opening) return true;
     leave_out(TEXTS(LLVM_TRACING));

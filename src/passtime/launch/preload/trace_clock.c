@@ -4,7 +4,7 @@
  * Under the instruction clock, the compiler's clock is the count of all its threads, as if they shared one core.
  * So it never runs backwards from one thread to another, and what the others did meanwhile is a thread's pause.
  */
-#include "compiler.h"
+#include "stacks.h"
 
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -14,6 +14,7 @@
 typedef struct {
     int64_t thread, from_ns, to_ns;
     pt_pause pause;
+    int64_t mark;
 } record;
 
 typedef struct {
@@ -28,11 +29,12 @@ static size_t count, capacity;
 bool has_untraced_pool;
 int64_t trace_speedup = 1;
 
-static int64_t start_ns, start_calendar_ns;
+static int64_t start_ns, start_calendar_ns, *first_threads_mark;
 static void (*awaiting_start)(void);
 
 static __thread struct {
     int64_t last_ns, calendar_ns, pool_ns, others;
+    int64_t mark; /* of the samples of stacks since the last reading, or 0 */
     bool has_started_trace;
     pt_watch watch;
 } self __attribute__((tls_model("initial-exec")));
@@ -68,10 +70,11 @@ static pt_pause with_locks_as_queued(pt_pause pause, int64_t gap_ns) {
 static bool has_pool(void) { return has_untraced_pool && syscall(SYS_gettid) == getpid(); }
 
 static void note_pause(int64_t now, pt_pause pause) {
-    if (!pause.queued_ns && !pause.blocked_ns) return;
+    int64_t mark = __atomic_exchange_n(&self.mark, 0, __ATOMIC_RELAXED);
+    if (!pause.queued_ns && !pause.blocked_ns && !mark) return;
     int saved = errno;
     pthread_mutex_lock(&mutex);
-    if (make_room()) file->records[count++] = (record){syscall(SYS_gettid), self.last_ns, now, pause};
+    if (make_room()) file->records[count++] = (record){syscall(SYS_gettid), self.last_ns, now, pause, mark};
     pthread_mutex_unlock(&mutex);
     errno = saved;
 }
@@ -93,6 +96,20 @@ static void note_gap(int64_t now) {
     note_pause(now, has_pool() ? credit_pool(pause, now) : with_locks_as_queued(pause, now - self.last_ns));
 }
 
+/* A sample's pass is that of the gap between two readings which it falls in. A pool works for the first thread. */
+static open_pass mark_gap(void) {
+    static int64_t marks;
+    int64_t *mark = has_untraced_pool && !self.last_ns ? first_threads_mark : &self.mark, known = 0;
+    int64_t fresh = __atomic_add_fetch(&marks, 1, __ATOMIC_RELAXED);
+    bool is_first = __atomic_compare_exchange_n(mark, &known, fresh, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return (open_pass){TRACE_MARK, is_first ? fresh : known};
+}
+
+void mark_samples(void) {
+    first_threads_mark = &self.mark;
+    ask_for_passes(mark_gap);
+}
+
 void start_trace_at_last_reading(void) {
     start_ns = self.last_ns;
     self.has_started_trace = true;
@@ -111,6 +128,7 @@ int clock_noting_pauses(clockid_t clock, struct timespec *time) {
         if (clock == CLOCK_REALTIME) self.calendar_ns = now;
         if (clock != CLOCK_MONOTONIC) return 0;
         if (now > self.last_ns && pt_may_have_paused(&self.watch, now, now - self.last_ns)) note_gap(now);
+        if (self.mark && self.last_ns) note_pause(now, (pt_pause){0, 0});
     }
     self.last_ns = now;
     if (awaiting_start && self.calendar_ns) {

@@ -19,6 +19,7 @@ class Fold {
     Rows call_rows, subject_rows;  // by node
     // By call node, the time that was spent blocked. Its flat time has it, unless the clock is the processor's.
     std::vector<int64_t> blocked_ns;
+    std::map<int64_t, int32_t> marked;  // from the mark of a sample to the call node that was open
     Tags tags;
     Stated stated;
     Timeline timeline;
@@ -106,8 +107,15 @@ class Fold {
                 sums.left_out_ns += duration - cost;
             }
             sums.count += !span.is_remainder;
+            mark(span, frame.node);
         }
         if (timeline.limit) timeline.add({thread_, frame.node, frame.subject_node, span.start, duration});
+    }
+
+    void mark(const Span &span, int32_t node) {
+        const auto &marks = pauses_->marks;
+        auto each = std::lower_bound(marks.begin(), marks.end(), std::pair<int64_t, int64_t>(span.start, 0));
+        for (; each != marks.end() && each->first < span.end; ++each) marked[each->second] = node;
     }
 
     void enter_subject(Frame &frame) {

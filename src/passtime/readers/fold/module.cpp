@@ -94,6 +94,16 @@ Owned blocked(PyObject *arguments) {
     return Columns()(inside<Fold>(held).blocked_ns);
 }
 
+Owned marked(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    std::vector<int64_t> marks;
+    std::vector<int32_t> nodes;
+    for (auto [mark, node] : inside<Fold>(held).marked) marks.push_back(mark), nodes.push_back(node);
+    Columns column;
+    return tuple(column(marks), column(nodes));
+}
+
 Owned copy_from(const Names &names, size_t first) {
     Owned texts = list();
     std::vector<int32_t> scopes;
@@ -165,6 +175,7 @@ PyMethodDef FUNCTIONS[] = {
     {"graft", guarded<graft>, METH_VARARGS, nullptr},
     {"spans", guarded<spans>, METH_VARARGS, nullptr},
     {"blocked", guarded<blocked>, METH_VARARGS, nullptr},
+    {"marked", guarded<marked>, METH_VARARGS, nullptr},
     {"names_from", guarded<names_from>, METH_VARARGS, nullptr},
     {"take_names", guarded<take_names>, METH_VARARGS, nullptr},
     {},

@@ -1,7 +1,8 @@
 // When the threads of a traced process were off the processor. launch/preload/trace_clock.c writes this, as i64s:
 //
 //     file     the monotonic time from which the trace counts, the calendar's time just before (or 0), records
-//     record   thread, two successive readings of its clock, the time queued between them, the time blocked
+//     record   thread, two successive readings of its clock, the time queued between them, the time blocked,
+//              the mark of the samples of stacks that were taken between them (or 0)
 //
 // No span begins or ends between the two readings, so the pause is put in the middle, clear of any rounding.
 #pragma once
@@ -20,6 +21,9 @@ struct Paused {
 // Of one thread, on the trace's clock.
 class ThreadPauses {
   public:
+    // A time and a mark, in order of time.
+    std::vector<std::pair<int64_t, int64_t>> marks;
+
     // In order of time.
     void add(int64_t from, int64_t to, Paused length) {
         from = pauses_.empty() ? from : std::max(from, pauses_.back().end());
@@ -68,6 +72,7 @@ class Pauses {
             int64_t thread = number(file, 0), from = in_range(number(file, 1) - origin);
             int64_t to = in_range(number(file, 2) - origin);
             threads_[thread].add(from, to, {number(file, 3), number(file, 4)});
+            if (int64_t mark = number(file, 5)) threads_[thread].marks.emplace_back(from + (to - from) / 2, mark);
             readers_[from] = readers_[to] = thread;
         }
     }
@@ -83,7 +88,7 @@ class Pauses {
     }
 
   private:
-    static constexpr size_t HEADER_BYTES = 2 * sizeof(int64_t), RECORD_BYTES = 5 * sizeof(int64_t);
+    static constexpr size_t HEADER_BYTES = 2 * sizeof(int64_t), RECORD_BYTES = 6 * sizeof(int64_t);
 
     static int64_t number(Text bytes, size_t index) {
         auto value = load<int64_t>(bytes.data() + index * sizeof(int64_t));

@@ -19,7 +19,7 @@ struct Tables {
     std::set<int32_t> wrappers;
     Tree calls, nesting;
 
-    // Afterwards the fold's tags, stated totals and spans refer to these tables.
+    // Afterwards the fold's tags, marks, stated totals and spans refer to these tables.
     Placement graft(Fold &fold, Text tool) {
         const Trace &trace = fold.trace;
         std::vector<int32_t> pass_labels(trace.passes.size(), NONE),
@@ -44,6 +44,7 @@ struct Tables {
 
         for (int32_t &node : fold.tags.node) node = placement.calls[node];
         for (int32_t &node : fold.tags.subject_node) node = placement.nesting[node];
+        for (auto &[mark, node] : fold.marked) node = placement.calls[node];
         for (Timeline::Row &row : fold.timeline.rows) {
             if (row.node != ROOT) row.node = placement.calls[row.node];
             if (row.subject_node != ROOT) row.subject_node = placement.nesting[row.subject_node];

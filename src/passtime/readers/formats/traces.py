@@ -3,6 +3,7 @@
 import re
 import sys
 import threading
+from collections.abc import Mapping
 from typing import BinaryIO, NamedTuple
 
 from passtime.errors import InputError
@@ -53,6 +54,8 @@ class Timed(NamedTuple):
     process: Process
     blocked_ns: IntArray
     """For each row of its calls."""
+    marked: Mapping[int, int] = {}
+    """From the mark of a sample of a stack to its call node."""
 
 
 class TraceBatch:
@@ -103,7 +106,10 @@ class TraceBatch:
             if self._timeline:
                 spans, left_out = _fold.spans(folded.fold)
                 self._timeline.add(process, Spans(*spans), left_out)
-        timed = list(map(Timed, processes, (_fold.blocked(folded.fold) for folded in folds)))
+        timed = [
+            Timed(process, _fold.blocked(folded.fold), dict(zip(*_fold.marked(folded.fold), strict=True)))
+            for folded, process in zip(folds, processes, strict=True)
+        ]
         with self._lock:
             if folds[0].epoch_ns is None:
                 for process in processes:

@@ -158,19 +158,30 @@ class Spool:
         )
 
 
-def parse(data: bytes) -> Spool:
+def header_of(data: bytes) -> Spool:
+    """A spool without its records."""
     if len(data) < _HEADER.size or not data.startswith(_MAGIC):
         raise SpoolError("it could not write its file. Is the temporary folder full?")
-    _, used, *header = _HEADER.unpack_from(data)
-    spool = Spool(*header)
+    return Spool(*_HEADER.unpack_from(data)[2:])
+
+
+def records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The kind and the body of each."""
     # A process that is still running can have grown its file while it was being read.
-    offset, end = _HEADER.size, min(used, len(data))
+    offset, end = _HEADER.size, min(_HEADER.unpack_from(data)[1], len(data))
+    while offset < end:
+        _require(offset + _RECORD.size <= len(data))
+        kind, size = _RECORD.unpack_from(data, offset)
+        _require(size >= _RECORD.size)
+        yield kind, data[offset + _RECORD.size : offset + size]
+        offset += size
+
+
+def parse(data: bytes) -> Spool:
+    spool = header_of(data)
     try:
-        while offset < end:
-            kind, size = _RECORD.unpack_from(data, offset)
-            _require(size >= _RECORD.size)
-            _add_record(spool, kind, data[offset + _RECORD.size : offset + size])
-            offset += size
+        for kind, body in records(data):
+            _add_record(spool, kind, body)
     except struct.error:
         _require(False)
     _check_sizes(spool)

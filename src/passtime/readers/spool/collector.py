@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from passtime import procfs
@@ -44,6 +45,7 @@ class Collector:
         self._commands = CommandLines(manifest.home)
         self.command_lines: dict[int, CommandLine] = {}
         """By process, once the profile is finished."""
+        self._open_passes: dict[tuple[str | None, int], Mapping[int, int]] = {}
         self._native = None
         if spool and manifest.follows_native:
             self._native = EventLog(spool), Timings(spool, manifest, timeline, is_owner)
@@ -92,12 +94,21 @@ class Collector:
             self._finish_counting()
         else:
             lineage.finish()
+        if self._manifest.samples_stacks and self._spool and self._native:
+            self._add_stacks(self._spool, self._native[1])
         self.command_lines = self._commands.finish(profile.processes)
         return profile
 
     def progress(self) -> str:
         """On the instruction clock."""
         return instructions.progress(self._family.members)
+
+    def _add_stacks(self, spool: Path, timings: Timings) -> None:
+        from passtime.readers.spool.stack_file import TRACE_MARK
+        from passtime.readers.spool.stacks import add_stacks
+
+        marked = {(process.id, TRACE_MARK): nodes for process, nodes in timings.marked()}
+        add_stacks(spool, self._lineage, self._open_passes | marked)
 
     def _finish_counting(self) -> None:
         members, processes = self._family.members, self.profile.processes
@@ -131,7 +142,7 @@ class Collector:
         if manifest.counts_instructions:
             profile.general_warnings.update(instructions.timed_only(spools))
             spools = [each for each in spools if each.counts_instructions]
-        add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
+        self._open_passes |= add_spools(spools, self._lineage, self._timeline, manifest.cpu_only)
         unfollowed = [*unfollowed_warnings(members)]
         profile.warning_kinds |= dict.fromkeys(unfollowed, WarningKind("not followed"))
         elsewhere = [*cache_warnings(members), *([*server_warnings(members)] or unfollowed)]

@@ -46,7 +46,7 @@ class Journal:
             new = self._batch.names_from(*self._sizes)
             header = file.Header.of(new, [], set(), set(), 1)
             data = file.encode(
-                _Entry(key, header, timed._replace(process=replace(timed.process, spans=None)))
+                _Entry(key, header, timed._replace(process=replace(timed.process, spans=None), marked={}))
             )
             with self._path.open("ab") as stream:
                 stream.writelines([U32.pack(len(data)), data])
@@ -67,7 +67,7 @@ def read(spool: Path) -> tuple[Names, dict[str, Timed]]:
             _extend(names, entry.names.names())
             entries[entry.key] = entry.timed
     soundness.check(Profile(names, [replace(timed.process, run=None) for timed in entries.values()]))
-    if any(len(blocked) != len(process.calls.node) for process, blocked in entries.values()):
+    if any(len(timed.blocked_ns) != len(timed.process.calls.node) for timed in entries.values()):
         raise FormatError("columns differ in length")
     return names, entries
 

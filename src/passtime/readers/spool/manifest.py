@@ -23,6 +23,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     cpu_only: bool
     """Whether passes are on the processor's clock."""
     counts_instructions: bool = False
+    samples_stacks: bool = False
     counts_blocks: bool
     max_subjects: int | None
     timers: tuple[str, ...]

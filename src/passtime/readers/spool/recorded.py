@@ -92,8 +92,12 @@ def read_interval(own: str, before: Mapping[str, bytes], after: Mapping[str, byt
 
 def add_spools(
     spools: Sequence[Spool], lineage: Lineage, timeline: Timeline | None = None, cpu_only: bool = False
-) -> None:
-    """Give each process its figures. One that went through exec, or has two recorders, has several files."""
+) -> dict[tuple[str | None, int], Mapping[int, int]]:
+    """Give each process its figures. One that went through exec, or has two recorders, has several files.
+
+    Returns where the nodes of each went, by the id of its process and its start.
+    """
+    places: dict[tuple[str | None, int], Mapping[int, int]] = {}
     by_process: dict[tuple[int, int], list[Spool]] = {}
     for spool in spools:
         by_process.setdefault((spool.pid, spool.birth), []).append(spool)
@@ -110,6 +114,9 @@ def add_spools(
             lineage.profile.versions.update(_versions(spool))
             _add_usage(spool, process)
             moved = _add_cells(spool.without_blocked() if cpu_only else spool, tally, process)
+            places[process.id, spool.start_ns] = {
+                old: new for old, new in moved.items() if spool.is_in_tree(old, of_subjects=False)
+            }
             if timeline:
                 spool.add_spans(spans, _without_waits(spool, moved), process.start_ns or 0, len(threads))
                 threads += spool.threads
@@ -125,6 +132,7 @@ def add_spools(
             )
         if timeline and spans.node:
             timeline.add(process, spans, sum(thread.spans_left_out for thread in threads))
+    return places
 
 
 def _overlap(spools: Sequence[Spool]) -> bool:

@@ -49,8 +49,8 @@ def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str
 _RUNTIME_ROWS = ("imports", "garbage collection")
 _NO_PASSES = (
     "No passes were recorded. If the build was up to date or hit a cache, clean it first. For a compiler "
-    "that passtime does not know, name its functions with --timer MODULE:QUALNAME, or add passtime.timer() "
-    "to it."
+    "that passtime does not know, --sample finds its phases, and --timer MODULE:QUALNAME or "
+    "passtime.timer() times them."
 )
 _ONLY_WAITED = (
     "No passes were recorded, and the command mostly waited. If a server or another machine did the work, "
@@ -76,10 +76,7 @@ def _silent_timers(timers: Sequence[str], spools: Sequence[Spool], fired: set[st
                 f"--timer '{rule.module}:*' times all that there is."
             )
         elif not passes[text] & fired:
-            reason = (
-                "it was never called. Calls made while its module is being imported, and calls inside a "
-                "compiled module, are not seen: try its caller."
-            )
+            reason = "it was never called. Calls inside a compiled module are not seen: try its caller."
         else:
             continue
         yield f"--timer {text} never fired: {reason}"

@@ -1,6 +1,7 @@
 """Reads each compiler's own timing as soon as it is finished, and deletes it to keep the spool small."""
 
 import os
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from operator import add
@@ -105,6 +106,12 @@ class Timings:
             with suppress(OSError):
                 each.unlink()
 
+    def marked(self) -> Iterator[tuple[Process, Mapping[int, int]]]:
+        """After `finish`: each traced process, with the call node of each mark of its samples."""
+        for process, event in self._traces:
+            if isinstance(timed := self._read[_key(event)], Timed):
+                yield process, timed.marked
+
     def finish(self, profile: Profile) -> None:
         """Give the processes their passes. `profile` must have no names yet."""
         self._readers.shutdown()
@@ -117,7 +124,9 @@ class Timings:
         if self._journal is None:
             names, entries = journal.read(self._spool)
             relabelling = Relabelling(names, profile.names)
-            self._read |= {key: Timed(relabelling.apply(p), blocked) for key, (p, blocked) in entries.items()}
+            self._read |= {
+                key: Timed(relabelling.apply(p), blocked) for key, (p, blocked, _) in entries.items()
+            }
         waits = wait_nodes(profile.names)
         for process, event in self._traces:
             timed = self._read[_key(event)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from passtime.analysis.stacks import all_frames, stacks
+from passtime.model.code import CODE_TOOL
 from passtime.model.measures import TIME
 from passtime.model.profile import Profile
 from passtime.model.stack_text import TOOL, escaped
@@ -14,7 +15,7 @@ def render(profile: Profile, warnings: list[str]) -> Iterator[bytes]:
     texts: list[str] = []
     for stack in stacks(all_frames(profile)):
         frame = stack[-1]
-        text = escaped(frame.name) if frame.is_pass else frame.name
+        text = escaped(frame.name) if frame.is_pass or frame.tool == CODE_TOOL else frame.name
         if len(stack) == 1 or stack[-2].tool != frame.tool:
             text = f"{TOOL}{escaped(frame.tool)};{text}"
         texts[frame.depth :] = [text]

@@ -10,12 +10,13 @@ from itertools import count
 import msgspec
 
 from passtime.analysis.budget.processes import ProcessRow, every_process
-from passtime.analysis.cxx import demangled
+from passtime.analysis.code import CallsWithCode
 from passtime.analysis.kinds import FUNCTION, HEADER
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.analysis.stacks import Frame, frames_of
 from passtime.model import trace_file
+from passtime.model.cxx import demangled
 from passtime.model.measures import TIME, Measure
 from passtime.model.names import Names
 from passtime.model.process import Process
@@ -51,11 +52,12 @@ def _events(profile: Profile, warnings: list[str]) -> Iterator[_Event]:
     is_summed = sum(len(process.calls.node) for process in untimed) > MOST_LAID_OUT
     warnings += _timeline_warnings(profile, untimed, is_summed)
     selection = Selection(profile, Query())
+    code = CallsWithCode(selection)
     ids, spans = _Ids(profile.processes), _SpanEvents(profile.names)
     if is_summed:
         track = _Track(ids, None)
         yield from track.heading(f"{counted(len(untimed), 'process')}, summed", 0)
-        yield from _laid_out(frames_of(selection, untimed), track, 0)
+        yield from _laid_out(frames_of(selection, untimed, code), track, 0)
     pairs = zip(every_process(selection), profile.processes, strict=True)
     for place, (row, process) in enumerate(sorted(pairs, key=lambda pair: pair[0].start_ns or 0), 1):
         track = _Track(ids, process.pid)
@@ -64,7 +66,7 @@ def _events(profile: Profile, warnings: list[str]) -> Iterator[_Event]:
         if table := _spans(process):
             yield from spans.of(table, track, row.start_ns or 0)
         elif not is_summed:
-            yield from _laid_out(frames_of(selection, [process]), track, row.start_ns or 0)
+            yield from _laid_out(frames_of(selection, [process], code), track, row.start_ns or 0)
 
 
 def _spans(process: Process) -> Spans | None:

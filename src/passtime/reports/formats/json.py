@@ -41,6 +41,7 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "processes": budget.processes,
         "commands": budget.commands and prune_commands(budget.commands, top),
         "subjects": budget.subjects,
+        "lines": budget.lines,
         "callers": budget.callers,
     }
     return {
@@ -53,6 +54,9 @@ def budget_fields(budget: Budget, top: int | None) -> dict[str, object]:
         "queued_ns": budget.queued_ns,
         "timer_cost_ns": budget.timer_cost_ns,
         "sampling_ns": budget.sampling_ns,
+        "sample_count": budget.sampled and budget.sampled.count,
+        "sampled_ns": budget.sampled and budget.sampled.cpu_ns,
+        "phases": budget.sampled.phases if budget.sampled else [],
         "frontend_ns": budget.front_and_back and budget.front_and_back.frontend_ns,
         "backend_ns": budget.front_and_back and budget.front_and_back.backend_ns,
         "process_count": budget.process_count,

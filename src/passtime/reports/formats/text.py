@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from passtime.reports.formats.terminal import Terminal, fitted
 from passtime.reports.humanize import shortened, spelled
-from passtime.reports.page import Cell, Column, Page, Passage, Table, Unit
+from passtime.reports.page import Cell, Column, Page, Passage, Table, Unbroken, Unit
 from passtime.reports.short_names import short_name
 
 _GAP = "  "
@@ -64,6 +64,8 @@ def warning_lines(warning: str, terminal: Terminal) -> list[str]:
 
 
 def _wrapped(text: str, terminal: Terminal, indent: str = "") -> list[str]:
+    if isinstance(text, Unbroken):
+        return [terminal.printable(text)]
     text = terminal.printable(shortened(text, _LONGEST_PARAGRAPH))
     # A path stays in one piece, so that it can be copied.
     return textwrap.wrap(

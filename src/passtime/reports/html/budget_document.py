@@ -12,11 +12,13 @@ from passtime.analysis.advice.ranking import Advice
 from passtime.analysis.budget.call_tree import caller_rows
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.tasks import task_rows
-from passtime.analysis.budget.totals import budget
-from passtime.analysis.calls import renumbered, sum_calls
+from passtime.analysis.budget.totals import Budget, budget
+from passtime.analysis.calls import Calls, renumbered, sum_calls
+from passtime.analysis.code import CallsWithCode
 from passtime.analysis.kinds import shown_names
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.code import SAMPLED_KINDS
 from passtime.model.measures import EXTRAS
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
@@ -27,7 +29,7 @@ from passtime.reports.html.process_data import Processes
 from passtime.reports.html.ranking import leaders
 from passtime.reports.html.subject_data import kinds_of
 from passtime.reports.html.tree_data import tree_data
-from passtime.reports.humanize import plural
+from passtime.reports.humanize import counted
 from passtime.reports.page import Column
 from passtime.reports.pages import advice, columns
 from passtime.reports.pages.budget import page
@@ -35,8 +37,18 @@ from passtime.reports.pages.budget import page
 _SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
 """How many more of these a page keeps than rows of another table."""
-_SAMPLED = "GCC's headers, templates and functions are sampled."
 _SORTED_BY = {"flat": "flat_ns", "cumulative": "cumulative_ns", "count": "count"}
+
+
+def _sampling_notes(result: Budget) -> Iterator[str]:
+    if result.sampling_ns:
+        yield "GCC's headers, templates and functions are sampled."
+    if result.sampled:
+        yield f"The compiler's own code rests on {counted(result.sampled.count, 'sample')}."
+
+
+def _tree_with_code(selection: Selection) -> Calls:
+    return renumbered(selection, CallsWithCode(selection).of(selection.profile.processes))
 
 
 class BudgetDocument:
@@ -55,12 +67,11 @@ class BudgetDocument:
         self._budget = budget(profile, plain)
         self._selection = selection = Selection(profile, plain)
         self._unwrapped = Selection(profile, replace(query, hide_wrappers=True))
-        self._calls = renumbered(selection, sum_calls(selection))
-        self._unwrapped_calls = None
-        if self._unwrapped.hidden_wrappers:
-            self._unwrapped_calls = renumbered(self._unwrapped, sum_calls(self._unwrapped))
-        self._edges = caller_rows(selection, self._calls, set(selection.labels))
-        self._tasks = task_rows(selection, self._calls)
+        calls = renumbered(selection, sum_calls(selection))
+        self._tree = _tree_with_code(selection)
+        self._unwrapped_tree = _tree_with_code(self._unwrapped) if self._unwrapped.hidden_wrappers else None
+        self._edges = caller_rows(selection, calls, set(selection.labels))
+        self._tasks = task_rows(selection, calls)
         self._kinds = list(kinds_of(selection))
         self._processes = Processes(selection)
         self._whole = columns.Whole.of(self._budget)
@@ -84,7 +95,7 @@ class BudgetDocument:
             figures=for_people.figures,
             sections=[section for section, _ in parts],
             cards=[pass_card(result, rows), *subject_cards(result, self._kinds)],
-            notes=[*for_people.notes, *([_SAMPLED] if result.sampling_ns else [])],
+            notes=[*for_people.notes, *_sampling_notes(result)],
             warnings=result.warnings,
             left_out=[item for _, items in parts for item in items],
             start=self._start(rows),
@@ -106,7 +117,7 @@ class BudgetDocument:
 
     def _overview(self, rows: Mapping[Pass, int], most: int | None) -> tuple[Section, list[str]]:
         nodes, total_ns = most and most * _NODES_PER_ROW, columns.accounted(self._budget)
-        calls, unwrapped = self._calls, self._unwrapped_calls
+        calls, unwrapped = self._tree, self._unwrapped_tree
         data = {
             "tree": tree_data(self._selection, calls, total_ns, rows, nodes),
             "unwrapped": unwrapped and tree_data(self._unwrapped, unwrapped, total_ns, rows, nodes),
@@ -148,7 +159,7 @@ class BudgetDocument:
         for kind in self._kinds:
             if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS_OF_A_PASS)):
                 rows = [{"name": name, "label": kind.label(name), "ns": ns} for name, ns in found]
-                yield {"title": plural(kind.noun), "rows": rows}
+                yield {"title": kind.title, "rows": rows}
 
     def _task_section(self, most: int | None) -> Iterator[tuple[Section, list[str]]]:
         if tasks := self._tasks[:most]:
@@ -160,10 +171,11 @@ class BudgetDocument:
         for at, kind in enumerate(self._kinds):
             kept = leaders(kind.rows, most, *map(attrgetter, _SORTED_BY.values()))
             sort = _SORTED_BY[order] if order in ("cumulative", "count") else kind.ranked_by
-            figures = columns.subject_columns(self._whole, kept, kind.name, sort == "cumulative_ns")
+            whole = columns.Whole.of_samples(self._budget) if kind.name in SAMPLED_KINDS else self._whole
+            figures = columns.subject_columns(whole, kept, kind.name, sort == "cumulative_ns")
             data = self._table([kind.fields(row, rows) for row in kept], len(kind.rows), figures)
-            data |= {"noun": kind.noun, "is_path": kind.is_path, "sort": sort}
-            title = plural(kind.noun)
+            data |= {"noun": kind.noun, "is_path": kind.is_path, "sort": sort, "whole": whole._asdict()}
+            title = kind.title
             section = Section(section_key(at), title[:1].upper() + title[1:], "subjects", data)
             yield section, omission(len(kept), len(kind.rows), kind.noun)
 

@@ -9,15 +9,18 @@ import msgspec
 
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
-from passtime.analysis.cxx import collapsed
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
 from passtime.analysis.selection import Selection
+from passtime.model.code import CODE
+from passtime.model.cxx import collapsed
 from passtime.model.names import Pass
+from passtime.model.wording import plural
 from passtime.reports.short_names import short_name
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
 _PASSES, _INSTANCES = 8, 5
 _LABEL = 110
+_NOUNS = {CODE: "sampled function"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,11 @@ class Kind:
 
     @property
     def noun(self) -> str:
-        return self.name.replace("-set", " set") if self.name in SETS else self.name
+        return self.name.replace("-set", " set") if self.name in SETS else _NOUNS.get(self.name, self.name)
+
+    @property
+    def title(self) -> str:
+        return CODE if self.name == CODE else plural(self.noun)
 
     @property
     def is_path(self) -> bool:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from passtime.analysis.blocks.functions import BlockRow, FunctionRow, Line, LoopRow
 from passtime.analysis.blocks.rankings import BlockReport
-from passtime.analysis.cxx import collapsed, plain_name
+from passtime.model.cxx import collapsed, plain_name
 from passtime.reports.humanize import UNKNOWN_MARK, counted, percent
 
 _LONG_NAME = 32

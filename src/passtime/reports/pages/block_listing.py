@@ -13,8 +13,8 @@ from rich.cells import cell_len
 from passtime.analysis.blocks.functions import BlockRow, FunctionRow, Line, chain, own_lines
 from passtime.analysis.blocks.lines import LineRow, line_rows
 from passtime.analysis.blocks.rankings import BlockReport
-from passtime.analysis.cxx import collapsed
 from passtime.compilers import compiler_of
+from passtime.model.cxx import collapsed
 from passtime.reports.formats.terminal import Terminal
 from passtime.reports.formats.text import warning_lines
 from passtime.reports.humanize import counted, percent

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import HEADER, SETS
 from passtime.compilers import compiler_of
+from passtime.model.code import SAMPLED_KINDS
 from passtime.model.measures import INSTRUCTIONS, TIME
 from passtime.model.process import WHOLE_KINDS
 from passtime.reports.humanize import counted, headline, percent, shortened
 from passtime.reports.page import Page
 from passtime.reports.pages.budget_tables import STATED_MARK, tables
 from passtime.reports.pages.columns import Whole, flat_sum
+from passtime.reports.pages.sample_notes import sample_notes
 from passtime.reports.top import few_warnings, limit
 
 SCREEN_ROWS = 12
@@ -28,7 +30,7 @@ _CLOCKS = {"wall": "elapsed time", "cpu": "CPU time", "sampled": "samples"}
 def page(budget: Budget, top: int | None) -> Page:
     query = budget.query
     plain = query.view in (None, "flat") and query.by is None and query.callers is None
-    shown = list(tables(budget, limit(top, SCREEN_ROWS if plain else VIEW_ROWS)))
+    shown = list(tables(budget, limit(top, SCREEN_ROWS if plain or budget.lines else VIEW_ROWS)))
     notes = list(_notes(budget, everything=top == 0))
     if any(getattr(row, "flat_ns", 0) is None for table in shown for row in table.rows):
         ranked = f"ranked by its cumulative {budget.measure.name}"
@@ -74,7 +76,8 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
     if budget.subjects and query.by:
         compilers = map(compiler_of, sorted({row.tool for row in budget.passes}))
         yield from filter(None, (each.subject_notes.get(SETS.get(query.by, query.by)) for each in compilers))
-    if budget.sampling_ns and {query.by, *dict(query.subjects)} - {None, *WHOLE_KINDS}:
+    yield from sample_notes(budget)
+    if budget.sampling_ns and {query.by, *dict(query.subjects)} - {None, *WHOLE_KINDS, *SAMPLED_KINDS}:
         yield _sampling_note(budget.sampling_ns, budget)
     if budget.subjects and query.by == HEADER and not query.selects:
         yield "For the files that read one, use --subject 'header=GLOB' --by file."

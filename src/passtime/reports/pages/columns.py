@@ -9,6 +9,7 @@ from passtime.analysis.budget.call_tree import TreeRow
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.subjects import SubjectRow, WholeRow
 from passtime.analysis.budget.totals import Budget
+from passtime.model.code import LINE, SAMPLED_KINDS
 from passtime.model.measures import ALLOCATION, EXTRAS, TIME, Measure
 from passtime.model.process import WHOLE_KINDS
 from passtime.reports.page import Cell, Column, Unit
@@ -32,6 +33,10 @@ class Whole(NamedTuple):
         if budget.passes_ns and not budget.query.selects:
             return cls("passes", budget.passes_ns, budget.measure)
         return cls("wall", (budget.wall_ns or 0) if budget.measure is TIME else 0, budget.measure)
+
+    @classmethod
+    def of_samples(cls, budget: Budget) -> "Whole":
+        return cls("sampled", budget.sampled.cpu_ns if budget.sampled else 0, budget.measure)
 
     def share(self, amount: int | None) -> float | None:
         return amount / self.amount if self.amount and amount is not None else None
@@ -93,6 +98,12 @@ def pass_columns(whole: Whole, rows: Sequence[PassRow], order: str) -> list[Colu
 
 def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumulative: bool) -> list[Column]:
     *costs, second = cost_columns(whole, by_cumulative)
+    if kind in SAMPLED_KINDS:
+        return [
+            *costs,
+            *([] if kind == LINE else [replace(second, spare=0)]),
+            Column("count", "samples", Unit.COUNT, spare=1),
+        ]
     front_and_back = [
         Column("frontend_ns", "front end", whole.measure, is_minor=True),
         Column("backend_ns", "back end", whole.measure, is_minor=True),

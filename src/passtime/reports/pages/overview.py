@@ -67,6 +67,8 @@ def _notes(found: Overview, result: Budget, advise_with: str) -> Iterator[str]:
         yield f"{text[0].upper()}{text[1:]}."
     sampled = " and sampled" if result.sampling_ns else ""
     yield f"Subjects are cumulative{sampled}, and overlap. See --by KIND or --view flat."
+    if result.sampled:
+        yield "For the compiler's own functions, use --focus PASS --by code."
     if note := budget.project_note(result):
         yield note
     if note := advice.outside_note(found.build):

@@ -7,13 +7,14 @@ from pathlib import PureWindowsPath
 from passtime.analysis.budget.subjects import HeaderRow, ReaderRow, SubjectRow
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import HEADER
+from passtime.model.code import CODE, LINE, SAMPLED_KINDS
 from passtime.model.measures import Measure
 from passtime.reports.page import Column, Table, Unit
 from passtime.reports.pages.columns import Whole, accounted, cumulative_column, flat_sum, subject_columns
 from passtime.reports.top import more_rows
 
-_NAME_WIDTH, _PATH_WIDTH = 42, 34
-_HEADERS_TRACED, _CHAINS_SHOWN = 5, 3
+_NAME_WIDTH, _PATH_WIDTH, _CODE_WIDTH = 42, 34, 48
+_HEADERS_TRACED, _CHAINS_SHOWN, _LINES = 5, 3, 8
 _AVERAGED = (HEADER, "template", "template-set")
 """The kinds whose count is of includes or instantiations. A function is entered anew by many passes."""
 
@@ -21,10 +22,32 @@ _AVERAGED = (HEADER, "template", "template-set")
 def subject_tables(
     budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int | None
 ) -> Iterator[Table]:
+    if budget.query.by in SAMPLED_KINDS:
+        yield from _sampled_tables(budget, rows, top)
+        return
     yield _subjects(budget, rows, whole, top)
     headers = [row for row in rows[:top] if isinstance(row, HeaderRow) and row.chains]
     if headers:
         yield _chains(headers, whole.measure, everything=top is None)
+
+
+def _sampled_tables(budget: Budget, rows: Sequence[SubjectRow], top: int | None) -> Iterator[Table]:
+    """Samples need not add up to the passes' time, so the shares are of the samples."""
+    whole = Whole.of_samples(budget)
+    for kind, own, most in (
+        (budget.query.by or CODE, rows, top),
+        (LINE, budget.lines, top and min(top, _LINES)),
+    ):
+        if own or own is rows:
+            shown, by_cumulative = own[:most], budget.query.order == "cumulative" and kind == CODE
+            columns = [
+                Column("kind", None, Unit.TEXT),
+                Column("name", kind, Unit.NAME, fair_width=_CODE_WIDTH),
+                *subject_columns(whole, shown, kind, by_cumulative),
+            ]
+            left_out = whole.cells("flat_ns", flat_sum(own[len(shown) :]), not by_cumulative)
+            rest = more_rows(len(own) - len(shown), "function" if kind == CODE else kind, **left_out)
+            yield Table(columns, shown, rest, empty="No sample has any of this time.")
 
 
 def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int | None) -> Table:

@@ -10,7 +10,7 @@ path and a hash for the instance. A v0 one spells out the instance's arguments.
 import re
 from collections import defaultdict
 
-from passtime.analysis.cxx import demangled
+from passtime.model.cxx import demangled
 
 _MANGLED_HASH = re.compile(r"17h[0-9a-f]{16}E(?:\..*)?$")
 _HASH = re.compile(r"::h([0-9a-f]{16})(?: ?\(?\..*)?$")

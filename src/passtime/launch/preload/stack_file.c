@@ -1,0 +1,169 @@
+/* A process's samples, in a spool file of their own. readers/spool/stack_file.py is the reader. */
+#include "stacks.h"
+
+#include <pthread.h>
+
+#include "passtime/spool.h"
+
+#define SLOTS (1 << 16)
+
+enum { FRAME_RECORD = 1, SAMPLE_RECORD };
+
+/* Frames are numbered from 0 in the order of the file. */
+typedef struct {
+    pt_record record;
+    int64_t address, file_changed_ns; /* of native code: as its file has it, and which version of the file that is */
+    int32_t kind, name_size, file_size; /* the two texts follow */
+    int16_t name_width, file_width;     /* the bytes of a character, or 0 for a path */
+} frame_record;
+
+typedef struct {
+    pt_record record;
+    int64_t weight_ns;
+    open_pass pass; /* a NAMED_PASS has a frame as its key */
+    int32_t line, line_frame;
+    int32_t kept, added; /* it has so many outer frames of the sample before, and then those that follow */
+} sample_record;
+
+typedef struct {
+    uint64_t key;
+    int32_t number, seen_in; /* the latest sample that has it */
+} slot;
+
+static pt_spool file;
+static bool has_failed;
+
+static struct {
+    slot slots[SLOTS];
+    int32_t used_slots, frame_count, sample_count;
+    int32_t stack[DEEPEST_STACK], depth;
+    const struct link_map *module;
+    char path[PATH_MAX];
+    int64_t changed_ns;
+} *known;
+
+void forget_sample_file(void) {
+    pt_close_spool(&file);
+    if (known) munmap(known, sizeof *known);
+    known = NULL;
+    has_failed = false;
+}
+
+static bool open_file(void) {
+    void *memory = mmap(NULL, sizeof *known, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return false;
+    known = memory;
+    stpcpy(stpcpy(known->path, spool), "/stacks");
+    if (pt_open_spool(&file, known->path) != 0) return false;
+    file.header->birth = own_birth();
+    return true;
+}
+
+static void look_at_module(const struct link_map *module) {
+    if (module == known->module && *module->l_name && strcmp(module->l_name, known->path) == 0) return;
+    const char *name = *module->l_name ? module->l_name : "/proc/self/exe";
+    struct stat status;
+    char *end = known->path;
+    if (!*module->l_name) {
+        ssize_t size = readlink(name, end, PATH_MAX - 1);
+        end[size > 0 ? size : 0] = '\0';
+    } else {
+        if (*name != '/' && strchr(name, '/') && getcwd(end, PATH_MAX / 2)) end = stpcpy(end + strlen(end), "/");
+        stpcpy(end, strlen(name) < PATH_MAX / 2 ? name : "");
+    }
+    known->module = module;
+    known->changed_ns = stat(name, &status) == 0 ? status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec : 0;
+}
+
+static bool write_frame(const frame *one) {
+    const char *name = "", *path = "";
+    size_t name_size = 0, path_size = 0;
+    int name_width = 0, path_width = 0;
+    bool has_module = one->kind == NATIVE_FRAME && one->module;
+    if (one->kind == PYTHON_FRAME) {
+        name_size = python_function(one->own, &name, &name_width);
+        path_size = python_file(one->own, &path, &path_width);
+    } else if (one->kind == PASS_NAME) {
+        name_size = strlen(name = (const char *)one->own);
+    } else if (has_module) {
+        look_at_module(one->module);
+        path_size = strlen(path = known->path);
+    }
+    frame_record *record = (frame_record *)pt_reserve(&file, FRAME_RECORD, sizeof *record + name_size + path_size);
+    if (!record) return false;
+    *record = (frame_record){record->record,
+                             has_module ? (int64_t)(one->own - one->module->l_addr) : 0,
+                             has_module ? known->changed_ns : 0,
+                             one->kind,
+                             (int32_t)name_size,
+                             (int32_t)path_size,
+                             (int16_t)name_width,
+                             (int16_t)path_width};
+    memcpy(mempcpy(record + 1, name, name_size), path, path_size);
+    pt_commit(&file, &record->record);
+    return true;
+}
+
+static slot *slot_of(const frame *one) {
+    size_t place = (size_t)(one->key * 0x9E3779B97F4A7C15 >> 48);
+    while (known->slots[place].key && known->slots[place].key != one->key) place = (place + 1) % SLOTS;
+    slot *found = &known->slots[place];
+    if (!found->key) {
+        has_failed |= !write_frame(one);
+        *found = (slot){one->key, known->frame_count++, 0};
+        known->used_slots++;
+    }
+    return found;
+}
+
+/* Recursion is folded as `Tree.enter` in model/tree.py does it: a function that is open already stays only where
+ * it is the innermost, or the caller of one that is new. Returns how many frames are as in the sample before. */
+static int fold_stack(const frame_list *stack) {
+    int depth = 0, kept = 0, repeat = -1;
+    known->sample_count++;
+    for (int index = stack->count - 1; index >= -1; index--) {
+        slot *own = index >= 0 ? slot_of(&stack->frames[index]) : NULL;
+        if (own && own->seen_in == known->sample_count) {
+            repeat = own->number == known->stack[depth - 1] ? -1 : own->number;
+            continue;
+        }
+        int32_t added[] = {repeat, own ? own->number : -1};
+        for (int each = 0; each < 2; each++) {
+            if (added[each] < 0) continue;
+            kept += kept == depth && depth < known->depth && known->stack[depth] == added[each];
+            known->stack[depth++] = added[each];
+        }
+        if (own) own->seen_in = known->sample_count;
+        repeat = -1;
+    }
+    known->depth = depth;
+    return kept;
+}
+
+static void add_sample(stack_sample *sample, int64_t weight_ns) {
+    if (known->used_slots > SLOTS / 2) memset(known->slots, 0, sizeof known->slots), known->used_slots = 0;
+    if (sample->pass.source == NAMED_PASS)
+        sample->pass.key = slot_of(&(frame){sample->pass.key, sample->pass.key, {NULL}, PASS_NAME})->number;
+    int line_frame = sample->python.count ? slot_of(sample->python.frames)->number : -1;
+    /* A fault has ended the unwinding before all of Python's frames had their places. */
+    bool has_python = false;
+    for (int index = 0; index < sample->stack.count; index++) has_python |= sample->stack.frames[index].kind == PYTHON_FRAME;
+    int kept = fold_stack(has_python || !sample->python.count ? &sample->stack : &sample->python);
+    size_t size = (size_t)(known->depth - kept) * sizeof *known->stack;
+    sample_record *record = has_failed ? NULL : (sample_record *)pt_reserve(&file, SAMPLE_RECORD, sizeof *record + size);
+    if ((has_failed = !record)) return;
+    *record = (sample_record){record->record, weight_ns, sample->pass, sample->line, line_frame, kept, known->depth - kept};
+    memcpy(record + 1, known->stack + kept, size);
+    pt_commit(&file, &record->record);
+}
+
+bool write_sample(stack_sample *sample, int64_t weight_ns) {
+    int cancelling;
+    int64_t old_size = file.size;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling); /* or opening the file could end the thread */
+    if (!known && !has_failed) has_failed = !open_file();
+    if (!has_failed) add_sample(sample, weight_ns);
+    logged_bytes += file.size - old_size;
+    pthread_setcancelstate(cancelling, NULL);
+    return !has_failed;
+}

@@ -1,0 +1,158 @@
+"""Gives processes their sampled stacks, each under the pass that was open."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from passtime.model.code import CODE, LINE
+from passtime.model.lineage import Lineage
+from passtime.model.names import OWN_TOOL, Names
+from passtime.model.process import Process
+from passtime.model.tables import Tags, Times, amounts, indices, joined
+from passtime.model.tree import ROOT
+from passtime.model.wording import some
+from passtime.readers.spool.calls_file import SpoolError
+from passtime.readers.spool.frame_names import frame_names, is_machinery, is_of_system, line_name
+from passtime.readers.spool.stack_file import FOLDER, NAMED_PASS, PYTHON, TRACE_MARK, Frame, Sample, StackFile
+
+MOST_SAMPLES = 200_000
+"""Each adds about ten nodes to the profile. Beyond this, every second or third stands for its neighbours."""
+
+OpenPasses = dict[tuple[str | None, int], Mapping[int, int]]
+"""By the id of a process and the source of a sample's pass, the call node of each key."""
+
+_LEAST_CPU_NS, _LEAST_SHARE, _LEAST_COVERAGE = 200_000_000, 0.05, 0.5
+_Place = tuple[int, int]
+"""A call node or ROOT, and a subject node."""
+
+
+def add_stacks(spool: Path, lineage: Lineage, open_passes: OpenPasses) -> None:
+    """The processes must have all their passes."""
+    profile, files = lineage.profile, list[StackFile]()
+    for path in sorted((spool / FOLDER).glob("*")):
+        with suppress(SpoolError):  # the warning about coverage tells of it
+            files.append(StackFile(path.read_bytes()))
+    stride = 1 + sum(file.sample_count for file in files) // MOST_SAMPLES
+    stacks = _Stacks(profile.names, frame_names({frame for file in files for frame in file.frames}), stride)
+    sampled_ns, tagged_ns = Counter[str | None](), Counter[str | None]()
+    for file in files:
+        if process := lineage.find(file.pid, file.birth):
+            with suppress(SpoolError):
+                times, counts = stacks.tally(file, _Passes(process, profile.names, file, open_passes))
+                _extend(process, times, counts)
+                sampled_ns[process.id] += times.total()
+                tagged_ns[process.id] += sum(ns for (node, _), ns in times.items() if node != ROOT)
+    profile.general_warnings.update(_warnings(profile.processes, sampled_ns, tagged_ns))
+
+
+class _Passes:
+    def __init__(self, process: Process, names: Names, file: StackFile, open_passes: OpenPasses) -> None:
+        self._process, self._frames, self._open = process, file.frames, open_passes
+        passes = {node: names.passes[names.calls.labels[node]] for node in process.calls.node}
+        self._by_name = {name: node for node, (_, name) in passes.items()}
+        self._only = ROOT if process.source else next(iter(passes), ROOT)
+        marks = open_passes.get((process.id, TRACE_MARK), ())
+        has_written = marks and any(tool == OWN_TOOL for tool, _ in passes.values())
+        self._last_mark = max(marks) if has_written else sys.maxsize
+
+    def is_of_writing(self, sample: Sample) -> bool:
+        """Writing a trace is the price of profiling, and tells nothing of the compiler."""
+        return sample.source == TRACE_MARK and sample.key > self._last_mark
+
+    def node_of(self, sample: Sample) -> int:
+        if sample.source == NAMED_PASS:
+            return self._by_name.get(self._frames[sample.key].name, self._only)
+        return self._open.get((self._process.id, sample.source), {}).get(sample.key, self._only)
+
+
+class _Stacks:
+    def __init__(self, names: Names, frame_names: dict[Frame, str], stride: int) -> None:
+        self._names, self._stride, self._seen = names, stride, 0
+        self._labels = {frame: names.subject_label(CODE, name) for frame, name in frame_names.items()}
+        self._machinery = {frame for frame, name in frame_names.items() if is_machinery(name)}
+        self._of_system = set(filter(is_of_system, frame_names))
+
+    def tally(self, file: StackFile, passes: _Passes) -> tuple[Counter[_Place], Counter[_Place]]:
+        """The time and the number of samples at each place."""
+        times, counts = Counter[_Place](), Counter[_Place]()
+        for sample, node in self._placed(file):
+            if passes.is_of_writing(sample):
+                continue
+            if sample.line > 0:
+                line = line_name(file.frames[sample.line_frame], sample.line)
+                node = self._names.nesting.child(node, self._names.subject_label(LINE, line))
+            place = passes.node_of(sample), node
+            times[place] += sample.weight_ns * self._stride
+            counts[place] += 1
+        return times, counts
+
+    def _placed(self, file: StackFile) -> Iterator[tuple[Sample, int]]:
+        """With the node of each stack. A sample mostly starts as the one before, and shares its nodes."""
+        tree, frames = self._names.nesting, file.frames
+        labels = [self._labels.get(frame, 0) for frame in frames]
+        is_python = [frame.kind == PYTHON for frame in frames]
+        machinery = {number for number, frame in enumerate(frames) if frame in self._machinery}
+        of_system = {number for number, frame in enumerate(frames) if frame in self._of_system}
+        stack: list[int] = []
+        steps = [(ROOT, True)]
+        """Before the first frame and after each, the node, and whether no other native code is at work."""
+        for sample in file.samples():
+            stack[sample.kept :] = sample.added
+            del steps[max(sample.kept, 0) + 1 :]
+            self._seen += 1
+            if self._seen % self._stride or not stack:
+                continue
+            node, is_bare = steps[-1]
+            for number in stack[len(steps) - 1 :]:
+                is_hidden = number in machinery or (
+                    is_bare and number in of_system and (node == ROOT or sample.line)
+                )
+                if not is_hidden:
+                    is_bare = is_python[number]
+                    # A piece that the optimiser has split off has the name of its caller.
+                    if node == ROOT or tree.labels[node] != labels[number]:
+                        node = tree.child(node, labels[number])
+                steps.append((node, is_bare))
+            innermost = sample.line_frame if sample.line_frame in machinery and is_bare else stack[-1]
+            yield (
+                sample,
+                tree.child(node, labels[innermost]) if innermost in machinery or node == ROOT else node,
+            )
+
+
+def _extend(process: Process, times: Counter[_Place], counts: Counter[_Place]) -> None:
+    stacks = indices(stack for _, stack in times)
+    process.subjects = joined(
+        process.subjects, Times(stacks, amounts(times.values()), amounts(counts.values()))
+    )
+    if tagged := [(*place, ns, counts[place]) for place, ns in times.items() if place[0] != ROOT]:
+        nodes, tagged_stacks, *figures = zip(*tagged, strict=True)
+        process.tags = joined(
+            process.tags, Tags(indices(nodes), indices(tagged_stacks), *map(amounts, figures))
+        )
+
+
+def _warnings(
+    processes: list[Process], sampled_ns: Counter[str | None], tagged_ns: Counter[str | None]
+) -> Iterator[str]:
+    cpu, sampled, timed, tagged = (Counter[str]() for _ in range(4))
+    for process in processes:
+        cpu[process.program] += process.cpu_ns or 0
+        sampled[process.program] += sampled_ns[process.id]
+        timed[process.program] += process.passes_ns - (process.blocked_ns or 0)
+        tagged[process.program] += tagged_ns[process.id]
+    least_ns = max(_LEAST_CPU_NS, _LEAST_SHARE * cpu.total())
+    notable = [program for program, ns in cpu.most_common() if ns > least_ns]
+    if missed := [program for program in notable if sampled[program] < _LEAST_COVERAGE * cpu[program]]:
+        yield (
+            f"Most of {some(missed)} has no samples. They need glibc 2.35, and a program that is not "
+            "static or sanitized and leaves SIGURG alone. Nor is the loading of a program sampled."
+        )
+    elif not sampled.total():
+        yield "No stack was sampled. A sample is taken after every 4 ms of CPU time."
+    if unfiled := [
+        each for each in notable if min(sampled[each], timed[each]) > least_ns and not tagged[each]
+    ]:
+        yield f"The samples of {some(unfiled)} have no pass: its timers do not tell which is open."

@@ -1,0 +1,72 @@
+"""The names of native functions, from the symbols of an ELF file and of its separate debug file."""
+
+import os
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import NoteSection
+
+DEBUG_FOLDER = Path("/usr/lib/debug")
+
+_FUNCTION_TYPES = (2, 10)
+"""STT_FUNC and STT_GNU_IFUNC."""
+_COPY = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|localalias|llvm|specialized)(\.\d+)?)+$|@.*")
+"""What an optimiser adds to the name of a piece or a copy of a function, or a linker to tell its version."""
+
+
+def function_names(path: str, changed_ns: int, addresses: Iterable[int]) -> dict[int, str]:
+    """For those of the addresses that a symbol covers, unless the file has been changed since."""
+    wanted, found = sorted(addresses), dict[int, list[str]]()
+    # pyelftools has no one class for all that a damaged file makes it raise.
+    with suppress(Exception), open(path, "rb") as stream:
+        if os.fstat(stream.fileno()).st_mtime_ns == changed_ns:
+            own = ELFFile(stream)
+            _add_symbols(own, wanted, found)
+            if debug_file := next(_debug_files(own, Path(path).resolve()), None):
+                with debug_file.open("rb") as debug_stream:
+                    _add_symbols(ELFFile(debug_stream), wanted, found)
+    # Of `malloc` and `__libc_malloc`, the first is the one that people know.
+    return {at: min(names, key=lambda n: (n.startswith("__"), len(n), n)) for at, names in found.items()}
+
+
+def _debug_files(own: ELFFile, path: Path) -> Iterator[Path]:
+    """Where GDB looks for them."""
+    notes = own.get_section_by_name(".note.gnu.build-id")
+    for note in notes.iter_notes() if isinstance(notes, NoteSection) else ():
+        build_id = note["n_desc"]
+        if (by_id := DEBUG_FOLDER / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug").is_file():
+            yield by_id
+    if link := own.get_dwarf_link():
+        for folder in (path.parent, path.parent / ".debug", DEBUG_FOLDER.joinpath(*path.parts[1:-1])):
+            linked = folder / os.fsdecode(link.filename)
+            if linked.is_file() and _checksum(linked) == link.checksum:
+                yield linked
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as stream:
+        while part := stream.read(1 << 20):
+            checksum = zlib.crc32(part, checksum)
+    return checksum
+
+
+def _add_symbols(file: ELFFile, wanted: list[int], found: dict[int, list[str]]) -> None:
+    """A compiler has 100,000 symbols, and pyelftools would take seconds to make an object of each."""
+    table = file.get_section_by_name(".symtab") or file.get_section_by_name(".dynsym")
+    if table is None or table["sh_type"] == "SHT_NOBITS":
+        return
+    words = memoryview(table.data()).cast("Q")
+    texts = file.get_section(table["sh_link"]).data()
+    ends = [*wanted, 1 << 64]
+    for head, start, size in zip(words[0::3], words[1::3], words[2::3], strict=True):
+        at = bisect_left(ends, start)
+        while ends[at] < start + size and head >> 32 & 0xF in _FUNCTION_TYPES:
+            name = texts[head & 0xFFFFFFFF : texts.index(0, head & 0xFFFFFFFF)]
+            found.setdefault(ends[at], []).append(_COPY.sub("", name.decode(errors="replace")))
+            at += 1

@@ -7,11 +7,12 @@ NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
 BENCHMARKS := timers header run_overhead adapters plugins native_builds busy_machine traces logs blocks false_alarms \
-	subjects whatif_jobs advice instruction_clock instruction_gate html_page large_builds
+	subjects sampling whatif_jobs advice instruction_clock instruction_gate html_page large_builds
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 whatif_jobs_flags = $(native_builds_flags)
 advice_flags = "$(GOOGLETEST)" --option=-DCMAKE_BUILD_TYPE=Debug
 subjects_flags = "$(GOOGLETEST)"
+sampling_flags = "$(GOOGLETEST)"
 traces_flags = --googletest "$(GOOGLETEST)" "$(or $(PEER),$(error Set PEER to the path of ClangBuildAnalyzer))"
 busy_machine_flags = --googletest "$(GOOGLETEST)"
 large_builds_flags = --googletest "$(GOOGLETEST)"

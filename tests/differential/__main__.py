@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import islice, repeat
 from pathlib import Path
 
-from differential.batches import INSTRUMENT, RUN
+from differential.batches import INSTRUMENT, RUN, SAMPLE
 from differential.cases import generate
 from differential.comparing import LEAST_PROFILED, compare, explain, is_for_instrument
 
@@ -20,7 +20,7 @@ def main():
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--case", type=int, nargs="+", help="run only the cases with these numbers")
-    parser.add_argument("--only", choices=[RUN, INSTRUMENT])
+    parser.add_argument("--only", choices=[RUN, SAMPLE, INSTRUMENT])
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--passtime", type=Path, default=Path(sys.executable).with_name("passtime"))
     options = parser.parse_args()
@@ -30,7 +30,7 @@ def main():
     cases = [case for case in drawn if all(map(shutil.which, case.programs))]
     if absent := sorted({name for case in drawn for name in case.programs if not shutil.which(name)}):
         print(f"{len(drawn) - len(cases):,} cases are left out. They need {', '.join(absent)}.")
-    chosen = {RUN: cases, INSTRUMENT: list(filter(is_for_instrument, cases))}
+    chosen = {RUN: cases, SAMPLE: cases, INSTRUMENT: list(filter(is_for_instrument, cases))}
     results = [try_all(chosen[way], way, options) for way in chosen if options.only in (None, way)]
     return 0 if all(results) else 1
 
@@ -53,7 +53,7 @@ def try_all(cases, way, options):
                         f"Case {verdict.case.number}: plain runs disagree on {verdict.unstable}.\n",
                         flush=True,
                     )
-    outcome = "were timed" if way == RUN else "got counters"
+    outcome = "got counters" if way == INSTRUMENT else "were timed"
     print(
         f"{way}: {len(cases):,} cases ran, {totals['profiled']:,} {outcome}, "
         f"{totals['different']:,} differ, and {totals['unstable']:,} vary even without passtime.",

@@ -10,7 +10,7 @@ from differential.sources import FILES
 
 import passtime
 
-PLAINLY, RUN, INSTRUMENT = "plainly", "run", "instrument"
+PLAINLY, RUN, SAMPLE, INSTRUMENT = "plainly", "run", "sample", "instrument"
 SECONDS_FOR_A_HANG = 30
 
 _BATCH = f"""
@@ -48,8 +48,17 @@ def run_batch(cases, way, root, program):
     (root / "passtime").symlink_to(program)
     profile = root / "profile.passtime"
     command = ["bash", "-c", _BATCH, "batch", *(str(case.number) for case in cases)]
-    if way == RUN:
-        command = [program, "run", "--no-config", "-o", profile, "--", *command]
+    if way in (RUN, SAMPLE):
+        command = [
+            program,
+            "run",
+            "--no-config",
+            *["--sample"] * (way == SAMPLE),
+            "-o",
+            profile,
+            "--",
+            *command,
+        ]
     kept = ("PATH", "HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "TMPDIR")
     environment = {name: os.environ[name] for name in kept if name in os.environ} | {
         "ROOT": str(root),
@@ -60,7 +69,7 @@ def run_batch(cases, way, root, program):
     }
     result = subprocess.run(command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     assert result.returncode == 0, result.stderr.decode(errors="replace")
-    timed = _above_timed_compilers(profile) if way == RUN else set()
+    timed = _above_timed_compilers(profile) if way in (RUN, SAMPLE) else set()
     return [
         Outcome(_files_in(folder), int(folder.with_suffix(".pid").read_text()) in timed)
         for folder in (root / "cases" / str(case.number) for case in cases)

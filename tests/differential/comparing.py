@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from differential.batches import INSTRUMENT, PLAINLY, RUN, run_batch
+from differential.batches import INSTRUMENT, PLAINLY, RUN, SAMPLE, run_batch
 from differential.cases import Case
 from differential.masks import masked
 
-LEAST_PROFILED = {RUN: 0.5, INSTRUMENT: 0.15}
+LEAST_PROFILED = {RUN: 0.5, SAMPLE: 0.5, INSTRUMENT: 0.15}
 """Shares of all cases. Many fail on purpose, and most make no object for Linux."""
 
 _WARNING = re.compile(rb"passtime: warning: no block counters were added: .*\n")

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from differential.batches import INSTRUMENT, RUN
+from differential.batches import INSTRUMENT, RUN, SAMPLE
 from differential.cases import Case, generate
 from differential.comparing import LEAST_PROFILED, compare, explain, is_for_instrument
 
@@ -40,6 +40,11 @@ def nothing_differs(cases, way):
 )
 def test_run_changes_no_status_stream_or_file(families):
     nothing_differs([case for case in CASES if case.family in families.split()], RUN)
+
+
+@pytest.mark.slow
+def test_sampling_changes_no_status_stream_or_file():
+    nothing_differs(CASES[::3], SAMPLE)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
 from passtime.model import rust
-from passtime.model.code import CODE, SAMPLED_KINDS
+from passtime.model.code import CALLS_UNNAMED, CODE, SAMPLED_KINDS
 from passtime.model.cxx import collapsed, demangled, plain_name
 from passtime.model.includes import HEADER as HEADER
 from passtime.model.names import Names
@@ -32,7 +32,7 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     if stored and kind == HEADER:
         return dict(zip(stored, map(posixpath.normpath, stored.values()), strict=True))
     if stored and kind == CODE:
-        return {label: rust.path_of(n) if rust.is_rust(n) else demangled(n) for label, n in stored.items()}
+        return dict(zip(stored, map(_code_name, stored.values()), strict=True))
     if stored:
         return _function_names(stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
@@ -74,6 +74,11 @@ def _remedy(profile: Profile, kind: str) -> str:
     return " ".join(parts) or "Give a timer one with `subject=`."
 
 
+def noun_of(kind: str) -> str:
+    """What one of its subjects is called in a sentence."""
+    return "function" if kind == CODE else kind
+
+
 def kinds_in(profile: Profile) -> set[str]:
     return {*profile.names.subject_kinds, *(kind for kind in WHOLE_KINDS if whole_subjects(profile, kind))}
 
@@ -86,6 +91,11 @@ def whole_subjects(profile: Profile, kind: str) -> set[str]:
 def _stored(names: Names, kind: str) -> dict[int, str]:
     labels = compress(count(), map(kind.__eq__, names.subject_kinds))
     return {label: names.subject_names[label] for label in labels}
+
+
+def _code_name(stored: str) -> str:
+    symbol = stored.removesuffix(CALLS_UNNAMED)
+    return (rust.path_of(symbol) if rust.is_rust(symbol) else demangled(symbol)) + stored[len(symbol) :]
 
 
 def _by_language(stored: dict[int, str]) -> tuple[dict[int, str], dict[int, str]]:

@@ -9,6 +9,9 @@ from msgspec import Struct
 CODE, LINE = SAMPLED_KINDS = "code", "line"
 NO_SYMBOL = "(no symbol)"
 """It ends the name of a function that has none."""
+CALLS_UNNAMED = f" > {NO_SYMBOL}"
+"""After a function's name, it stands for all that this calls which has no symbol. Unlike an address, that
+tells a reader where the code is, and is the same in the next build."""
 CODE_TOOL = "sampled code"
 """The tool of a function that stands in a call tree, below its pass."""
 

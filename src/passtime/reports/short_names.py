@@ -15,6 +15,8 @@ _BRACKET = re.compile(r"(\(anonymous namespace\)|\(\)|[<>()])")
 _SCOPE = re.compile(r"::|(?<!anonymous)(?<!operator) (?=.*[<(])")
 """The end of a namespace, of a class or of a return type."""
 _ABI_TAG = re.compile(r"\[abi:\w+\]")
+_REMARK = re.compile(r"(?: >)? \([\w.<> ]{1,60}\)$")
+"""Such as `(new)` or `(no symbol)`. A list of parameters has no space before it."""
 _MOST_LEVELS = 3
 _LEAST_REFILL = 4
 
@@ -27,10 +29,12 @@ def short_name(name: str, length: int) -> str:
     """
     if len(name) <= length:
         return name
+    if (remark := _REMARK.search(name)) and len(remark[0]) <= length // 2:
+        return short_name(name[: remark.start()], length - len(remark[0])) + remark[0]
     if _PATH.fullmatch(name):
         return _tail(name, length, _SEPARATOR) or shortened(name, length)
     if _PYTHON.fullmatch(name):
-        return _tail(name, length, _AFTER_DOT) or shortened(name, length)
+        return _tail(name, length, _AFTER_DOT) or shortened(_AFTER_DOT.split(name)[-1], length)
     if "::" not in name and "<" not in name and not name.endswith(")"):
         return shortened(name, length)
     fuller = outline = _ABI_TAG.sub("", name)

@@ -132,6 +132,15 @@ def _query_warnings(
             "The focused passes have only stated totals, so no other pass or subject is known to be inside "
             "them. --subject file=GLOB keeps the totals of some files."
         )
+    elif (
+        query.by in SAMPLED_KINDS
+        and subjects == []
+        and dict(query.subjects).keys() - {*WHOLE_KINDS, *SAMPLED_KINDS}
+    ):
+        yield (
+            "Samples are tied to passes and to whole compiles, and to no other subject. For an import, "
+            "use --subject 'code=MODULE:<module>'."
+        )
     elif query.by in SAMPLED_KINDS and subjects == []:
         yield "No sample fell in this time. One is taken after about 4 ms of CPU time."
     elif (query.focus and subjects == []) or (query.subjects and not passes and not subjects):

@@ -114,14 +114,20 @@ static inline pt_open_pass pt_tell_open_pass(void) {
     return found;
 }
 
+#ifdef __GLIBC__
+/* A weak reference, since before glibc 2.34 a program would have to be linked with -ldl. */
+static void *pt_dlsym(void *library, const char *name) __attribute__((weakref("dlsym")));
+
 static inline void pt_offer_passes(void) {
-#ifdef __linux__
-    /* The label gives C++ the same symbol, and the table keeps a linker from deciding that it is absent. */
-    extern void pt_sampler_hook(pt_open_pass (*)(void)) __asm__("passtime_offer_passes") __attribute__((weak));
-    static void (*volatile hook)(pt_open_pass (*)(void)) = pt_sampler_hook;
-    if (hook) hook(pt_tell_open_pass);
-#endif
+    const char *is_sampled = getenv("PASSTIME_SAMPLE");
+    void *found = is_sampled && *is_sampled && pt_dlsym ? pt_dlsym(NULL, "passtime_offer_passes") : NULL;
+    void (*offer)(pt_open_pass (*)(void));
+    memcpy(&offer, &found, sizeof offer);
+    if (offer) offer(pt_tell_open_pass);
 }
+#else
+static inline void pt_offer_passes(void) {}
+#endif
 
 static inline void pt_prepare(void) {
     pt_choose_clock();

@@ -6,6 +6,7 @@
 #include "passtime/spool.h"
 
 #define SLOTS (1 << 16)
+#define KEPT_CALLERS 3
 
 enum { FRAME_RECORD = 1, SAMPLE_RECORD };
 
@@ -116,28 +117,37 @@ static slot *slot_of(const frame *one) {
     return found;
 }
 
-/* Recursion is folded as `Tree.enter` in model/tree.py does it: a function that is open already stays only where
- * it is the innermost, or the caller of one that is new. Returns how many frames are as in the sample before. */
+typedef struct {
+    int depth, kept; /* so many of the frames are as in the sample before */
+} folding;
+
+static void keep_frame(folding *fold, int32_t number) {
+    if (fold->depth && known->stack[fold->depth - 1] == number) return;
+    fold->kept += fold->kept == fold->depth && fold->depth < known->depth && known->stack[fold->depth] == number;
+    known->stack[fold->depth++] = number;
+}
+
+/* Recursion is folded, so that stacks repeat. A function that is open already stays only among the last few callers
+ * of one that is new, or of the innermost. Returns how many frames are as in the sample before. */
 static int fold_stack(const frame_list *stack) {
-    int depth = 0, kept = 0, repeat = -1;
+    folding fold = {0, 0};
+    int32_t repeats[KEPT_CALLERS];
+    int repeat_count = 0;
     known->sample_count++;
-    for (int index = stack->count - 1; index >= -1; index--) {
-        slot *own = index >= 0 ? slot_of(&stack->frames[index]) : NULL;
-        if (own && own->seen_in == known->sample_count) {
-            repeat = own->number == known->stack[depth - 1] ? -1 : own->number;
+    for (int index = stack->count - 1; index >= 0; index--) {
+        slot *own = slot_of(&stack->frames[index]);
+        if (own->seen_in == known->sample_count && index) {
+            repeats[repeat_count++ % KEPT_CALLERS] = own->number;
             continue;
         }
-        int32_t added[] = {repeat, own ? own->number : -1};
-        for (int each = 0; each < 2; each++) {
-            if (added[each] < 0) continue;
-            kept += kept == depth && depth < known->depth && known->stack[depth] == added[each];
-            known->stack[depth++] = added[each];
-        }
-        if (own) own->seen_in = known->sample_count;
-        repeat = -1;
+        for (int each = repeat_count > KEPT_CALLERS ? repeat_count - KEPT_CALLERS : 0; each < repeat_count; each++)
+            keep_frame(&fold, repeats[each % KEPT_CALLERS]);
+        keep_frame(&fold, own->number);
+        own->seen_in = known->sample_count;
+        repeat_count = 0;
     }
-    known->depth = depth;
-    return kept;
+    known->depth = fold.depth;
+    return fold.kept;
 }
 
 static void add_sample(stack_sample *sample, int64_t weight_ns) {

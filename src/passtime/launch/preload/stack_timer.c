@@ -11,6 +11,8 @@
 
 #define PERIOD_NS 4000000
 #define TIME_PER_COST 50
+/* The first samples make a file and fault pages in. Saving that up again would leave a gap in every short compile. */
+#define FIRST_COST_NS 2000000L
 #define MOST_ASKERS 4
 
 typedef struct sampled_thread {
@@ -125,8 +127,8 @@ static void start_thread(void) {
     self = NULL;
     if (own != MAP_FAILED && syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &to_thread, &own->timer) == 0) {
         /* On average, half a period before the first sample and half after the last would be nobody's. */
-        own->due_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        own->sampled_ns = own->due_ns - PERIOD_NS / 2;
+        own->sampled_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - PERIOD_NS / 2;
+        own->due_ns = own->sampled_ns - FIRST_COST_NS * TIME_PER_COST;
         pthread_setspecific(thread_key, self = own);
         locked(add_self);
     }

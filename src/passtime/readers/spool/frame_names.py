@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
 
 from passtime.model.code import NO_SYMBOL
@@ -15,6 +16,16 @@ _SYSTEM = re.compile(r"(libc|libm|libpthread|ld-linux.*|linux-vdso)\.so.*")
 _OUR_LIBRARY = re.compile(r"/passtime/(launch|recorder)/_[^/]*\.so$")
 _OURS = "passtime: "
 _MACHINERY = ("importlib._bootstrap", "runpy:", "passtime.", _OURS)
+
+
+class Role(Enum):
+    PYTHON = auto()
+    NATIVE = auto()
+    UNNAMED = auto()
+    SYSTEM = auto()
+    """Of the C library."""
+    MACHINERY = auto()
+    """It only stands between a caller and what that has asked for."""
 
 
 def frame_names(frames: Iterable[Frame]) -> dict[Frame, str]:
@@ -44,14 +55,14 @@ def line_name(frame: Frame, line: int) -> str:
     return printable(f"{installed[1] if installed else frame.file}:{line} ({frame.name})")
 
 
-def is_of_system(frame: Frame) -> bool:
-    """What the interpreter calls there is part of the Python function's own time."""
-    return frame.kind == NATIVE and _SYSTEM.fullmatch(os.path.basename(frame.file)) is not None
-
-
-def is_machinery(name: str) -> bool:
-    """Whether it only stands between a caller and what that has asked for."""
-    return name.startswith(_MACHINERY)
+def role_of(frame: Frame, name: str) -> Role:
+    if name.startswith(_MACHINERY) or name == "_start":
+        return Role.MACHINERY
+    if frame.kind == PYTHON:
+        return Role.PYTHON
+    if _SYSTEM.fullmatch(os.path.basename(frame.file)):
+        return Role.SYSTEM
+    return Role.UNNAMED if name.endswith(NO_SYMBOL) else Role.NATIVE
 
 
 @cache

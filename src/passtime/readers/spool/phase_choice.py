@@ -16,7 +16,7 @@ Stack = tuple[int, ...]
 
 _DRIVER_SHARE = 0.95
 _SPLIT_SHARE = 0.3
-_BESIDE_LARGEST, _IN_CALLEES = 0.08, 0.8
+_BESIDE_LARGEST, _IN_CALLEES = 0.08, 0.92
 """Of a phase that is split, so much must be in other parts than the largest, and so much in all its parts."""
 _RECURSIVE_SHARE = 0.5
 """A driver is entered again too, for each module that is imported. But most stacks show it only once."""

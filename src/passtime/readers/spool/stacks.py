@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from passtime.model.code import CODE, LINE
+from passtime.model.code import CALLS_UNNAMED, CODE, LINE
 from passtime.model.lineage import Lineage
 from passtime.model.names import OWN_TOOL, Names
 from passtime.model.process import Process
@@ -14,8 +15,8 @@ from passtime.model.tables import Tags, Times, amounts, indices, joined
 from passtime.model.tree import ROOT
 from passtime.model.wording import some
 from passtime.readers.spool.calls_file import SpoolError
-from passtime.readers.spool.frame_names import frame_names, is_machinery, is_of_system, line_name
-from passtime.readers.spool.stack_file import FOLDER, NAMED_PASS, PYTHON, TRACE_MARK, Frame, Sample, StackFile
+from passtime.readers.spool.frame_names import Role, frame_names, line_name, role_of
+from passtime.readers.spool.stack_file import FOLDER, NAMED_PASS, TRACE_MARK, Frame, Sample, StackFile
 
 MOST_SAMPLES = 200_000
 """Each adds about ten nodes to the profile. Beyond this, every second or third stands for its neighbours."""
@@ -67,12 +68,19 @@ class _Passes:
         return self._open.get((self._process.id, sample.source), {}).get(sample.key, self._only)
 
 
+class _Step(NamedTuple):
+    """What a stack is, up to some frame."""
+
+    node: int
+    is_in_python: bool
+    caller: str | None
+    """The innermost function with a name, unless that is the C library's."""
+
+
 class _Stacks:
     def __init__(self, names: Names, frame_names: dict[Frame, str], stride: int) -> None:
-        self._names, self._stride, self._seen = names, stride, 0
-        self._labels = {frame: names.subject_label(CODE, name) for frame, name in frame_names.items()}
-        self._machinery = {frame for frame, name in frame_names.items() if is_machinery(name)}
-        self._of_system = set(filter(is_of_system, frame_names))
+        self._names, self._frame_names, self._stride, self._seen = names, frame_names, stride, 0
+        self._roles = {frame: role_of(frame, name) for frame, name in frame_names.items()}
 
     def tally(self, file: StackFile, passes: _Passes) -> tuple[Counter[_Place], Counter[_Place]]:
         """The time and the number of samples at each place."""
@@ -90,36 +98,38 @@ class _Stacks:
 
     def _placed(self, file: StackFile) -> Iterator[tuple[Sample, int]]:
         """With the node of each stack. A sample mostly starts as the one before, and shares its nodes."""
-        tree, frames = self._names.nesting, file.frames
-        labels = [self._labels.get(frame, 0) for frame in frames]
-        is_python = [frame.kind == PYTHON for frame in frames]
-        machinery = {number for number, frame in enumerate(frames) if frame in self._machinery}
-        of_system = {number for number, frame in enumerate(frames) if frame in self._of_system}
-        stack: list[int] = []
-        steps = [(ROOT, True)]
-        """Before the first frame and after each, the node, and whether no other native code is at work."""
+        names = [self._frame_names.get(frame, "") for frame in file.frames]
+        roles = [self._roles.get(frame) for frame in file.frames]
+        stack, steps = list[int](), [_Step(ROOT, False, None)]
         for sample in file.samples():
             stack[sample.kept :] = sample.added
             del steps[max(sample.kept, 0) + 1 :]
             self._seen += 1
             if self._seen % self._stride or not stack:
                 continue
-            node, is_bare = steps[-1]
             for number in stack[len(steps) - 1 :]:
-                is_hidden = number in machinery or (
-                    is_bare and number in of_system and (node == ROOT or sample.line)
-                )
-                if not is_hidden:
-                    is_bare = is_python[number]
-                    # A piece that the optimiser has split off has the name of its caller.
-                    if node == ROOT or tree.labels[node] != labels[number]:
-                        node = tree.child(node, labels[number])
-                steps.append((node, is_bare))
-            innermost = sample.line_frame if sample.line_frame in machinery and is_bare else stack[-1]
-            yield (
-                sample,
-                tree.child(node, labels[innermost]) if innermost in machinery or node == ROOT else node,
-            )
+                steps.append(self._step(steps[-1], names[number], roles[number]))
+            node = steps[-1].node
+            # A frame that is left out still shows where the time is its own.
+            if roles[stack[-1]] is Role.MACHINERY or node == ROOT:
+                node = self._enter(node, names[stack[-1]])
+            elif sample.line and steps[-1].is_in_python and roles[sample.line_frame] is Role.MACHINERY:
+                node = self._enter(node, names[sample.line_frame])
+            yield sample, node
+
+    def _step(self, step: _Step, name: str, role: Role | None) -> _Step:
+        # What the interpreter calls in the C library is part of the Python function's own time.
+        if role is Role.MACHINERY or (role is Role.SYSTEM and (step.is_in_python or step.node == ROOT)):
+            return step
+        if role is Role.UNNAMED and step.caller:
+            return _Step(self._enter(step.node, step.caller + CALLS_UNNAMED), False, step.caller)
+        caller = name if role in (Role.PYTHON, Role.NATIVE) else step.caller
+        return _Step(self._enter(step.node, name), role is Role.PYTHON, caller)
+
+    def _enter(self, node: int, name: str) -> int:
+        """A piece that the optimiser has split off has the name of its caller, and is no call."""
+        tree, label = self._names.nesting, self._names.subject_label(CODE, name)
+        return node if node != ROOT and tree.labels[node] == label else tree.child(node, label)
 
 
 def _extend(process: Process, times: Counter[_Place], counts: Counter[_Place]) -> None:

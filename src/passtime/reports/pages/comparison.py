@@ -7,14 +7,15 @@ from passtime.analysis.decisions.comparison import Comparison, Difference
 from passtime.analysis.decisions.counts import Count
 from passtime.analysis.decisions.gate import Decision
 from passtime.analysis.decisions.repeatability import REPEATABILITY
-from passtime.analysis.kinds import HEADER
+from passtime.analysis.kinds import HEADER, noun_of
+from passtime.model.code import CODE, SAMPLED_KINDS
 from passtime.model.measures import COUNT
 from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.pages.comparison_verdict import change, share, verdict, word
 from passtime.reports.top import few_warnings, limit, more_rows
 
 _ROWS, _MOST_ROWS, _COUNT_ROWS = 12, 40, 5
-_SUBJECT_WIDTH = 36
+_SUBJECT_WIDTH, _WIDTHS = 36, {None: 20, CODE: 46}
 _NEGLIGIBLE_SHARE = 0.001
 """Of the costliest row. GCC leaves out passes that round to nothing, so they come and go by chance."""
 
@@ -44,7 +45,7 @@ def page(
 
 
 def kind_of(result: Comparison) -> str:
-    return result.query.by or "subject"
+    return noun_of(result.query.by or "subject")
 
 
 def cost_name(result: Comparison, noun: str) -> str:
@@ -64,12 +65,17 @@ def ranked(rows: Sequence[Difference], decision: Decision | None) -> list[Differ
 
 def _changes(result: Comparison, rows: Sequence[Difference], noun: str, top: int | None) -> Table:
     least_ns, measure = _least_ns(rows), result.measure
+    if result.query.by in SAMPLED_KINDS:  # A function with few samples comes and goes by chance.
+        rows = sorted(rows, key=lambda row: (not row.has_changed, -abs(row.change_ns)))
+        least_ns = max((abs(row.change_ns) for row in rows), default=0)
     notable = sum(_is_notable(row, least_ns) for row in rows)
     shown = rows[: limit(top, min(max(notable, _ROWS), _MOST_ROWS))]
     columns = [
         Column("tool", "tool", Unit.TEXT, spare=4),
-        Column("name", noun, Unit.NAME, _marked_name, fair_width=20 if noun == "pass" else _SUBJECT_WIDTH),
-        Column("base_ns", "base", measure),
+        Column(
+            "name", noun, Unit.NAME, _marked_name, fair_width=_WIDTHS.get(result.query.by, _SUBJECT_WIDTH)
+        ),
+        Column("base_ns", "base", measure, spare=1 if result.query.by == CODE else 0),
         Column("new_ns", "new", measure, spare=2),
         Column("change", "change", Unit.NUMBER, partial(change, result)),
         Column("margin", "+/-", Unit.NUMBER, partial(_margin, result), spare=1),
@@ -123,6 +129,11 @@ def _method(result: Comparison, rows: Sequence[Difference]) -> Iterator[str]:
         )
     else:
         yield f"{figures} The margins hold together at least 95% of the time." if result.noise else figures
+    if result.query.by in SAMPLED_KINDS:
+        samples = sum((row.base_count or 0) + (row.new_count or 0) for row in rows) / (
+            2 if result.new_runs else 1
+        )
+        yield f"The times are sampled, about {samples:,.0f} times in each run."
     if drift_ns := sum(row.drift_ns for row in rows):
         drift = share(result, drift_ns / sum(row.base_ns for row in rows))
         yield f"The changes leave out {drift} that all rows share, which is within the machine's noise."

@@ -53,7 +53,8 @@ def whole_name(result: Comparison) -> str:
 def change(result: Comparison, row: Difference) -> str:
     if not row.base_ns:
         return f"{'+' * (row.change_ns >= 0)}{result.measure.show(row.change_ns)}"
-    return share(result, row.change_ns / row.base_ns)
+    # With the machine's drift left out, an estimate can be more than all that there was.
+    return share(result, max(row.change_ns / row.base_ns, -1))
 
 
 def share(result: Comparison, amount: float, sign: str = "+") -> str:

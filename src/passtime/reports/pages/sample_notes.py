@@ -28,7 +28,7 @@ def sample_notes(budget: Budget) -> Iterator[str]:
         unnamed_ns = flat_sum(row for row in budget.subjects or () if row.name.endswith(NO_SYMBOL))
         if unnamed_ns > _NOTABLE_SHARE * sampled.cpu_ns:
             share = percent(unnamed_ns / sampled.cpu_ns)
-            yield f"{share} has no symbol. For its callers, use --sort cumulative."
+            yield f"{share} is in code with no symbol. A debug file of the compiler would name it."
     elif query.by is None:
         known = {(phase.tool, phase.name): phase for phase in sampled.phases}
         phases = [known[row.tool, row.name] for row in budget.passes if (row.tool, row.name) in known]

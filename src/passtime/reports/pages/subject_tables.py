@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from passtime.analysis.budget.subjects import HeaderRow, ReaderRow, SubjectRow
 from passtime.analysis.budget.totals import Budget
-from passtime.analysis.kinds import HEADER
+from passtime.analysis.kinds import HEADER, noun_of
 from passtime.model.code import CODE, LINE, SAMPLED_KINDS
 from passtime.model.measures import Measure
 from passtime.reports.page import Column, Table, Unit
@@ -46,7 +46,7 @@ def _sampled_tables(budget: Budget, rows: Sequence[SubjectRow], top: int | None)
                 *subject_columns(whole, shown, kind, by_cumulative),
             ]
             left_out = whole.cells("flat_ns", flat_sum(own[len(shown) :]), not by_cumulative)
-            rest = more_rows(len(own) - len(shown), "function" if kind == CODE else kind, **left_out)
+            rest = more_rows(len(own) - len(shown), noun_of(kind), **left_out)
             yield Table(columns, shown, rest, empty="No sample has any of this time.")
 
 

@@ -21,6 +21,11 @@ _FRAME = re.compile(r"\s*([0-9a-f]+) (\S+)")
 _KERNEL = 1 << 63
 
 
+def one_name(name: str) -> str:
+    """The C library has several for some functions, and perf may choose another."""
+    return re.sub("^(__GI_)?__libc_|^c(?=free)", "", name).replace("__memmove", "__memcpy")
+
+
 def by_perf(command: list[str], folder: Path) -> dict[str, float]:
     record = [
         "perf",
@@ -44,7 +49,7 @@ def by_perf(command: list[str], folder: Path) -> dict[str, float]:
     counts = Counter[str]()
     for stack in stacks:
         frames = (name for address, name in _FRAME.findall(stack) if int(address, 16) < _KERNEL)
-        counts[demangled(re.split(r"[.@]", next(frames, "[unknown]"))[0])] += 1
+        counts[one_name(demangled(re.split(r"[.@]", next(frames, "[unknown]"))[0]))] += 1
     return {name: count / counts.total() for name, count in counts.items() if name != "[unknown]"}
 
 
@@ -53,16 +58,11 @@ def by_passtime(command: list[str], folder: Path) -> dict[str, float]:
     report = [*PASSTIME, "report", "profile.passtime", "--by", "code", "--format", "json"]
     data = json.loads(subprocess.run(report, cwd=folder, check=True, capture_output=True).stdout)
     print(f"  {data['sample_count']:,} samples")
-    return {row["name"]: row["flat_ns"] / data["sampled_ns"] for row in data["subjects"]}
+    return {one_name(row["name"]): row["flat_ns"] / data["sampled_ns"] for row in data["subjects"]}
 
 
 def agreement(command: list[str], folder: Path) -> None:
     theirs, ours = by_perf(command, folder), by_passtime(command, folder)
-    # perf names the C library's functions by other aliases.
-    theirs = {
-        name if name in ours else re.sub("^(__GI_)?_*(libc_)?c?", "", name): share
-        for name, share in theirs.items()
-    }
     top = sorted(theirs, key=theirs.__getitem__, reverse=True)[:10]
     for name in top:
         print(f"  {theirs[name]:6.1%} {ours.get(name, 0):6.1%}  {name[:80]}")

@@ -85,7 +85,7 @@ def joined(table: _Table, more: _Table) -> _Table:
 
 
 def _joined_column(table: Times | Tags, more: Times | Tags, name: str) -> Any:
-    if getattr(table, name) is None:
+    if (own := getattr(table, name)) is None:
         return None
-    values = [*getattr(table, name), *(getattr(more, name) or [UNKNOWN] * len(more.node))]
-    return indices(values) if name.endswith("node") else amounts(values)
+    added = getattr(more, name) or amounts([UNKNOWN]) * len(more.node)
+    return (own if own.typecode == added.typecode else amounts(own)) + added

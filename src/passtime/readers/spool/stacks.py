@@ -101,6 +101,7 @@ class _Stacks:
         names = [self._frame_names.get(frame, "") for frame in file.frames]
         roles = [self._roles.get(frame) for frame in file.frames]
         stack, steps = list[int](), [_Step(ROOT, False, None)]
+        known: dict[tuple[_Step, int], _Step] = {}
         for sample in file.samples():
             stack[sample.kept :] = sample.added
             del steps[max(sample.kept, 0) + 1 :]
@@ -108,7 +109,9 @@ class _Stacks:
             if self._seen % self._stride or not stack:
                 continue
             for number in stack[len(steps) - 1 :]:
-                steps.append(self._step(steps[-1], names[number], roles[number]))
+                if (key := (steps[-1], number)) not in known:
+                    known[key] = self._step(steps[-1], names[number], roles[number])
+                steps.append(known[key])
             node = steps[-1].node
             # A frame that is left out still shows where the time is its own.
             if roles[stack[-1]] is Role.MACHINERY or node == ROOT:

@@ -2,14 +2,16 @@
 
 import os
 import re
+import sys
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import NoteSection
+from elftools.elf.sections import NoteSection, Section
 
 DEBUG_FOLDER = Path("/usr/lib/debug")
 
@@ -34,17 +36,25 @@ def function_names(path: str, changed_ns: int, addresses: Iterable[int]) -> dict
     return {at: min(names, key=lambda n: (n.startswith("__"), len(n), n)) for at, names in found.items()}
 
 
+def _sections(file: ELFFile, *types: str) -> Iterator[Section]:
+    """Looking one up by name would parse every section, and a hash table takes longer than all else here."""
+    for number in range(file.num_sections()):
+        with suppress(ELFError):
+            yield file.get_section(number, types)
+
+
 def _debug_files(own: ELFFile, path: Path) -> Iterator[Path]:
     """Where GDB looks for them."""
-    notes = own.get_section_by_name(".note.gnu.build-id")
+    sections = {section.name: section for section in _sections(own, "SHT_NOTE", "SHT_PROGBITS")}
+    notes = sections.get(".note.gnu.build-id")
     for note in notes.iter_notes() if isinstance(notes, NoteSection) else ():
         build_id = note["n_desc"]
         if (by_id := DEBUG_FOLDER / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug").is_file():
             yield by_id
-    if link := own.get_dwarf_link():
+    if link := sections[".gnu_debuglink"].data() if ".gnu_debuglink" in sections else b"":
         for folder in (path.parent, path.parent / ".debug", DEBUG_FOLDER.joinpath(*path.parts[1:-1])):
-            linked = folder / os.fsdecode(link.filename)
-            if linked.is_file() and _checksum(linked) == link.checksum:
+            linked = folder / os.fsdecode(link.partition(b"\0")[0])
+            if linked.is_file() and _checksum(linked) == int.from_bytes(link[-4:], sys.byteorder):
                 yield linked
 
 
@@ -58,8 +68,8 @@ def _checksum(path: Path) -> int:
 
 def _add_symbols(file: ELFFile, wanted: list[int], found: dict[int, list[str]]) -> None:
     """A compiler has 100,000 symbols, and pyelftools would take seconds to make an object of each."""
-    table = file.get_section_by_name(".symtab") or file.get_section_by_name(".dynsym")
-    if table is None or table["sh_type"] == "SHT_NOBITS":
+    table = max(_sections(file, "SHT_SYMTAB", "SHT_DYNSYM"), key=lambda each: each.data_size, default=None)
+    if table is None:
         return
     words = memoryview(table.data()).cast("Q")
     texts = file.get_section(table["sh_link"]).data()

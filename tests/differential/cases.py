@@ -5,7 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 
-from differential import tables
+from differential import other_languages, tables
 
 NEW_CLANG, OLD_CLANG = "clang-19", "clang-14"
 
@@ -247,14 +247,20 @@ _FAMILIES = {
     _cached: 2,
 }
 """Each with its share in percent."""
+_OTHERS = (other_languages.go, other_languages.ghc, other_languages.tsc)
+_OTHERS_EVERY = 8
+"""These take turns, and have dice of their own, so that they do not change the rest of a seed's cases."""
 
 
 def generate(seed):
     """Distinct cases, without end."""
-    dice, seen = random.Random(seed), set()
+    dice, other_dice, seen = random.Random(seed), random.Random(-seed - 1), set()
     while True:
-        (family,) = dice.choices(list(_FAMILIES), list(_FAMILIES.values()))
-        draft = _Draft(dice)
+        turn, place = divmod(len(seen) + 1, _OTHERS_EVERY)
+        if place:
+            (family,), draft = dice.choices(list(_FAMILIES), list(_FAMILIES.values())), _Draft(dice)
+        else:
+            family, draft = _OTHERS[turn % len(_OTHERS)], _Draft(other_dice)
         family(draft)
         script = draft.script()
         if script not in seen:

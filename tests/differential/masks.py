@@ -9,6 +9,8 @@ _TEMPORARY_NAMES = [
     (rb"(?<=\.)[0-9a-f]{4}(?=\.json)", b"XXXX"),  # -gen-cdb-fragment-path
     (rb"(?<=-)[0-9a-f]{8}(?=[.\w]*\.tmp)", b"XXXXXXXX"),  # an output that clang did not finish
     (rb"\bcc[0-9A-Za-z]{6}\b", b"ccXXXXXX"),  # GCC
+    (rb"\bgo-build\d+", b"go-buildN"),
+    (rb"\bghc\d+_", b"ghcN_"),
     (rb"\b(rustc|rmeta)[0-9A-Za-z]{6}\b", rb"\1XXXXXX"),
 ]
 _ADDRESSES_AND_PIDS = [
@@ -23,6 +25,16 @@ _OUR_FRAME = [
     # The manual tells of it: the stack dump of a crash that could not be repeated has a frame more.
     (rb"(?m)^(\d+ +)?\S*_preload\w*\.abi3\.so.*\n", b""),
     (rb"(?m)^\d+ +(\S+) +(?=ADDRESS)", rb"FRAME \1 "),
+]
+_GHC_LOCAL_NAMES = [
+    # The manual tells of it: timing changes the order in which GHC numbers its local symbols.
+    (rb"(?<=\0)i[0-9A-Za-z]{2,4}(?=_str\0)", b"LOCAL"),
+]
+_OTHER_TIMES = [
+    (rb"alloc=\d+ time=[\d.]+|finished in .*", b"TIMES"),  # GHC
+    (rb"(?m)(?<=time:) +[\d.]+s$|(?<=Memory used:) +\d+K$", b" TIME"),  # tsc
+    (rb"(?m)(?<=^I/O )(read|write): +[\d.]+s$", b" TIME"),
+    (rb"(?m)^(BenchmarkCompile:\S+) .*", rb"\1"),  # Go
 ]
 _ASKS_FOR_TIMES = re.compile(
     r"-ftime-report|-fstats|-Q\b|-time\b|-Ztime-|proc-stat|PROC_STAT|-save-stats|-fmem-"
@@ -41,8 +53,13 @@ _TIMES = [
 
 def masked(files, script):
     """Files whose names are the same once masked are joined."""
-    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME
+    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME + _GHC_LOCAL_NAMES
     text_rules = _TIMES if _ASKS_FOR_TIMES.search(script) else []
+    text_rules = (
+        _OTHER_TIMES
+        if re.search(r"-ddump-timings|-v2|--(extendedD|d)iagnostics|-bench", script)
+        else text_rules
+    )
     groups = {}
     for name, data in files.items():
         if name.split()[0].endswith(".gz") and data.startswith(b"\x1f\x8b"):

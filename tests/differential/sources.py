@@ -36,5 +36,16 @@ FILES = {
     "good.rs": 'pub fn main() { assert!(option_env!("RUSTC_BOOTSTRAP").is_none()); }\n',
     "warns.rs": "pub fn main() { let unused = 1; }\n",
     "fails.rs": 'pub fn main() { let _: i32 = "text"; }\n',
+    "good.go": "package main\n\nfunc twice(x int) int { return 2 * x }\nfunc main() { println(twice(2)) }\n",
+    "library.go": "package library\n\nfunc Escapes() *int { x := 1; return &x }\n",
+    "fails.go": 'package main\n\nfunc main() { var unused int = "text" }\n',
+    "wrapper.sh": '#!/bin/sh\necho "${1##*/}" >>"$LOG"\nexec "$@"\n',
+    "Good.hs": "module Good where\ndata Shape = Dot | Line Int deriving (Eq, Show)\n",
+    "Uses.hs": "module Uses where\nimport Good\nname = show Dot\n",
+    "Fails.hs": "module Fails where\nf :: Int\nf = True\n",
+    "Splices.hs": "{-# LANGUAGE TemplateHaskell #-}\nmodule Splices where\nimport Language.Haskell.TH\n"
+    'import System.IO\none = $(runIO (hPutStrLn stderr "*** a splice" >> putStrLn "said") >> [| () |])\n',
+    "good.ts": "export const twice = (x: number): number => 2 * x;\n",
+    "fails.ts": "const text: string = 1;\n",
     "unstable.rs": "#![feature(never_type)]\npub fn main() {}\n",
 }

@@ -13,7 +13,7 @@ from support.running import need, write
 
 SEED = 1
 PROGRAM = Path(sys.executable).with_name("passtime")
-CASES = [case for case in islice(generate(SEED), 120) if "ld.lld-14" not in case.programs]
+CASES = [case for case in islice(generate(SEED), 137) if "ld.lld-14" not in case.programs]
 """CI has only one lld."""
 
 
@@ -36,6 +36,7 @@ def nothing_differs(cases, way):
         "gcc",
         pytest.param("lld lld_by_driver", marks=pytest.mark.slow),
         "rustc",
+        pytest.param("go ghc tsc", marks=pytest.mark.slow),
     ],
 )
 def test_run_changes_no_status_stream_or_file(families):

@@ -157,3 +157,14 @@ def test_it_checks_the_projects_table():
     status, _, data = doctor()
     assert status == 1
     assert "Unknown key `timers`" in data["warnings"][0]
+
+
+@pytest.mark.slow
+def test_it_tries_go_ghc_and_tsc():
+    link("go", "ghc", "tsc", "node", "gcc", "as")
+    for _ in range(2):  # Go's cache must not answer the second time
+        status, checks, _ = doctor()
+        assert status == 0
+        assert all(
+            checks[name]["status"] == "ok" and checks[name]["version"] for name in ("go", "ghc", "tsc")
+        )

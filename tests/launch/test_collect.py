@@ -1,13 +1,12 @@
 """`--collect` puts a command's own timing in place of its single row, and the user still sees it."""
 
-import json
 import os
 from pathlib import Path
 
 import pytest
 
 from support.native import leaves_no_mark, rows
-from support.running import in_new_process, need, run, write
+from support.running import need, run, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -81,14 +80,3 @@ def test_tsc_gives_its_passes_and_the_same_output():
     ran = leaves_no_mark(script, {"a.ts": "let x: number = 1;\n"}, flags=["--collect", "../trace/trace.json"])
     assert "checkSourceFile" in rows(ran, "tsc")
     assert ran.json["work_ns"] == pytest.approx(ran.json["cpu_ns"], rel=1e-6)
-
-
-@pytest.mark.slow
-def test_bench_gives_verdicts_by_pass_for_go():
-    write("go.mod", "module m\ngo 1.19\n")
-    build = f"{need('go')} build -gcflags=-bench=phases.txt -o /dev/null ."
-    prepare = "printf 'package main\\nfunc main() { println(%s) }\\n' $(date +%N | sed s/^0*//) >m.go"
-    flags = ["--runs", "3", "--collect", "phases.txt", "--prepare", prepare, "--format", "json"]
-    result = in_new_process("bench", *flags, build, build)
-    passes = {row["name"]: row for row in json.loads(result.stdout)["passes"]}
-    assert passes["be:compilefuncs"]["verdict"] and passes["be:compilefuncs"]["base_ns"] > 0

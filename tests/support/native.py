@@ -85,3 +85,8 @@ def on_terminal(command, profiled):
 
 def rows(ran, tool):
     return {row["name"]: row for row in ran.json["passes"] if row["tool"] == tool}
+
+
+def is_all_cpu_time(ran):
+    """Whether work is the CPU time that the kernel has counted, so that nothing is in it twice."""
+    return abs(ran.json["work_ns"] - ran.json["cpu_ns"]) < 0.02 * ran.json["cpu_ns"]

@@ -21,6 +21,7 @@ _PACKAGES = {
     r"flock|prlimit|setpriv|setsid|taskset|unshare": "util-linux",
     r"cc": "gcc",
     r"c\+\+": "g++",
+    r"cabal": "cabal-install",
     r"dot": "graphviz",
     r"go": "golang-go",
     r"ninja": "ninja-build",
@@ -32,6 +33,7 @@ _RUST, _OLDEST_RUST = "rustup default stable", (1, 80)
 _OTHER_REMEDIES = {
     r"cargo|rustc": _RUST,
     r"actionlint": "micromamba install -c conda-forge actionlint",
+    r"dart": "micromamba install -c conda-forge dart-sdk",
     r"g\+\+-16": "micromamba install -c conda-forge gxx=16, and link its g++ as g++-16",
     r"speedscope": "npm install --global speedscope",
     r"tsc": "npm install --global typescript",

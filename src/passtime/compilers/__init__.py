@@ -1,10 +1,10 @@
 """All that passtime knows of each native compiler, as data. General code consults this, and names none."""
 
-from passtime.compilers import clang, gcc, go, lld, rustc, tsc
+from passtime.compilers import clang, dart2js, gcc, ghc, go, lld, nim, rustc, tsc
 from passtime.compilers.record import Compiler
 
 COMPILERS: dict[str, Compiler] = {
-    module.COMPILER.name: module.COMPILER for module in (clang, gcc, lld, rustc, go, tsc)
+    module.COMPILER.name: module.COMPILER for module in (clang, gcc, lld, rustc, go, ghc, tsc, dart2js, nim)
 }
 
 _UNKNOWN = Compiler("")

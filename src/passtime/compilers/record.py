@@ -14,6 +14,21 @@ class TrialJob(Struct, frozen=True):
     arguments: tuple[str, ...]
     file: str = "trial.c"
     source: str = "int twice(int x) { return 2 * x; }\n"
+    """`FOLDER` stands for a name that is new in each trial."""
+    output_flag: str = "-o"
+    version_flag: str = "--version"
+
+
+class ByHand(Struct, frozen=True):
+    """How to get a compiler's passes where `run` has not attached to it."""
+
+    programs: str
+    """A regular expression, for the programs that show that it ran."""
+    reason: str
+    step: str
+    """What makes it give its timing."""
+    collect: str
+    """The value for `--collect`."""
 
 
 class Precompiling(Struct, frozen=True):
@@ -56,6 +71,9 @@ class Compiler(Struct, frozen=True):
     """By a reason that only its own file in launch/preload/ logs, what that means."""
     unfollowed: str | None = None
     """Why `run` cannot follow what a program of this name starts, and what to do."""
+    by_hand: ByHand | None = None
+    excess_warning: str | None = None
+    """For a table in CPU time, why its rows can add up to more than the process has used."""
     timer_cost_warning: str | None = None
     """For timers that distort the figures. It is formatted with their `share` of its time."""
     debug_flag: str | None = None

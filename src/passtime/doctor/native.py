@@ -17,8 +17,8 @@ from passtime.model.diagnosis import Diagnosis
 from passtime.model.lineage import printable
 
 _CACHES = ("ccache", "sccache")
-_PLAINLY = ("/usr/bin/env", "CCACHE_DISABLE=1", "RUSTUP_AUTO_INSTALL=0")
-"""No cache is to answer for the compiler, and rustup is not to download one."""
+_PLAINLY = ("/usr/bin/env", "CCACHE_DISABLE=1", "RUSTUP_AUTO_INSTALL=0", "GOTOOLCHAIN=local")
+"""No cache is to answer for the compiler, and neither rustup nor go is to download one."""
 _VERSION_SECONDS = 20
 
 
@@ -47,39 +47,41 @@ def _on_path() -> dict[str, str]:
 
 
 def _try(tool: str, job: TrialJob, program: str) -> Diagnosis:
-    version, reason = _version(program)
+    version, reason = _version(program, job.version_flag)
     diagnosis = Diagnosis(name=tool, kind="native", version=version, path=printable(program))
     reason = reason or _compile(tool, job, program, version)
     return replace(diagnosis, status="failed", reason=reason) if reason else diagnosis
 
 
-def _version(program: str) -> tuple[str | None, str | None]:
+def _version(program: str, flag: str) -> tuple[str | None, str | None]:
     try:
         answer = subprocess.run(
-            [*_PLAINLY, program, "--version"],
+            [*_PLAINLY, program, flag],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_VERSION_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):
-        return None, "It does not answer to --version. Fix it, or take it off PATH."
+        return None, f"It does not answer to {flag}. Fix it, or take it off PATH."
     # GCC's first line has its package's version in brackets, ahead of its own.
     line = re.sub(rb"\(.*?\)", b"", answer.stdout.partition(b"\n")[0])
-    found = re.search(rb"(?<= )\d+(\.\d+)+", line)
-    return found[0].decode() if found else None, None
+    found = re.search(rb" [a-z]*(\d+(\.\d+)+)", line)
+    return found[1].decode() if found else None, None
 
 
 def _compile(tool: str, job: TrialJob, program: str, version: str | None) -> str | None:
     with TemporaryDirectory(prefix="passtime-") as folder:
         source = Path(folder, job.file)
-        source.write_text(job.source)
-        trial = attempt([*_PLAINLY, program, *job.arguments, str(source), "-o", f"{folder}/trial.o"])
+        source.write_text(job.source.replace("FOLDER", os.path.basename(folder)))
+        output = (job.output_flag, f"{folder}/trial.o")
+        trial = attempt([*_PLAINLY, program, *job.arguments, *output, str(source)])
     if not trial.profile.runs:
         return f"It could not be tried: {trial.failure}."
     if trial.failure:
         return f"A trial compile failed ({trial.failure}). Does it work without passtime?"
     # Any tool's passes will do: on some systems `gcc` is clang.
-    if any(process.source and process.file and process.calls.node for process in trial.profile.processes):
+    timed = [process for process in trial.profile.processes if process.source and process.calls.node]
+    if any(process.file or tool in (*dict(trial.profile.versions), process.program) for process in timed):
         return None
     if version and tuple(map(int, version.split("."))) < job.oldest:
         return f"It gave no passes. Use {tool} {'.'.join(map(str, job.oldest))} or later."

@@ -5,8 +5,10 @@ import errno
 import os
 import shutil
 import zlib
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from enum import IntEnum
+from itertools import count, takewhile
 from pathlib import Path
 
 from passtime.recorder import children
@@ -59,6 +61,24 @@ def preloaded(environment: dict[str, str], program: str) -> dict[str, str]:
         ours["ASAN_OPTIONS"] = f"{users or ''}:{_ASAN_OPTION}"
         ours["PASSTIME_USERS_ASAN"] = "" if users is None else f"ASAN_OPTIONS={users}"
     return environment | ours
+
+
+def with_arguments(command: Sequence[str], environment: dict[str, str]) -> Sequence[str]:
+    """The command with the arguments that preload/exec.c would add, if a build were to start it."""
+    if not environment.get(children.LIBRARY):
+        return command
+    function = ctypes.CDLL(str(LIBRARY)).passtime_arguments
+    function.restype = ctypes.POINTER(ctypes.c_char_p)
+    given, entries = _c_list(command), _c_list(map("=".join, environment.items()))
+    words = function(os.fsencode(shutil.which(command[0]) or command[0]), given, entries)
+    return [
+        os.fsdecode(word) for word in takewhile(lambda word: word is not None, (words[n] for n in count()))
+    ]
+
+
+def _c_list(texts: Iterable[str]) -> "ctypes.Array[ctypes.c_char_p]":
+    items = [*map(os.fsencode, texts), None]
+    return (ctypes.c_char_p * len(items))(*items)
 
 
 def _plain_path(folder: Path) -> Path:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from passtime import adapters, blocks, procfs
 from passtime.errors import PasstimeError
 from passtime.launch.command import execute
-from passtime.launch.preloading import obstacle, preloaded
+from passtime.launch.preloading import obstacle, preloaded, with_arguments
 from passtime.model.compiles import CommandLine
 from passtime.model.lineage import new_run, printable
 from passtime.model.profile import Profile
@@ -86,6 +86,8 @@ def profile_command(
             spool = Path(cleanup.enter_context(folder)).absolute()
             collector, environment = _prepare(spool, manifest, command[0], environment, settings, timeline)
             collection = _collection(settings, spool)
+            if not settings.counts_instructions:
+                command = with_arguments(command, environment)
         except OSError as error:
             collector = Collector(None, manifest, is_owner=True)
             collector.profile.general_warnings.add(

@@ -132,6 +132,14 @@ def test_only_modules_are_subjects_and_a_splice_gets_a_warning():
     assert "Template Haskell" in data["warnings"][0]
 
 
+def test_a_splice_is_taken_out_of_the_type_checker_around_it():
+    rows = [("Simplify [expr]", 2), ("ByteCodeGen [Ghci1]", 3), ("Renamer/typechecker [A]", 9)]
+    data = reported("".join(f"{title}: alloc={ms} time={ms}.000\n" for title, ms in rows))
+    checker = data["passes"]["Renamer/typechecker"]
+    assert (checker["flat_ns"], checker["allocated_bytes"]) == (4 * MS, 4)
+    assert (data["work_ns"], data["warnings"]) == (9 * MS, [])
+
+
 @pytest.mark.parametrize("margin", ["my-lib  > ", "web-1  | ", "[build] "])
 def test_what_a_build_tool_puts_before_each_line_is_no_part_of_a_name(margin):
     text = sample("ghc-timings/ghc90-v2.txt")

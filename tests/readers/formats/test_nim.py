@@ -1,4 +1,4 @@
-"""The lines here are constructed in the order in which Nim's compiler/icprof.nim writes its fields."""
+"""But for one sample, the lines are constructed in the order in which Nim's icprof.nim writes its fields."""
 
 import pytest
 
@@ -18,6 +18,19 @@ def test_the_first_version_has_no_work_and_tells_a_counter_from_the_timer_of_its
     assert data["work_ns"] is data["unattributed_ns"] is None
     assert (data["counters"]["Sym"], data["passes"]["Sym"]["cumulative_ns"]) == (920, MS)
     assert not {"ExportSy", "ExportSyms"} & set(data["passes"])
+
+
+def test_what_the_real_module_prints_has_the_times_that_its_driver_spent():
+    data = reported(sample("nim-icprof/nim22-icprof.txt"), "--by", "stage")
+    spent = {name: row["cumulative_ns"] // MS for name, row in data["passes"].items() if row["cumulative_ns"]}
+    assert spent == {"Stage": 250, "CgGen": 150, "LoadClosure": 100, "BifLoad": 60}
+    assert (len(data["passes"]), data["work_ns"], data["warnings"]) == (33, 251 * MS, [])
+    assert {name: count for name, count in data["counters"].items() if count} == {
+        "Sym": 360,
+        "ExportSyms": 12300,
+        "SemBufLoads": 9,
+    }
+    assert set(data["subjects"]) == {"frontend", "cg", "link"}
 
 
 def test_overlapping_timers_never_add_to_work():

@@ -42,6 +42,16 @@ static void append(word_list *list, char *word) {
     list->words[list->count++] = word;
 }
 
+size_t read_head(const char *path, char *text, size_t size) {
+    struct stat status;
+    int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t count = file < 0 ? 0 : read(file, text, size - 1);
+    if (file >= 0) close(file);
+    if (count < 0) count = 0;
+    text[count] = '\0';
+    return (size_t)count;
+}
+
 /* NULL unless it is a regular file: reading a pipe would take the text from the compiler. */
 static char *read_file(const char *path) {
     struct stat status;

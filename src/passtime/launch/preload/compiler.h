@@ -26,8 +26,14 @@ typedef struct {
 /* Each turns timing on and returns, after which the compiler's `main` runs. */
 void prepare_clang(compile *job);
 void prepare_gcc(compile *job);
+void prepare_ghc(compile *job);
+void prepare_go(compile *job);
 void prepare_lld(compile *job);
 void prepare_rustc(compile *job);
+void prepare_tsc(compile *job);
+/* For compilers that run inside another program, each says whether these arguments are theirs. */
+bool is_go_wrapper(char **argv);
+bool is_tsc(char **argv);
 /* Under the instruction clock, each says whether this run of it belongs under Valgrind. */
 bool should_count_clang(compile *job);
 bool should_count_rustc(compile *job);
@@ -57,6 +63,13 @@ void watch_rust_functions(void);
 /* `path` is the finished self-profile. */
 void append_rust_functions(const char *path);
 
+/* go_command.c */
+
+/* The shell that wraps Go's tools, and the names that it is given. */
+#define GO_SHELL "/bin/sh"
+#define GO_WRAPPER "passtime-go"
+#define GO_WRAPPER_OF_RUNNER "passtime-go-run"
+
 /* counting.c */
 
 /* For a program that is none of the compilers that have a file here. */
@@ -68,6 +81,8 @@ void leave_out(const char *const *symbols);
 
 /* arguments.c. A pattern is a shell glob; lists of them end with NULL. */
 
+/* Fills `text` from the start of a regular file, and ends it with a zero. Returns how much it has read. */
+size_t read_head(const char *path, char *text, size_t size);
 char **expand_response_files(char **argv);
 bool matches(const char *word, const char *const *patterns);
 /* The place of the last word that matches, or NULL. */

@@ -29,6 +29,28 @@ static const compiler known[] = {
     {"cache", prepare_cache, NULL, {"ccache", "sccache"}},
 };
 
+/* These are attached to only on a clock of time. On the other, each is a program like any other. */
+typedef struct {
+    compiler compiler;
+    bool (*is_meant)(char **argv); /* NULL if the name is enough */
+} timed_compiler;
+
+static const timed_compiler only_timed[] = {
+    {{"ghc", prepare_ghc, NULL, {"ghc", "ghc-[0-9]*", "ghc-stage[12]", "*-ghc", "*-ghc-[0-9]*"}}, NULL},
+    {{"go", prepare_go, NULL, {"*"}}, is_go_wrapper},
+    {{"tsc", prepare_tsc, NULL, {"node", "nodejs", "node-[0-9]*", "node[0-9]*"}}, is_tsc},
+};
+
+static const compiler *compiler_for(const char *name, char **argv) {
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++)
+        if (matches(name, known[index].names)) return &known[index];
+    for (size_t index = 0; !wants_instructions() && index < sizeof only_timed / sizeof *only_timed; index++) {
+        const timed_compiler *each = &only_timed[index];
+        if (matches(name, each->compiler.names) && (!each->is_meant || each->is_meant(argv))) return &each->compiler;
+    }
+    return NULL;
+}
+
 static compile this_compile;
 static const compiler *this_compiler;
 
@@ -55,10 +77,8 @@ main_function main_for(main_function main, char **argv) {
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) return main;
     /* LLVM can be built as one program that holds all its tools. */
     const char *name = base_name(strcmp(base_name(executable), "llvm") ? executable : argv[0]);
-    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
-        if (!matches(name, known[index].names)) continue;
-        this_compile = (compile){.tool = known[index].tool, .executable = executable, .main = main};
-        this_compiler = &known[index];
+    if ((this_compiler = compiler_for(name, argv))) {
+        this_compile = (compile){.tool = this_compiler->tool, .executable = executable, .main = main};
         return compiler_main;
     }
     if (wants_instructions() && !counts && is_worth_counting(name)) restart_counted(executable, argv);

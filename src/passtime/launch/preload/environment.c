@@ -17,7 +17,7 @@ static char **entry_in(char *const *entries, const char *prefix) {
     return NULL;
 }
 
-static const char *value_in(char *const *entries, const char *prefix) {
+const char *value_in(char *const *entries, const char *prefix) {
     char **entry = entry_in(entries, prefix);
     return entry ? *entry + strlen(prefix) : NULL;
 }

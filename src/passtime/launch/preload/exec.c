@@ -83,6 +83,8 @@ static int launch_attached(launch how, char *const *envp) {
     if (counts && how.spawns && (!path || (*path == '/' && access(path, X_OK) != 0))) return errno;
     program_kind kind = path ? inspect_program(path) : LOADS_US;
     char **entries = attached_environment(envp, kind, alloca(environment_size(envp)));
+    size_t size = path && spool[0] && !wants_instructions() ? go_arguments_size(path, how.argv) : 0;
+    if (size) how.argv = go_arguments(how.argv, envp, alloca(size));
     errno = saved;
     return perform(how, entries, kind == IS_STATIC || kind == IS_FOREIGN);
 }
@@ -185,4 +187,13 @@ EXPORT FILE *popen(const char *command, const char *mode) {
     FILE *stream = next_popen()(command, mode);
     end_loan(made);
     return stream;
+}
+
+/* For launch/preloading.py, which starts the first program. The result lasts until the next call. */
+EXPORT char *const *passtime_arguments(const char *path, char *const *argv, char *const *envp) {
+    static void *room;
+    size_t size = go_arguments_size(path, argv);
+    free(room);
+    room = size ? malloc(size) : NULL;
+    return room ? go_arguments(argv, envp, room) : argv;
 }

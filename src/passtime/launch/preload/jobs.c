@@ -56,19 +56,13 @@ static int64_t digest(const char *command) {
     return (int64_t)remainder;
 }
 
-static const char *value_in(char *const *envp, const char *prefix) {
-    for (; envp && *envp; envp++)
-        if (starts_with(*envp, prefix)) return *envp + strlen(prefix);
-    return "";
-}
-
 void log_job(event child, char *const *argv, char *const *envp) {
     int saved = errno;
     char room[PATH_MAX];
     const char *folder = getcwd(room, sizeof room) ?: "";
     errno = saved;
     if (tool == CARGO) {
-        log_words(JOB, child, argv, value_in(envp, "OUT_DIR="), value_in(envp, "CARGO_MANIFEST_LINKS="));
+        log_words(JOB, child, argv, value_in(envp, "OUT_DIR=") ?: "", value_in(envp, "CARGO_MANIFEST_LINKS=") ?: "");
     } else if (tool == CMAKE) {
         log_words(JOB, child, argv, folder, NULL);
     } else if (argv && argv[0] && argv[1] && argv[2] && !strcmp(argv[1], "-c")) {

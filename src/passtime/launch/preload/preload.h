@@ -102,6 +102,13 @@ bool is_logged_process(void);
 bool find_on_path(const char *name, char *found);
 void exec_as_given(const char *path, char **argv, char **envp);
 
+/* go_command.c */
+
+/* The room that `go_arguments` needs, or 0 if this program is not the `go` command. */
+size_t go_arguments_size(const char *path, char *const *argv);
+/* What that is to be started with. `room` is aligned for pointers. */
+char *const *go_arguments(char *const *argv, char *const *envp, void *room);
+
 /* jobs.c */
 
 void note_build_tool(const char *program, char **argv);
@@ -137,6 +144,8 @@ program_kind inspect_program(const char *path);
 /* environment.c */
 
 void remember_settings(void);
+/* The value of a variable, or NULL. `prefix` ends with '='. */
+const char *value_in(char *const *entries, const char *prefix);
 /* The value that one of passtime's variables had when this program started, or "". `prefix` ends with '='. */
 const char *setting(const char *prefix);
 /* Whether programs that get `given` are this run's to attach to, and not those of a run inside it. */

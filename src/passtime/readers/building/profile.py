@@ -3,6 +3,7 @@
 from functools import cache
 
 from passtime.model import limits
+from passtime.model.names import Names
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
 
@@ -10,8 +11,8 @@ _MOST_LINES_NAMED = 6
 
 
 class ProfileBuilder:
-    def __init__(self, file_name: str) -> None:
-        self.profile = Profile()
+    def __init__(self, file_name: str, names: Names | None = None) -> None:
+        self.profile = Profile() if names is None else Profile(names=names)
         self.names = names = self.profile.names
         self.add = self.profile.processes.append
         self._file_name = file_name

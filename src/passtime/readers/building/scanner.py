@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from passtime.model.process import Process
 from passtime.readers.building.profile import ProfileBuilder
 
 
@@ -89,6 +90,14 @@ class LogScanner:
             return number
         self._last_fed = number
         return None
+
+    def read_one(self, text: str) -> Process | None:
+        """For what `run` has saved of one process. None unless that is one report."""
+        for number, line in enumerate(text.split("\n"), 1):
+            self.feed([line], number)
+        self.finish()
+        processes = self.builder.profile.processes
+        return processes[0] if len(processes) == 1 else None
 
     def _waits(self, idle_lines: int) -> bool:
         if not self.began:

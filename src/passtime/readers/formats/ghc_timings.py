@@ -10,15 +10,17 @@ There is no total, so a new process is taken to start where GHC opens its packag
 The clock is the CPU time of the whole ghc process. It leaves out the assembler and the linker, and under
 `ghc -j` each row includes the other threads' time, which the log does not show, as GHC prints it a module at
 a time. Nesting is not told, and there is some: the passes that compile a Template Haskell splice are also
-inside the type checker's row, which gets a warning.
+inside the type checker's row, which comes next. They are taken out of that, or else get a warning.
 """
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from passtime.model.process import Source
+from passtime.model.names import Names
+from passtime.model.process import Process, Source
 from passtime.model.tree import ROOT
+from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -40,7 +42,9 @@ _VERBOSE_FIGURES = re.compile(r"(\d{1,9}+\.\d\d) milliseconds, allocated (-?\d{1
 _MARGIN = re.compile(r"[\w.-]++ *+[>|] |\[[^\]]++\] ")
 """What Stack, Nix, Docker Compose and task runners put before each line."""
 _START_UP = re.compile("initializing (?:unit|package) database")
-_NO_MODULE = re.compile(r"expr|Ghci\d++|.*[._]hi(?:-boot)?")
+_CHECKER = "Renamer/typechecker"
+_SPLICE = re.compile(r"expr|Ghci\d++")
+_NO_MODULE = re.compile(rf"{_SPLICE.pattern}|.*[._]hi(?:-boot)?")
 """In brackets, these are a splice, the bytecode made of it, and the file of `WriteIface`."""
 _MOST_WRAPPED_LINES = 8
 _TORN = "a row of GHC's timings is torn or cut off, and is left out."
@@ -53,6 +57,7 @@ class _Place(NamedTuple):
     """The call node and the subject node."""
     is_start_up: bool
     is_splice: bool
+    is_checker: bool
 
 
 class Scanner(LogScanner):
@@ -61,13 +66,15 @@ class Scanner(LogScanner):
     triggers = (_DUMPED, _VERBOSE)
     cut_off_warning = _TORN
     lookahead = 1
+    has_many_processes = True
 
     def set_up(self) -> None:
         self._place = lru_cache(maxsize=4096)(self._find_place)
         self._rows: dict[tuple[int, int], list[int]] = {}
         """Time, entries and bytes, by call node and subject node."""
         self._source = DUMP
-        self._has_splices = False
+        self._splices_ns = self._splices_bytes = 0
+        """Of the splices that no row of the type checker has given up yet."""
         self._is_under_way = False
         self._echoes: dict[tuple[int, int], tuple[int, int]] = {}
         """The latest time and bytes of each `-v2` row, which `-ddump-timings` may repeat."""
@@ -114,16 +121,20 @@ class Scanner(LogScanner):
                 self.abandon()
 
     def _add(self, title: str, ns: int, size: int, source: Source) -> None:
-        key, is_start_up, is_splice = self._place(title)
+        key, is_start_up, is_splice, is_checker = self._place(title)
         size, count = max(size, 0), 1
-        if is_start_up and self._is_under_way:
+        if is_start_up and self._is_under_way and self.has_many_processes:
             self._close()
         self._is_under_way = not is_start_up
-        self._has_splices |= is_splice
         if source is VERBOSE:
             self._echoes[key] = ns, size
         elif self._echoes and (echo := self._echoes.pop(key, None)) and abs(ns - echo[0]) <= 10_000:
             ns, size, count = ns - echo[0], size - echo[1], 0
+        if is_splice:
+            self._splices_ns, self._splices_bytes = self._splices_ns + ns, self._splices_bytes + size
+        elif is_checker and count and ns >= self._splices_ns:
+            ns, size = ns - self._splices_ns, max(size - self._splices_bytes, 0)
+            self._splices_ns = self._splices_bytes = 0
         self._source = source
         if row := self._rows.get(key):
             row[0] += ns
@@ -138,7 +149,7 @@ class Scanner(LogScanner):
             name, _, module = name[:-1].rpartition(" [")
         is_module = module and not _NO_MODULE.fullmatch(module)
         key = self.builder.node(TOOL, name), self.builder.subject("module", module) if is_module else ROOT
-        return _Place(key, bool(_START_UP.match(name)), module == "expr")
+        return _Place(key, bool(_START_UP.match(name)), bool(_SPLICE.fullmatch(module)), name == _CHECKER)
 
     def _close(self) -> None:
         if not self._rows:
@@ -149,10 +160,16 @@ class Scanner(LogScanner):
             if subject != ROOT:
                 tally.add_subject(subject, 0, count)
         process = tally.build(TOOL, self._source, tally.passes_ns)
-        if self._has_splices:
+        if self._splices_ns:
             process.warnings.append(SPLICES)
         self.builder.add(process)
-        self._rows, self._echoes, self._has_splices = {}, {}, False
+        self._rows, self._echoes, self._splices_ns, self._splices_bytes = {}, {}, 0, 0
+
+
+def read_one(text: str, names: Names, speedup: int = 1) -> Process | None:
+    scanner = Scanner(ProfileBuilder(TOOL, names))
+    scanner.has_many_processes = False
+    return scanner.read_one(text)
 
 
 def _unprefixed(line: str) -> str:

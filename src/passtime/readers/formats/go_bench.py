@@ -10,20 +10,30 @@ unattributed time. The amounts after a row (`lines`, `funcs`) are counters.
 
 Times are elapsed, so `be:compilefuncs`, which runs on several threads, costs more than it shows. The linker
 is absent, and so is a package that came from the build cache.
+
+Under `run`, lines of `clock: TIME CPU` follow, which are readings of the compiler's CPU time up to the end
+of its last phase. The phases follow one another, so each gets the CPU time between its start and its end.
 """
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 
-from passtime.model.process import Source
+from passtime.model.names import Names
+from passtime.model.process import Process, Source
 from passtime.model.tree import ROOT
+from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
 TOOL = "go"
 SOURCE = Source("go -bench", "wall", resolution_ns=1, nested=True)
+CLOCKED = Source("go -bench, with its CPU time sampled", "cpu", resolution_ns=4_000_000, nested=True)
+"""The kernel brings another process's CPU time up to date at each tick."""
 
 _START = "BenchmarkCompile:"
 _ROW = re.compile(rf"{_START}([^:\s]*+):(\S{{1,500}}+)\s++1\s++(\d{{1,16}}+) ns/op")
+_READING = re.compile(r"^clock: (\d{1,19}) (\d{1,19})$", re.MULTILINE)
 _AMOUNT = re.compile(r"%\s++(\d{1,15}+) (\w++)\s")
 
 
@@ -31,6 +41,7 @@ class Scanner(LogScanner):
     triggers = (_START,)
     cut_off_warning = "a Go benchmark block is torn or cut off. The rows that it has are used."
     patience, resumes = 0, True  # Every row is a trigger.
+    readings: Sequence[tuple[int, int]] = ()
 
     def set_up(self) -> None:
         self._paths: dict[str, list[int]] = {}
@@ -65,6 +76,9 @@ class Scanner(LogScanner):
         if total_ns != in_rows:
             self.warn(self.began, self.cut_off_warning)
         work_ns = in_rows if total_ns is None else total_ns
+        source = CLOCKED if self.readings else SOURCE
+        if self.readings:
+            self._phases, work_ns = _in_cpu_time(self._phases, self.readings), self.readings[-1][1]
         self._phases.pop("unaccounted", None)
         flat: dict[int, int] = {}
         for phase, ns in self._phases.items():
@@ -73,7 +87,7 @@ class Scanner(LogScanner):
                 flat.setdefault(node, 0)
             flat[path[-1]] += ns
         package = self.builder.subject("package", self._package) if self._package else ROOT
-        process = Tally(self.names, flat, dict.fromkeys(flat, 1)).build(TOOL, SOURCE, work_ns, package)
+        process = Tally(self.names, flat, dict.fromkeys(flat, 1)).build(TOOL, source, work_ns, package)
         process.file, process.counters = self._package or None, self._counters
         self.builder.add(process)
         return True
@@ -85,3 +99,24 @@ class Scanner(LogScanner):
         for depth in range(len(parts)):
             path.append(self.builder.node(TOOL, ":".join(parts[: depth + 1]), path[-1] if path else ROOT))
         return path
+
+
+def read_one(text: str, names: Names, speedup: int = 1) -> Process | None:
+    scanner = Scanner(ProfileBuilder(TOOL, names))
+    scanner.readings = [(int(time), int(cpu)) for time, cpu in _READING.findall(text)]
+    return scanner.read_one(text.partition("\nclock: ")[0])
+
+
+def _in_cpu_time(phases: dict[str, int], readings: Sequence[tuple[int, int]]) -> dict[str, int]:
+    def cpu_at(time: int) -> int:
+        after = bisect_right(readings, time, key=lambda reading: reading[0])
+        if after in (0, len(readings)):
+            return readings[-1][1] if after else 0
+        (start, start_cpu), (end, end_cpu) = readings[after - 1 : after + 1]
+        return start_cpu + (end_cpu - start_cpu) * (time - start) // (end - start)
+
+    time, in_cpu = readings[-1][0] - sum(phases.values()), {}
+    for phase, ns in phases.items():
+        in_cpu[phase] = max(cpu_at(time + ns) - cpu_at(time), 0)
+        time += ns
+    return in_cpu

@@ -25,6 +25,17 @@ def slow_down(process: Process, speedup: int) -> None:
         process.source = replace(source, resolution_ns=max(source.resolution_ns // speedup, 1))
 
 
+def fit_to_cpu(process: Process, warning: str | None) -> None:
+    """For passes in CPU time. They have no pauses, so they are on either clock of `run`, as is the one row
+    of a process without timers."""
+    assert process.source
+    process.source, process.blocked_ns = replace(process.source, clock="wall"), 0
+    cpu_ns, passes_ns = process.cpu_ns or 0, process.passes_ns
+    if passes_ns > cpu_ns:
+        scale(process, lambda ns: ns * cpu_ns // passes_ns)
+        process.warnings += [warning] if warning else []
+
+
 def put_on_clock(process: Process, cpu_only: bool) -> None:
     """Most timers have noted their pauses, and are right already. The others can only be scaled."""
     if process.source is None:

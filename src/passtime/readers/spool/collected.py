@@ -17,21 +17,22 @@ _NOTABLE_SHARE = 0.1
 def add_collected(profile: Profile, collected: Profile) -> None:
     """A report does not say which process gave it. So each becomes a process of its own, with CPU time that
     it takes from those that may have given it. The profile must be finished."""
-    own_versions, sources = set(profile.versions), {source.name for source in profile.sources()}
+    timed = _timed_tools(profile)
     profile.general_warnings |= collected.general_warnings
     profile.versions |= collected.versions
     relabelling = Relabelling(collected.names, profile.names)
-    # `run` notes the version of each compiler that it attaches to, even if no pass was long enough to show.
-    timed = {
-        *(tool for tool, _ in own_versions),
-        *(each.program for each in profile.processes if each.source),
-    }
-    timed |= {each.program for each in collected.processes if each.source and each.source.name in sources}
     for tool in sorted({process.program for process in collected.processes}):
         if tool in timed:
             profile.general_warnings.add(f"`run` times {tool} by itself, so its own reports were left out.")
         else:
             _place([relabelling.apply(each) for each in collected.processes if each.program == tool], profile)
+
+
+def _timed_tools(profile: Profile) -> set[str]:
+    """`run` notes the version of a compiler that it attaches to, even if no pass was long enough to show."""
+    names = profile.names
+    nodes = {node for process in profile.processes if process.source for node in process.calls.node}
+    return {tool for tool, _ in (*profile.versions, *(names.passes[names.calls.labels[n]] for n in nodes))}
 
 
 def _place(reports: list[Process], profile: Profile) -> None:

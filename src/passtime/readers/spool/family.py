@@ -15,6 +15,8 @@ from passtime.readers.spool.paths import path_from
 CACHE = "cache"
 """In place of a tool, for a program that hands compiles on."""
 SANITIZED = "sanitized"
+WATCHED = "watched"
+"""The excuse of a program that loads no library, but for which another process has logged."""
 OTHERS = "other processes"
 """The row for the CPU time of descendants that were not seen."""
 
@@ -96,7 +98,12 @@ class Member:
     def went_silent(self) -> bool:
         """It has exited, but not as the program that it last logged."""
         exited = self.process.status is not None and self.process.status >= 0
-        return self.was_loaded and exited and self.children_ns is None and self.excuse != SANITIZED
+        return (
+            self.was_loaded
+            and exited
+            and self.children_ns is None
+            and self.excuse not in (SANITIZED, WATCHED)
+        )
 
     def ancestors(self) -> Iterator["Member"]:
         member = self.parent
@@ -144,6 +151,7 @@ class Family:
             member.untimed.append(event.texts[1])
         elif event.kind == Kind.EXCUSED:
             member.was_loaded, member.excuse = True, event.texts[0]
+            process.peak_bytes = event.peak_bytes or process.peak_bytes
         elif event.kind == Kind.EXITED:
             process.peak_bytes = max(process.peak_bytes or 0, event.peak_bytes) or None
             process.status, process.cpu_ns, member.total_ns = event.value, event.cpu_ns, event.total_ns

@@ -1,11 +1,12 @@
 """Warnings about native processes whose passes a run did not get, or got at a price."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from passtime.compilers import COMPILERS, compiler_of
 from passtime.model.wording import some
-from passtime.readers.spool.family import CACHE, Member
+from passtime.readers.spool.family import CACHE, WATCHED, Member
 
 _UNTIMED = {
     "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
@@ -20,6 +21,8 @@ _UNTIMED = {
     "crashed": "it crashed, and could not safely be repeated. Does it crash without passtime too?",
 }
 _NOTABLE_SHARE = 0.02
+_PROBE_NS = 50_000_000
+"""A program that has used less CPU time may only have been asked for its version."""
 
 _AS_USER = "it ran as another user. Run passtime as that user"
 _IN_SANDBOX = "it ran in a sandbox that hides passtime's files. Run passtime inside it"
@@ -47,6 +50,34 @@ def compile_warnings(members: Sequence[Member]) -> Iterator[str]:
 
 
 def unfollowed_warnings(members: Sequence[Member]) -> Iterator[str]:
+    hints = dict(_by_hand(members))
+    yield from hints.values()
+    yield from _lost(members, {COMPILERS[tool].unfollowed for tool in hints})
+
+
+def _by_hand(members: Sequence[Member]) -> Iterator[tuple[str, str]]:
+    """For a known compiler that did notable work, and none of whose runs was attached to."""
+    attached = {member.tool for member in members}
+    untimed_ns: Counter[tuple[str, ...]] = Counter()
+    for member in members:
+        if not member.process.source and member.excuse != WATCHED:
+            names = (*member.programs, member.process.program)
+            untimed_ns[names] += (member.process.cpu_ns or 0) + member.unseen_ns
+    least_ns = max(_NOTABLE_SHARE * sum(member.process.cpu_ns or 0 for member in members), _PROBE_NS)
+    for tool, compiler in COMPILERS.items():
+        if (way := compiler.by_hand) and tool not in attached:
+            is_named = re.compile(way.programs).fullmatch
+            if sum(ns for names, ns in untimed_ns.items() if any(map(is_named, names))) > least_ns:
+                yield (
+                    tool,
+                    (
+                        f"No passes of {tool} were seen: {way.reason}. To get them, {way.step}, and use "
+                        f"`passtime run --collect {way.collect}`."
+                    ),
+                )
+
+
+def _lost(members: Sequence[Member], explained: set[str | None]) -> Iterator[str]:
     """CPU time that the kernel has counted, and of which no process has told."""
     lost_ns: Counter[str] = Counter()
     programs: dict[str, set[str]] = {}
@@ -58,7 +89,7 @@ def unfollowed_warnings(members: Sequence[Member]) -> Iterator[str]:
             programs.setdefault(cause, set()).add(member.process.program)
     cpu_ns = sum((member.process.cpu_ns or 0) + member.unseen_ns for member in members)
     for cause, ns in lost_ns.items():
-        if ns > _NOTABLE_SHARE * cpu_ns:
+        if ns > _NOTABLE_SHARE * cpu_ns and cause not in explained:
             yield (
                 f"passtime could not follow what {some(sorted(programs[cause]))} started, which took "
                 f"{ns / cpu_ns:.0%} of the CPU time and has no passes: {cause}."

@@ -20,7 +20,7 @@ from passtime.readers import registry
 from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.formats.traces import Timed, TraceBatch
 from passtime.readers.spool import clang_includes, gcc_samples, journal
-from passtime.readers.spool.clocks import slow_down
+from passtime.readers.spool.clocks import fit_to_cpu, slow_down
 from passtime.readers.spool.events import Event
 from passtime.readers.spool.include_graphs import GraphCollector
 from passtime.readers.spool.manifest import Manifest
@@ -149,7 +149,9 @@ class Timings:
             moved = relabelling.apply(table)
             _adopt(process, moved)
             process.includes, process.sampling_ns = moved.includes, moved.sampling_ns
-            process.precompiled = moved.precompiled
+            process.precompiled, process.file = moved.precompiled, process.file or moved.file
+            if moved.source and moved.source.clock == "cpu":
+                fit_to_cpu(process, compiler_of(moved.program).excess_warning)
             if naming_ns:
                 _add_own_row(process, NAMING, naming_ns, profile.names)
 

@@ -1,8 +1,10 @@
-"""Takes out of a case's files what differs even between two plain runs, and the one known difference."""
+"""Takes out of a case's files what differs even between two plain runs, and the known differences."""
 
 import gzip
 import json
 import re
+import subprocess
+from tempfile import NamedTemporaryFile
 
 _TEMPORARY_NAMES = [
     (rb"(?<=-)[0-9a-f]{6}(?=\.\w|\b(?<![0-9]{6}))", b"XXXXXX"),  # clang
@@ -25,10 +27,6 @@ _OUR_FRAME = [
     # The manual tells of it: the stack dump of a crash that could not be repeated has a frame more.
     (rb"(?m)^(\d+ +)?\S*_preload\w*\.abi3\.so.*\n", b""),
     (rb"(?m)^\d+ +(\S+) +(?=ADDRESS)", rb"FRAME \1 "),
-]
-_GHC_LOCAL_NAMES = [
-    # The manual tells of it: timing changes the order in which GHC numbers its local symbols.
-    (rb"(?<=\0)i[0-9A-Za-z]{2,4}(?=_str\0)", b"LOCAL"),
 ]
 _OTHER_TIMES = [
     (rb"alloc=\d+ time=[\d.]+|finished in .*", b"TIMES"),  # GHC
@@ -53,7 +51,7 @@ _TIMES = [
 
 def masked(files, script):
     """Files whose names are the same once masked are joined."""
-    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME + _GHC_LOCAL_NAMES
+    rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME
     text_rules = _TIMES if _ASKS_FOR_TIMES.search(script) else []
     text_rules = (
         _OTHER_TIMES
@@ -68,6 +66,8 @@ def masked(files, script):
             data = b"gpch"
         if data[257:262] == b"ustar":  # a header's checksum covers a temporary name
             data = re.sub(rb"(?s)[0-7]{6}\0 (?=.{101}ustar)", b"CHECKSUM", data)
+        if " ghc " in script and data.startswith(b"\x7fELF"):
+            data = _without_local_names(data)
         data = _apply(rules, _outline_of_trace(data) or data)
         data = data if b"\0" in data else _apply(text_rules, data)
         groups.setdefault(_apply(_TEMPORARY_NAMES, name.encode()).decode(), []).append(data)
@@ -78,6 +78,15 @@ def _apply(rules, data):
     for pattern, replacement in rules:
         data = re.sub(pattern, replacement, data)
     return data
+
+
+def _without_local_names(data):
+    """An object's sections and relocations. The manual tells that GHC's timing renumbers its symbols."""
+    with NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        listing = subprocess.run(["objdump", "-sr", file.name], capture_output=True).stdout
+    return re.sub(rb"\b[a-z][0-9A-Za-z]{2,4}_str\b", b"LOCAL", listing.partition(b"file format")[2]) or data
 
 
 def _outline_of_trace(data):

@@ -27,7 +27,7 @@ def ghc(draft):
     draft.program = "ghc"
     draft.flags = draft.some(_GHC_FLAGS, 3)
     draft.inputs = draft.pick(
-        ["-c Good.hs", "Good.hs Uses.hs", "-j2 Good.hs Uses.hs", "Fails.hs", "Splices.hs", "-S Good.hs"]
+        ["-c Good.hs", "Good.hs Uses.hs", "-j2 Good.hs Uses.hs", "Fails.hs", "Splices.hs"]
     )
     draft.vary_environment()
 

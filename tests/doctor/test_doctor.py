@@ -161,7 +161,10 @@ def test_it_checks_the_projects_table():
 
 @pytest.mark.slow
 def test_it_tries_go_ghc_and_tsc():
-    link("go", "ghc", "tsc", "node", "gcc", "as")
+    link("go", "tsc", "node")
+    script(
+        "bin/ghc", f'PATH="{os.environ["PATH"]}" exec {need("ghc")} "$@"'
+    )  # it knows its C compiler by name
     for _ in range(2):  # Go's cache must not answer the second time
         status, checks, _ = doctor()
         assert status == 0

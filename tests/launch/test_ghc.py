@@ -46,6 +46,10 @@ def test_the_users_own_timings_are_shown_and_not_counted_twice():
     assert is_all_cpu_time(ran)
 
 
+def test_a_closed_stream_is_no_more_of_an_error_than_without_passtime():
+    assert leaves_no_mark("ghc -c A.hs 2>&-; ghc -c B.hs >&-", MODULES).status == 0
+
+
 def test_the_interpreter_and_json_are_left_alone():
     ran = leaves_no_mark("ghc -e 'error \"x\"'; ghc -c -ddump-json A.hs", MODULES)
     assert "Parser" not in ran.passes and any("1 run of ghc" in text for text in ran.warnings)

@@ -21,7 +21,7 @@ SOURCES = {
     ),
     "main.go": 'package main\nimport "demo/lex"\nfunc main() { println(lex.F3([]int{1, 2})) }\n',
 }
-LOGGING = '#!/bin/sh\necho "$1 ${2##*/}" >>"${0%/*}/wrapped"\nshift\nexec "$@"\n'
+LOGGING = '#!/bin/sh\necho "${1##*/}" >>"${0%/*}/wrapped"\nexec "$@"\n'
 
 
 @pytest.fixture(autouse=True)
@@ -60,12 +60,12 @@ def test_the_program_its_arguments_and_its_environment_are_those_of_a_plain_buil
 @pytest.mark.parametrize("place", ["flag", "variable", "settings"])
 def test_the_users_own_toolexec_still_runs_the_tools(place):
     write("wrap", LOGGING).chmod(0o755)
-    flag = f"-toolexec={os.path.abspath('wrap')} {place}"
-    write("settings", f"GOFLAGS='{flag}'\n" if place == "settings" else "")
-    flags, env = [flag] * (place == "flag"), {"GOFLAGS": f"'{flag}'"} if place == "variable" else {}
+    flag = f"-toolexec={os.path.abspath('wrap')}"
+    write("settings", f"GOFLAGS={flag}\n" if place == "settings" else "")
+    flags, env = [flag] * (place == "flag"), {"GOFLAGS": flag} if place == "variable" else {}
     ran = run("go", "build", *flags, "./lex", env=env)
     assert ran.status == 0 and "be:compilefuncs" in ran.passes
-    assert Path("wrapped").read_text().count(f"{place} compile\n") == 2  # it is asked its version first
+    assert Path("wrapped").read_text().count("compile\n") == 2  # it is asked its version first
 
 
 def test_the_users_own_bench_is_written_and_not_counted_twice():

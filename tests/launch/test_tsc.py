@@ -40,6 +40,11 @@ def test_the_users_own_diagnostics_are_shown_and_not_counted_twice():
     assert ran.passes["Program"]["count"] == 1 and is_all_cpu_time(ran)
 
 
+def test_asking_for_the_version_gets_no_advice():
+    ran = run(need("tsc"), "--version")
+    assert ran.stdout.startswith("Version") and not any("--collect" in text for text in ran.warnings)
+
+
 def test_a_tsc_of_another_make_runs_unchanged_and_the_report_says_what_to_do():
     source = """#!/usr/bin/env node
 while (process.cpuUsage().user < 200000);

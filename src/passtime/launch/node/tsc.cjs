@@ -35,7 +35,7 @@ function save(lines) {
 function wrap(mark, measure, version) {
   const marks = new Map();
   const lines = [];
-  process.on("exit", () => lines.length && save([version(), ...lines]));
+  process.on("exit", () => save([version(), ...lines]));
   return [
     (name) => {
       marks.set(name, `${lines.length} ${cpuMicroseconds()}`);

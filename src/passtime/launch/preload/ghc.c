@@ -111,9 +111,15 @@ static const char *only_source(const compile *job) {
     return last && HAS(job, "-c") && !HAS(job, "--make") ? *last : NULL;
 }
 
+/* GHC waits until a stream can be written to, and fails at a closed one, before it gets to `write`. */
+static bool is_writable(int file) {
+    int flags = fcntl(file, F_GETFL);
+    return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
+}
+
 void prepare_ghc(compile *job) {
     if (!compiles(job)) return;
-    if (HAS(job, "-ddump-json", "-dppr-debug", "@*")) {
+    if (HAS(job, "-ddump-json", "-dppr-debug", "@*") || !is_writable(STDOUT_FILENO) || !is_writable(STDERR_FILENO)) {
         log_untimed(job, "would show");
         return;
     }

@@ -86,7 +86,7 @@ void prepare_go(compile *job) {
     char **command = job->argv + FIRST_TOOL_WORD;
     log_event(STARTED, own_event(), TEXTS("passtime"));
     /* The programs of `go run` and `go test` do not come this way, and their time must still be missed. */
-    if (strcmp(command[-1], GO_WRAPPER) == 0) log_event(EXCUSED, event_of(getppid(), 0), TEXTS("watched"));
+    log_event(EXCUSED, event_of(getppid(), 0), TEXTS(strcmp(command[-1], GO_WRAPPER) == 0 ? "watched" : "runs others"));
     bool compiles = find_word(command, TEXTS("/*/compile")) && !find_word(command, TEXTS("-V", "-V=*"));
     const char *path = compiles ? timing_path(job) : NULL;
     char **words = path ? with_bench(command, path) : command;

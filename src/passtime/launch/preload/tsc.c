@@ -16,9 +16,14 @@ bool is_tsc(char **argv) {
 
 /* The file's first line is the version. There is no file if the hook did not know this tsc. */
 static void log_measures(void) {
-    char version[32];
+    char version[64];
     if (!read_head(path, version, sizeof version)) return;
-    version[strcspn(version, "\n")] = '\0';
+    char *end = strchrnul(version, '\n');
+    if (!end[0] || !end[1]) { /* it has compiled nothing */
+        log_event(EXCUSED, own_event(), TEXTS("watched"));
+        return;
+    }
+    *end = '\0';
     log_compiling(this_job, version, NULL);
     log_timed(this_job, path, 1, 0, (pt_pause){0});
 }

@@ -16,7 +16,7 @@ CACHE = "cache"
 """In place of a tool, for a program that hands compiles on."""
 SANITIZED = "sanitized"
 WATCHED = "watched"
-"""The excuse of a program that loads no library, but for which another process has logged."""
+"""The excuse of a program of which all is known, although it has given no passes, or logged no exit."""
 OTHERS = "other processes"
 """The row for the CPU time of descendants that were not seen."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from passtime.compilers import COMPILERS, compiler_of
 from passtime.model.wording import some
-from passtime.readers.spool.family import CACHE, WATCHED, Member
+from passtime.readers.spool.family import CACHE, Member
 
 _UNTIMED = {
     "no room": "the temporary folder had under 256 MiB free, or files are limited in size. Set TMPDIR.",
@@ -42,7 +42,9 @@ def compile_warnings(members: Sequence[Member]) -> Iterator[str]:
     yield from _untimed(members)
     yield from _unfinished(members)
     yield from _expensive_timers(members)
-    if programs := sorted({m.process.program for m in members if not m.was_loaded and not m.process.source}):
+    unloaded = {m.process.program for m in members if not m.was_loaded and not m.process.source}
+    known = "|".join(each.by_hand.programs for each in COMPILERS.values() if each.by_hand)
+    if programs := sorted(name for name in unloaded if not re.fullmatch(known, name)):  # those get a remedy
         yield (
             f"passtime could not attach to {some(programs)} (static, set-user-ID or for another kind of "
             "system). Their passes are missing, and their CPU time includes any children that were not seen."
@@ -60,7 +62,7 @@ def _by_hand(members: Sequence[Member]) -> Iterator[tuple[str, str]]:
     attached = {member.tool for member in members}
     untimed_ns: Counter[tuple[str, ...]] = Counter()
     for member in members:
-        if not member.process.source and member.excuse != WATCHED:
+        if not member.process.source and not member.excuse:
             names = (*member.programs, member.process.program)
             untimed_ns[names] += (member.process.cpu_ns or 0) + member.unseen_ns
     least_ns = max(_NOTABLE_SHARE * sum(member.process.cpu_ns or 0 for member in members), _PROBE_NS)

@@ -11,7 +11,7 @@ const Module = require("module");
 
 const KEY = "passtime.tsc";
 const STRICT = '"use strict";';
-const NEEDED = [STRICT, "\nfunction mark(markName) {", "\nfunction measure(measureName, startMarkName", "\nvar version ="];
+const NEEDED = [STRICT, "\nfunction mark(markName) {", "\nfunction measure(measureName, start", "\nvar version ="];
 // It has no line ending, so that stack traces keep their line numbers.
 const WRAPPING = `[mark, measure] = process[Symbol.for("${KEY}")](mark, measure, () => version);`;
 

@@ -27,7 +27,8 @@ static size_t held_size;
 static bool is_inside_line;
 
 static bool is_row(const char *text, size_t size) {
-    const char *figures = size && memchr(text, '\n', size) == text + size - 1 ? memmem(text, size, ": alloc=", 8) : NULL;
+    bool is_one_line = size && memchr(text, '\n', size) == text + size - 1;
+    const char *figures = is_one_line ? memmem(text, size, ": alloc=", 8) : NULL;
     return figures && memmem(figures, size - (size_t)(figures - text), " time=", 6);
 }
 

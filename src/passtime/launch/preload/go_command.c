@@ -27,8 +27,9 @@ static bool is_go_command(const char *path, char *const *argv) {
 }
 
 static bool takes_a_value(const char *flag) {
-    return matches(flag, TEXTS("-[Cop]", "-*flags", "-buildmode", "-compiler", "-covermode", "-coverpkg", "-exec", "-mod",
-                               "-installsuffix", "-modfile", "-overlay", "-pgo", "-pkgdir", "-tags", "-toolexec"));
+    return matches(flag, TEXTS("-[Cop]", "-*flags", "-buildmode", "-compiler", "-covermode", "-coverpkg", "-exec",
+                               "-installsuffix", "-mod", "-modfile", "-overlay", "-pgo", "-pkgdir", "-tags",
+                               "-toolexec"));
 }
 
 /* `go test` takes its flags after the packages too. For the other commands those end the flags. */

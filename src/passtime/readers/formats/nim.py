@@ -1,4 +1,4 @@
-"""The `BNODEPROF` lines of a Nim compiler built with `-d:icBNodeProf`. Written from its icprof.nim.
+"""The `BNODEPROF` lines of a Nim compiler built with `-d:icBNodeProf`. Its icprof.nim prints them.
 
     BNODEPROF stage=cg tag=a,b Sym=120 ExportSyms=4100 LoadClosurems=19 Symms=1 SymdKB=-3 Processms=40
               ---- later ----  ------ counters ------- ------- timers --------- -------- later -------

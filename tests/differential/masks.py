@@ -29,9 +29,9 @@ _OUR_FRAME = [
     (rb"(?m)^\d+ +(\S+) +(?=ADDRESS)", rb"FRAME \1 "),
 ]
 _OTHER_TIMES = [
-    (rb"alloc=\d+ time=[\d.]+|finished in .*", b"TIMES"),  # GHC
-    (rb"(?m)(?<=time:) +[\d.]+s$|(?<=Memory used:) +\d+K$", b" TIME"),  # tsc
-    (rb"(?m)(?<=^I/O )(read|write): +[\d.]+s$", b" TIME"),
+    (rb"alloc=\d+ time=[\d.]+|finished in .*|[-\d]+ [\d:.]+ UTC", b"TIMES"),  # GHC
+    (rb"(?m)(?<=time:) +[\d.]+s|(?<=Memory used:) +\d+K", b" TIME"),  # tsc
+    (rb"(?m)(?<=^I/O )(read|write): +[\d.]+s", b" TIME"),
     (rb"(?m)^(BenchmarkCompile:\S+) .*", rb"\1"),  # Go
 ]
 _ASKS_FOR_TIMES = re.compile(
@@ -54,9 +54,7 @@ def masked(files, script):
     rules = _TEMPORARY_NAMES + _ADDRESSES_AND_PIDS + _OUR_FRAME
     text_rules = _TIMES if _ASKS_FOR_TIMES.search(script) else []
     text_rules = (
-        _OTHER_TIMES
-        if re.search(r"-ddump-timings|-v2|--(extendedD|d)iagnostics|-bench", script)
-        else text_rules
+        _OTHER_TIMES if re.search(r"-ddump-|-v2|--(extendedD|d)iagnostics|-bench", script) else text_rules
     )
     groups = {}
     for name, data in files.items():

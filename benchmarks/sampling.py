@@ -10,10 +10,10 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measuring import PASSTIME, describe_machine, interleave, ratio, usage_of
+from measuring import PASSTIME, describe_machine, ratio, usage_of
 
 from passtime.model.cxx import demangled
 
@@ -72,13 +72,13 @@ def agreement(command: list[str], folder: Path) -> None:
 
 
 def cost(command: list[str], folder: Path, rounds: int) -> None:
-    ways = {"run": [], "sample": ["--sample"]}
-    contenders = {
-        way: partial(usage_of, [*PASSTIME, "run", *flags, "--", *command], folder)
-        for way, flags in ways.items()
-    }
-    cpu = {way: [usage.cpu for usage in usages] for way, usages in interleave(contenders, rounds).items()}
-    print(f"  CPU time of run --sample to run, passtime's own included: {ratio(cpu['sample'], cpu['run'])}")
+    """The two run at once on one core, so that whatever slows the machine slows both."""
+    pinned = ["taskset", "-c", "0", *PASSTIME, "run"]
+    commands = [[*pinned, "--sample", "--", *command], [*pinned, "--", *command]]
+    folders = [Path(tempfile.mkdtemp(dir=folder)) for _ in commands]
+    with ThreadPoolExecutor(len(commands)) as pool:
+        pairs = [[usage.cpu for usage in pool.map(usage_of, commands, folders)] for _ in range(rounds)]
+    print(f"  CPU time of run --sample to run, passtime's own included: {ratio(*zip(*pairs, strict=True))}")
 
 
 def main() -> None:
@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument(
         "--also", action="append", default=[], metavar="COMMAND", help="another compile, for sh"
     )
-    parser.add_argument("--rounds", type=int, default=10, help="0 leaves out the cost")
+    parser.add_argument("--rounds", type=int, default=4, help="0 leaves out the cost")
     options = parser.parse_args()
     describe_machine()
     gtest = options.googletest / "googletest"

@@ -1,5 +1,6 @@
 """A program with samples and no timers gets a budget of its phases."""
 
+import json
 import shlex
 import sys
 
@@ -78,4 +79,18 @@ def test_without_samples_the_report_says_how_to_get_phases():
     ran = run(build(NATIVE), "1")
     assert "--sample finds its phases" in " ".join(ran.warnings)
     refusal = passtime("report", ran.path, "--by", "code")
-    assert (refusal.returncode, "Record it with --sample" in refusal.stderr) == (2, True)
+    assert (refusal.returncode, "run --sample" in refusal.stderr) == (2, True)
+
+
+def test_a_phase_that_only_one_side_splits_gets_no_verdict():
+    source = """
+        FUNCTION lex(void) { SPIN(60); }
+        FUNCTION parse(void) { SPIN(60); }
+        FUNCTION front(void) { lex(), parse(); }
+        FUNCTION emit(int ms) { SPIN(ms); }
+        int main(int count, char **words) { front(), emit(atoi(words[1])); }
+    """
+    paths = [sampled(build(source), ms).path.rename(f"{ms}.passtime") for ms in ("500", "80")]
+    data = json.loads(passtime("compare", *paths, "--format", "json").stdout)
+    assert [row["name"] for row in data["passes"]] == ["emit"]
+    assert any("left out: front, lex, parse" in text for text in data["warnings"])

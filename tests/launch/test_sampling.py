@@ -189,7 +189,7 @@ def test_recursion_counts_once_and_a_kill_loses_nothing():
 
 def test_a_program_that_cannot_be_sampled_is_named():
     ran = sampled("sh", "-c", build(PLAIN, "-static") + "; true")
-    assert any(text.startswith("Most of mycc has no samples") for text in ran.warnings)
+    assert any(text.startswith("Much of mycc has no samples") for text in ran.warnings)
     assert not any("No stack" in text for text in ran.warnings)
 
 

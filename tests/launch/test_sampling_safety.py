@@ -94,6 +94,46 @@ PROGRAMS = {
             printf("%d %d", failed, dup(0));
         }
     """,
+    "blocks every signal and waits for any": """
+        static void *work(void *unused) {
+            sigset_t mask;
+            one(), pthread_sigmask(SIG_BLOCK, 0, &mask);
+            return (void *)(long)sigismember(&mask, SIGURG);
+        }
+        int main(void) {
+            sigset_t all;
+            pthread_t thread;
+            void *is_blocked;
+            int number;
+            sigfillset(&all), sigprocmask(SIG_BLOCK, &all, 0);
+            pthread_create(&thread, 0, work, 0), pthread_join(thread, &is_blocked);
+            SPIN(30);
+            kill(getpid(), SIGRTMIN), sigwait(&all, &number);
+            printf("%p %d", is_blocked, number);
+        }
+    """,
+    "has little stack": """
+        #include <ucontext.h>
+        static ucontext_t back, small;
+        static char memory[2][3000];
+        int main(void) {
+            stack_t own;
+            cpu_ms(), getcontext(&small);
+            small.uc_stack = (stack_t){.ss_sp = memory[1], .ss_size = 3000}, small.uc_link = &back;
+            makecontext(&small, one, 0), swapcontext(&back, &small), sigaltstack(0, &own);
+            for (int n = 0; n < 3000; n++) if (memory[0][n]) abort();
+            printf("%d", own.ss_flags);
+        }
+    """,
+    "overflows its stack": """
+        static void leave(int number) { _exit(7); }
+        FUNCTION deeper(volatile char *outer) { volatile char room[999]; deeper(room); }
+        int main(void) {
+            sigaltstack(&(stack_t){.ss_sp = malloc(16384), .ss_size = 16384}, 0);
+            sigaction(SIGSEGV, &(struct sigaction){.sa_handler = leave, .sa_flags = SA_ONSTACK}, 0);
+            one(), deeper(0);
+        }
+    """,
     "crashes": "int main(void) { one(); *(volatile int *)8 = 0; }",
 }
 
@@ -107,6 +147,25 @@ def test_a_native_program_does_the_same_when_sampled(case):
         plain.stdout,
     )
     assert code(ran)["one"]["cumulative_ns"] > 100 * MS
+
+
+def test_a_library_with_timers_may_be_unloaded():
+    timed = """
+        #define PASSTIME_IMPLEMENTATION
+        #include <passtime.h>
+        void work(void) { PASSTIME_SCOPE("plug-in"); one(); }
+    """
+    build(timed, "-shared", "-fPIC", name="plugin")
+    host = """
+        #include <dlfcn.h>
+        int main(void) {
+            void *library = dlopen("./plugin", RTLD_NOW);
+            ((void (*)(void))dlsym(library, "work"))(), dlclose(library), three();
+        }
+    """
+    ran = sampled(build(host))
+    assert ran.status == 0
+    assert code(ran)["three"]["cumulative_ns"] > 400 * MS
 
 
 def test_exceptions_pass_through_a_sampled_program():

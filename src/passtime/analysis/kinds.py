@@ -69,7 +69,11 @@ def _remedy(profile: Profile, kind: str) -> str:
     tools = sorted({tool for tool, _ in profile.names.passes})
     hints = (compiler_of(tool).missing_subjects.get(SETS.get(kind, kind)) for tool in tools)
     if kind in SAMPLED_KINDS:
-        return "Only Python code has lines." if CODE in kinds else "Record it with --sample."
+        return (
+            "Only Python code has lines."
+            if CODE in kinds
+            else "It has no samples, which `run --sample` takes."
+        )
     parts = [*filter(None, hints), *([f"Its kinds are: {', '.join(sorted(kinds))}."] if kinds else [])]
     return " ".join(parts) or "Give a timer one with `subject=`."
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from passtime import history as database
-from passtime.analysis.decisions.samples import sample
+from passtime.analysis.decisions.samples import sample, without_phases
 from passtime.analysis.patterns import match_passes
 from passtime.cli import html, options
 from passtime.cli.emit import terminal_for
@@ -43,7 +43,8 @@ def add(inputs: tuple[str, ...], db: str, series: str, commit: str | None, stric
     commit = commit or _checked_out()
     profile = load(inputs, strict=strict)
     hosts = sorted({run.host.name for run in profile.runs if run.host}) or [printable(platform.node())]
-    database.add(db, series, commit, ", ".join(hosts), sample(profile))
+    run = sample(profile)  # Another commit's run may choose other phases.
+    database.add(db, series, commit, ", ".join(hosts), without_phases(run, run.phases))
 
 
 def _checked_out() -> str:

@@ -194,6 +194,7 @@ def _prepare(
     else:
         environment = preloaded(environment, program)
         (spool / events.NAME).touch(0o600)
+    if settings.sample:
         (spool / stack_file.FOLDER).mkdir()
     manifest = replace(manifest, follows_native=reason is None)
     manifest.save(spool)

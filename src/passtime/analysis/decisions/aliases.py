@@ -37,6 +37,7 @@ def renamed(run: Sample, tools: Mapping[str, str]) -> Sample:
         times={moved(key): cost for key, cost in run.times.items()},
         counts={moved(key): count for key, count in run.counts.items()},
         stated=frozenset(map(moved, run.stated)),
+        phases=frozenset(map(moved, run.phases)),
         resolutions={tools.get(tool, tool): step for tool, step in run.resolutions.items()},
     )
 

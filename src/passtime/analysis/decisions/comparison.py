@@ -14,7 +14,14 @@ from passtime.analysis.decisions.aliases import aliases, renamed
 from passtime.analysis.decisions.counts import Count, compare_counts
 from passtime.analysis.decisions.differences import Difference, Noise, Rows, differences
 from passtime.analysis.decisions.repeatability import REPEATABILITY
-from passtime.analysis.decisions.samples import WORK, Sample, check_focus, common_measure, sample_warnings
+from passtime.analysis.decisions.samples import (
+    WORK,
+    Sample,
+    check_focus,
+    common_measure,
+    sample_warnings,
+    with_common_phases,
+)
 from passtime.analysis.query import Query
 from passtime.model.measures import Measure
 from passtime.model.names import Pass
@@ -67,7 +74,7 @@ def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = Fal
     check_focus([*base, *new])
     tools = aliases(base, new)
     base = [renamed(each, tools) for each in base] if tools else base
-    samples, paired = [*base, *new], paired and len(base) == len(new)
+    samples, paired = with_common_phases([*base, *new]), paired and len(base) == len(new)
     repeatability, noise = REPEATABILITY.get(measure), {}
 
     has_work = all(WORK in each.times for each in samples)

@@ -11,7 +11,13 @@ from msgspec import Struct
 from scipy.stats import linregress, t, theilslopes
 
 from passtime.analysis.decisions.repeatability import REPEATABILITY, Repeatability
-from passtime.analysis.decisions.samples import WORK, Sample, common_measure, sample_warnings
+from passtime.analysis.decisions.samples import (
+    WORK,
+    Sample,
+    common_measure,
+    sample_warnings,
+    with_common_phases,
+)
 from passtime.model.measures import Measure
 from passtime.model.names import Pass
 
@@ -46,7 +52,7 @@ class Scaling(Struct, frozen=True):
 
 def scaling(runs: Sequence[tuple[int, Sample]]) -> Scaling:
     """`runs` are pairs of a size and a run at it."""
-    sizes, samples = sorted({size for size, _ in runs}), [each for _, each in runs]
+    sizes, samples = sorted({size for size, _ in runs}), with_common_phases([each for _, each in runs])
     keys = set().union(*(each.times for each in samples)) - {WORK}
     measure = common_measure(samples)
     passes = [_growth(key, runs, sizes[-1], REPEATABILITY.get(measure)) for key in keys]

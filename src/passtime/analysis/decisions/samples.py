@@ -21,6 +21,7 @@ from passtime.model.cxx import demangled
 from passtime.model.measures import COUNT, Measure, measure_of
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
+from passtime.model.wording import some
 
 WORK = Pass("", "(work)")
 """Stands for the whole, beside the passes."""
@@ -35,6 +36,8 @@ class Sample(Struct, frozen=True, kw_only=True):
     counts: dict[Pass, int]
     stated: frozenset[Pass] = frozenset()
     """The passes that have no flat time."""
+    phases: frozenset[Pass] = frozenset()
+    """The passes that were chosen from this run's stacks."""
     resolutions: dict[str, int]
     """By tool, the step of its clock."""
     clocks: frozenset[str]
@@ -80,6 +83,9 @@ def sample(profile: Profile, query: Query = _EVERYTHING, measure: Measure | None
         times=({WORK: whole} if is_known and whole is not None else {}) | costs,
         counts={key: row.count for key, row in rows.items() if row.count is not None},
         stated=frozenset(key for key, row in rows.items() if row.flat_ns is None and measure is None),
+        phases=frozenset(Pass(each.tool, each.name) for each in result.sampled.phases)
+        if result.sampled
+        else frozenset(),
         resolutions=_resolutions(profile),
         clocks=frozenset(source.clock for source in profile.sources()),
         hosts=frozenset(f"{run.host.system}, {run.host.cpus} CPUs" for run in profile.runs if run.host),
@@ -137,6 +143,30 @@ def _resolutions(profile: Profile) -> dict[str, int]:
         for label in labels.union(*(p.stated.label for p in own)):
             resolutions[names.passes[label].tool] = step
     return resolutions
+
+
+def with_common_phases(samples: Sequence[Sample]) -> list[Sample]:
+    """A phase that only some runs have chosen has not come or gone. The row of the rest differs too."""
+    unlike = frozenset[Pass]().union(*(each.phases for each in samples)) - frozenset.intersection(
+        *(each.phases for each in samples)
+    )
+    return [without_phases(each, unlike) for each in samples] if unlike else list(samples)
+
+
+def without_phases(run: Sample, phases: frozenset[Pass]) -> Sample:
+    if not phases:
+        return run
+    gone = phases | {Pass(tool, tool) for tool, _ in phases}
+    names = some(sorted(name for _, name in phases))
+    return replace(
+        run,
+        times={key: cost for key, cost in run.times.items() if key not in gone},
+        counts={key: count for key, count in run.counts.items() if key not in gone},
+        warnings=(
+            *run.warnings,
+            f"Sampled phases that not every run has are left out: {names}. See --by code.",
+        ),
+    )
 
 
 def common_measure(samples: Sequence[Sample]) -> Measure:

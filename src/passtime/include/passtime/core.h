@@ -95,8 +95,6 @@ static inline void pt_flush(int kind) {
     if (thread) pt_note_open_spans(thread);
 }
 
-static inline void pt_at_exit(void) { pt_flush(PT_FINAL); }
-
 /* Under `run --sample`, a signal handler asks which pass is open: the start of our file, and a node in it. */
 typedef struct {
     int64_t file, node;
@@ -118,23 +116,29 @@ static inline pt_open_pass pt_tell_open_pass(void) {
 /* A weak reference, since before glibc 2.34 a program would have to be linked with -ldl. */
 static void *pt_dlsym(void *library, const char *name) __attribute__((weakref("dlsym")));
 
-static inline void pt_offer_passes(void) {
+static inline void pt_offer_passes(int is_offered) {
     const char *is_sampled = getenv("PASSTIME_SAMPLE");
     void *found = is_sampled && *is_sampled && pt_dlsym ? pt_dlsym(NULL, "passtime_offer_passes") : NULL;
-    void (*offer)(pt_open_pass (*)(void));
+    void (*offer)(pt_open_pass (*)(void), int);
     memcpy(&offer, &found, sizeof offer);
-    if (offer) offer(pt_tell_open_pass);
+    if (offer) offer(pt_tell_open_pass, is_offered);
 }
 #else
-static inline void pt_offer_passes(void) {}
+static inline void pt_offer_passes(int is_offered) { (void)is_offered; }
 #endif
+
+/* It also runs when a library is unloaded. */
+static inline void pt_at_exit(void) {
+    pt_flush(PT_FINAL);
+    pt_offer_passes(0);
+}
 
 static inline void pt_prepare(void) {
     pt_choose_clock();
     pthread_key_create(&pt_thread_key, pt_retire_thread);
     pthread_atfork(pt_before_fork, pt_after_fork_in_parent, pt_after_fork_in_child);
     atexit(pt_at_exit);
-    pt_offer_passes();
+    pt_offer_passes(1);
 }
 
 /* Starts recording into a new file in `folder`. Forked children go on in files of their own. */

@@ -7,6 +7,7 @@
 
 #define SLOTS (1 << 16)
 #define KEPT_CALLERS 3
+#define TOO_DEEP "(callers too far out)"
 
 enum { FRAME_RECORD = 1, SAMPLE_RECORD };
 
@@ -84,7 +85,7 @@ static bool write_frame(const frame *one) {
     if (one->kind == PYTHON_FRAME) {
         name_size = python_function(one->own, &name, &name_width);
         path_size = python_file(one->own, &path, &path_width);
-    } else if (one->kind == PASS_NAME) {
+    } else if (one->kind == TEXT_FRAME) {
         name_size = strlen(name = (const char *)one->own);
     } else if (has_module) {
         look_at_module(one->module);
@@ -150,19 +151,32 @@ static int fold_stack(const frame_list *stack) {
     return fold.kept;
 }
 
+static bool has_python(const frame_list *stack) {
+    for (int index = 0; index < stack->count; index++)
+        if (stack->frames[index].kind == PYTHON_FRAME) return true;
+    return false;
+}
+
+static frame_list *whole_stack(stack_sample *sample) {
+    /* A fault can end the unwinding before Python's frames have their places. */
+    frame_list *stack = sample->python.count && !has_python(&sample->stack) ? &sample->python : &sample->stack;
+    stack->count -= stack->count == DEEPEST_STACK;
+    if (sample->is_cut_off || stack->count == DEEPEST_STACK - 1) add_frame(stack, text_frame(TOO_DEEP));
+    return stack;
+}
+
 static void add_sample(stack_sample *sample, int64_t weight_ns) {
     if (known->used_slots > SLOTS / 2) memset(known->slots, 0, sizeof known->slots), known->used_slots = 0;
-    if (sample->pass.source == NAMED_PASS)
-        sample->pass.key = slot_of(&(frame){sample->pass.key, sample->pass.key, {NULL}, PASS_NAME})->number;
+    if (sample->pass.source == NAMED_PASS) {
+        frame name = text_frame((const char *)sample->pass.key);
+        sample->pass.key = slot_of(&name)->number;
+    }
     int line_frame = sample->python.count ? slot_of(sample->python.frames)->number : -1;
-    /* A fault has ended the unwinding before all of Python's frames had their places. */
-    bool has_python = false;
-    for (int index = 0; index < sample->stack.count; index++) has_python |= sample->stack.frames[index].kind == PYTHON_FRAME;
-    int kept = fold_stack(has_python || !sample->python.count ? &sample->stack : &sample->python);
-    size_t size = (size_t)(known->depth - kept) * sizeof *known->stack;
-    sample_record *record = has_failed ? NULL : (sample_record *)pt_reserve(&file, SAMPLE_RECORD, sizeof *record + size);
+    int kept = fold_stack(whole_stack(sample)), added = known->depth - kept;
+    size_t size = (size_t)added * sizeof *known->stack;
+    sample_record *record = has_failed ? NULL : (void *)pt_reserve(&file, SAMPLE_RECORD, sizeof *record + size);
     if ((has_failed = !record)) return;
-    *record = (sample_record){record->record, weight_ns, sample->pass, sample->line, line_frame, kept, known->depth - kept};
+    *record = (sample_record){record->record, weight_ns, sample->pass, sample->line, line_frame, kept, added};
     memcpy(record + 1, known->stack + kept, size);
     pt_commit(&file, &record->record);
 }

@@ -83,7 +83,8 @@ static void add_python_frames(walk *at, uintptr_t below) {
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *state) {
     walk *at = state;
     int was_interrupted = 0;
-    if (!_Unwind_GetIPInfo(context, &was_interrupted) || ++at->steps > DEEPEST_STACK) return _URC_END_OF_STACK;
+    at->sample->is_cut_off |= ++at->steps >= DEEPEST_STACK;
+    if (!_Unwind_GetIPInfo(context, &was_interrupted) || at->steps >= DEEPEST_STACK) return _URC_END_OF_STACK;
     if (!(at->is_past_handler |= was_interrupted)) return _URC_NO_REASON;
     add_python_frames(at, _Unwind_GetCFA(context));
     if (!at->sample->python.count || latest.module != interpreter)

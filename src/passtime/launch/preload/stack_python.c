@@ -58,9 +58,13 @@ static size_t text_of(uintptr_t object, const char **text, int *width) {
     return word(object, OBJECT_TYPE) == text_type && state & COMPACT && length <= LONGEST_NAME ? length * *width : 0;
 }
 
-size_t python_function(uintptr_t code, const char **text, int *width) { return text_of(word(code, CODE_NAME), text, width); }
+size_t python_function(uintptr_t code, const char **text, int *width) {
+    return text_of(word(code, CODE_NAME), text, width);
+}
 
-size_t python_file(uintptr_t code, const char **text, int *width) { return text_of(word(code, CODE_FILE), text, width); }
+size_t python_file(uintptr_t code, const char **text, int *width) {
+    return text_of(word(code, CODE_FILE), text, width);
+}
 
 static uint64_t hashed(uint64_t hash, const char *text, size_t size) {
     for (size_t at = 0; at < size; at++) hash = (hash ^ (unsigned char)text[at]) * 0x100000001B3;

@@ -15,7 +15,7 @@ static const int faults[] = {SIGSEGV, SIGBUS};
 #define FAULT_KINDS 2
 
 static bool lock;
-static bool has_signal;
+bool has_sampling_signal;
 static int readers;                           /* this and the next are under the lock */
 static struct sigaction programs_actions[NSIG]; /* for the signals that are ours at the moment */
 
@@ -23,6 +23,7 @@ static __thread sigjmp_buf *escape __attribute__((tls_model("initial-exec")));
 
 NEXT(sigaction)
 NEXT(signal)
+NEXT(__sysv_signal)
 
 void lock_sampler(void) {
     while (__atomic_test_and_set(&lock, __ATOMIC_ACQUIRE)) sched_yield();
@@ -31,12 +32,14 @@ void lock_sampler(void) {
 void unlock_sampler(void) { __atomic_clear(&lock, __ATOMIC_RELEASE); }
 
 bool take_sampling_signal(void (*handler)(int, siginfo_t *, void *)) {
-    struct sigaction ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     /* Also the signal that cancels a thread, which sigfillset leaves out. */
     memset(&ours.sa_mask, 0xFF, sizeof ours.sa_mask);
     for (int kind = 0; kind < FAULT_KINDS; kind++) sigdelset(&ours.sa_mask, faults[kind]);
-    return has_signal = next_sigaction()(SIGURG, NULL, &programs_actions[SIGURG]) == 0 &&
-                        programs_actions[SIGURG].sa_handler == SIG_DFL && next_sigaction()(SIGURG, &ours, NULL) == 0;
+    struct sigaction *programs = &programs_actions[SIGURG];
+    has_sampling_signal = next_sigaction()(SIGURG, NULL, programs) == 0 && programs->sa_handler == SIG_DFL &&
+                          next_sigaction()(SIGURG, &ours, NULL) == 0;
+    return has_sampling_signal;
 }
 
 static void on_fault(int number, siginfo_t *cause, void *context) {
@@ -89,10 +92,12 @@ void forget_other_threads(void) {
     unlock_sampler();
 }
 
-static bool is_shared(int number) { return has_signal && (number == SIGURG || number == SIGSEGV || number == SIGBUS); }
+static bool is_shared(int number) {
+    return has_sampling_signal && (number == SIGURG || number == SIGSEGV || number == SIGBUS);
+}
 
 static int change_action(int number, const struct sigaction *action, struct sigaction *old) {
-    if (number == SIGURG ? !has_signal : !readers) return next_sigaction()(number, action, old);
+    if (number == SIGURG ? !has_sampling_signal : !readers) return next_sigaction()(number, action, old);
     *old = programs_actions[number];
     if (!action) return 0;
     /* The child of vfork has its own handlers, but our memory. */
@@ -100,26 +105,34 @@ static int change_action(int number, const struct sigaction *action, struct siga
     programs_actions[number] = *action;
     if (number != SIGURG || action->sa_handler == SIG_DFL) return 0;
     stop_sampling_stacks();
-    has_signal = false;
+    has_sampling_signal = false;
     return next_sigaction()(number, action, NULL);
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
     if (!is_shared(number)) return next_sigaction()(number, action, old);
     struct sigaction wanted = action ? *action : (struct sigaction){0}, found;
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &mask);
+    sigset_t mask;
+    block_signals(&mask);
     lock_sampler();
     int result = change_action(number, action ? &wanted : NULL, &found);
     unlock_sampler();
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    restore_signals(&mask);
     if (old && result == 0) *old = found;
     return result;
 }
 
-EXPORT sighandler_t signal(int number, sighandler_t handler) {
-    if (!is_shared(number) || handler == SIG_ERR) return next_signal()(number, handler);
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler, int flags) {
+    if (!is_shared(number) || handler == SIG_ERR) return set(number, handler);
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
     return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler) {
+    return set_handler(next_signal(), number, handler, SA_RESTART);
+}
+
+/* What `signal` is under -std=c99. */
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
+    return set_handler(next___sysv_signal(), number, handler, (int)SA_RESETHAND | SA_NODEFER);
 }

@@ -10,16 +10,18 @@
 #include <sys/syscall.h>
 
 #define PERIOD_NS 4000000
-#define TIME_PER_COST 50
-/* The first samples make a file and fault pages in. Saving that up again would leave a gap in every short compile. */
-#define FIRST_COST_NS 2000000L
+#define TIME_PER_COST 64
+/* The cost is averaged over so many samples. One that faults pages in would otherwise leave a long gap. */
+#define AVERAGED_SAMPLES 64
 #define MOST_ASKERS 4
+#define HANDLER_STACK_BYTES (256 << 10)
 
 typedef struct sampled_thread {
     struct sampled_thread *next;
     int timer;
     int64_t sampled_ns; /* its CPU time up to which samples account for it */
-    int64_t due_ns;
+    int64_t cost_ns;
+    _Alignas(64) char stack[HANDLER_STACK_BYTES];
     stack_sample sample;
 } sampled_thread;
 
@@ -30,19 +32,24 @@ static volatile bool is_sampling;
 static int64_t tick_ns;
 
 static open_pass (*askers[MOST_ASKERS])(void);
-static int asker_count;
 
-void ask_for_passes(open_pass (*ask)(void)) {
-    int place = __atomic_fetch_add(&asker_count, 1, __ATOMIC_RELAXED);
-    if (place < MOST_ASKERS) askers[place] = ask;
+static void replace_asker(open_pass (*old)(void), open_pass (*new)(void)) {
+    for (int place = 0; place < MOST_ASKERS; place++)
+        if (__sync_bool_compare_and_swap(&askers[place], old, new)) return;
 }
 
-/* passtime.h and the Python recorder call this if it exists. */
-EXPORT void passtime_offer_passes(open_pass (*ask)(void)) { ask_for_passes(ask); }
+void ask_for_passes(open_pass (*ask)(void)) { replace_asker(NULL, ask); }
+
+/* passtime.h and the Python recorder call this if it exists: as they start, and before they are unloaded. */
+EXPORT void passtime_offer_passes(open_pass (*ask)(void), int is_offered) {
+    replace_asker(is_offered ? NULL : ask, is_offered ? ask : NULL);
+}
 
 static void find_pass(stack_sample *sample) {
-    for (int place = MOST_ASKERS - 1; place >= 0 && sample->pass.source == NO_PASS; place--)
-        if (askers[place]) sample->pass = askers[place]();
+    for (int place = MOST_ASKERS - 1; place >= 0 && sample->pass.source == NO_PASS; place--) {
+        open_pass (*ask)(void) = __atomic_load_n(&askers[place], __ATOMIC_RELAXED);
+        if (ask) sample->pass = ask();
+    }
 }
 
 static void read_sample(stack_sample *sample) {
@@ -62,7 +69,7 @@ static void await_sample(int64_t wait_ns) { set_timer(wait_ns > tick_ns ? wait_n
 static bool take_sample(int64_t weight_ns) {
     stack_sample *sample = &self->sample;
     sample->pass.source = NO_PASS;
-    sample->stack.count = sample->python.count = sample->line = 0;
+    sample->stack.count = sample->python.count = sample->line = sample->is_cut_off = 0;
     read_with_care(read_sample, sample);
     lock_sampler();
     bool has_room = write_sample(sample, weight_ns);
@@ -70,30 +77,34 @@ static bool take_sample(int64_t weight_ns) {
     return has_room;
 }
 
+/* A fault that is blocked kills. The mask comes back as the handler returns. */
+static void allow_faults(const sigset_t *blocked) {
+    sigset_t faults;
+    sigemptyset(&faults), sigaddset(&faults, SIGSEGV), sigaddset(&faults, SIGBUS);
+    if (sigismember(blocked, SIGSEGV) || sigismember(blocked, SIGBUS)) pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+}
+
 static void on_timer(int number, siginfo_t *cause, void *context) {
     (void)number;
     if (!self || !is_sampling || cause->si_code != SI_TIMER) return;
     int saved = errno;
     int64_t start_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    const sigset_t *blocked = &((ucontext_t *)context)->uc_sigmask;
-    if (sigismember(blocked, SIGSEGV) || sigismember(blocked, SIGBUS)) { /* a fault could not be caught */
-        await_sample(PERIOD_NS);
-    } else if (take_sample(start_ns - self->sampled_ns)) {
+    allow_faults(&((ucontext_t *)context)->uc_sigmask);
+    if (take_sample(start_ns - self->sampled_ns)) {
         self->sampled_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        self->due_ns += (self->sampled_ns - start_ns) * TIME_PER_COST;
-        await_sample(self->due_ns - self->sampled_ns > PERIOD_NS ? self->due_ns - self->sampled_ns : PERIOD_NS);
+        self->cost_ns += (self->sampled_ns - start_ns - self->cost_ns) / AVERAGED_SAMPLES;
+        await_sample(self->cost_ns * TIME_PER_COST > PERIOD_NS ? self->cost_ns * TIME_PER_COST : PERIOD_NS);
     }
     errno = saved;
 }
 
 static void locked(void (*change)(void)) {
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &old);
+    sigset_t old;
+    block_signals(&old);
     lock_sampler();
     change();
     unlock_sampler();
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    restore_signals(&old);
 }
 
 static void add_self(void) {
@@ -110,7 +121,7 @@ static void remove_self(void) {
             break;
         }
     syscall(SYS_timer_delete, self->timer);
-    munmap(self, sizeof *self);
+    if (give_stack_back()) munmap(self, sizeof *self);
     self = NULL;
 }
 
@@ -119,7 +130,7 @@ static void end_thread(void *unused) {
     if (self) locked(remove_self);
 }
 
-static void start_thread(void) {
+static void start_thread(bool blocks_signal) {
     int saved = errno;
     sampled_thread *own = self ?: mmap(NULL, sizeof *own, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     struct sigevent to_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
@@ -128,7 +139,7 @@ static void start_thread(void) {
     if (own != MAP_FAILED && syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &to_thread, &own->timer) == 0) {
         /* On average, half a period before the first sample and half after the last would be nobody's. */
         own->sampled_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - PERIOD_NS / 2;
-        own->due_ns = own->sampled_ns - FIRST_COST_NS * TIME_PER_COST;
+        let_samples_in(own->stack, sizeof own->stack, blocks_signal);
         pthread_setspecific(thread_key, self = own);
         locked(add_self);
     }
@@ -148,7 +159,7 @@ static void after_fork(void) {
     forget_sample_file();
     threads = NULL;
     is_sampling = is_sampling && is_logged_process();
-    if (is_sampling) start_thread();
+    if (is_sampling) start_thread(blocks_sampling_signal());
     else self = NULL;
     errno = saved;
 }
@@ -164,7 +175,7 @@ void start_sampling_stacks(void) {
         find_python();
         pthread_atfork(NULL, NULL, after_fork);
         is_sampling = true;
-        start_thread();
+        start_thread(false);
     }
     dlerror();
 }
@@ -172,12 +183,13 @@ void start_sampling_stacks(void) {
 typedef struct {
     void *(*function)(void *);
     void *argument;
+    bool blocks_signal;
 } thread_start;
 
 static void *run_thread(void *given) {
     thread_start start = *(thread_start *)given;
     free(given);
-    start_thread();
+    start_thread(start.blocks_signal);
     return start.function(start.argument);
 }
 
@@ -187,7 +199,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
                           void *argument) {
     thread_start *start = is_sampling ? malloc(sizeof *start) : NULL;
     if (!start) return next_pthread_create()(thread, attributes, function, argument);
-    *start = (thread_start){function, argument};
+    *start = (thread_start){function, argument, blocks_sampling_signal()};
     int error = next_pthread_create()(thread, attributes, run_thread, start);
     if (error) free(start);
     return error;

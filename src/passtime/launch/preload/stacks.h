@@ -12,7 +12,7 @@
 
 #define DEEPEST_STACK 4096
 
-typedef enum { NATIVE_FRAME, PYTHON_FRAME, PASS_NAME } frame_kind;
+typedef enum { NATIVE_FRAME, PYTHON_FRAME, TEXT_FRAME } frame_kind;
 
 typedef struct {
     uint64_t key;  /* alike for all frames of one function, and never 0 */
@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     open_pass pass;
+    bool is_cut_off;
     int line; /* of the innermost Python frame, or 0 */
     frame_list stack, python;
 } stack_sample;
@@ -45,6 +46,8 @@ typedef struct {
 static inline void add_frame(frame_list *list, frame added) {
     if (list->count < DEEPEST_STACK) list->frames[list->count++] = added;
 }
+
+static inline frame text_frame(const char *text) { return (frame){(uintptr_t)text, (uintptr_t)text, {NULL}, TEXT_FRAME}; }
 
 /* stack_timer.c */
 
@@ -56,6 +59,8 @@ void ask_for_passes(open_pass (*ask)(void));
 
 /* stack_signals.c */
 
+extern bool has_sampling_signal;
+
 /* Returns false if the program has its own use for SIGURG. */
 bool take_sampling_signal(void (*handler)(int, siginfo_t *, void *));
 /* For all that the threads share. The sampling signal must be blocked. */
@@ -64,6 +69,17 @@ void unlock_sampler(void);
 /* For the handler. A fault ends `read` and nothing else. */
 void read_with_care(void (*read)(stack_sample *), stack_sample *sample);
 void forget_other_threads(void);
+
+/* stack_masks.c */
+
+/* For the calling thread, as are the others. `was_blocked` is what its creator believed of the signal. */
+void let_samples_in(void *stack, size_t size, bool was_blocked);
+bool blocks_sampling_signal(void);
+/* Returns false if the stack is in use. */
+bool give_stack_back(void);
+/* These block the sampling signal too. */
+void block_signals(sigset_t *old);
+void restore_signals(sigset_t *old);
 
 /* stack_native.c */
 

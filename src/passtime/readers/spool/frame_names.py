@@ -33,8 +33,8 @@ def frame_names(frames: Iterable[Frame]) -> dict[Frame, str]:
     for frame in frames:
         if frame.kind == NATIVE:
             by_file.setdefault((frame.file, frame.file_changed_ns), []).append(frame)
-        elif frame.kind == PYTHON:
-            names[frame] = printable(f"{_module(frame.file)}:{frame.name}")
+        else:
+            names[frame] = printable(f"{_module(frame.file)}:" * (frame.kind == PYTHON) + frame.name)
     for (path, changed_ns), own in by_file.items():
         from passtime.readers.spool.symbols import function_names  # pyelftools is slow to load
 

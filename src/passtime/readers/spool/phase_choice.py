@@ -26,7 +26,9 @@ _CALLED_BY_DRIVERS = 0.5
 _MOST_PHASES = 16
 
 
-def choose_phases(stacks: Mapping[Stack, int], can_be_phase: Callable[[int], bool]) -> set[int]:
+def choose_phases(
+    stacks: Mapping[Stack, int], can_be_phase: Callable[[int], bool], least_ns: int
+) -> set[int]:
     """`stacks` has the time of each."""
     total, cumulative, recursive = sum(stacks.values()), Counter[int](), Counter[int]()
     named = Counter[Stack]()
@@ -55,7 +57,11 @@ def choose_phases(stacks: Mapping[Stack, int], can_be_phase: Callable[[int], boo
         function
         for function, ns in _callees(named, drivers).most_common(_MOST_PHASES)
         if ns
-        >= max(_LEAST_SHARE * total, 0 if function in walkers else _CALLED_BY_DRIVERS * cumulative[function])
+        >= max(
+            least_ns,
+            _LEAST_SHARE * total,
+            0 if function in walkers else _CALLED_BY_DRIVERS * cumulative[function],
+        )
     }
 
 

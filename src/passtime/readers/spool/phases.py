@@ -22,8 +22,10 @@ _LEAST_SHARE = 0.1
 """Of the work. The assembler and the linker of an ordinary build stay one row each."""
 _LEAST_SAMPLES = 20
 """Fewer tell nothing of a program's phases, or of how one process divides its time among them."""
+_PHASE_SAMPLES = 4
 _NO_PHASE = re.compile(
-    rf".*{re.escape(NO_SYMBOL)}|.*[:.]<\w+>.*|_start|main|(threading|multiprocessing|concurrent|contextlib)[.:].*"
+    rf".*{re.escape(NO_SYMBOL)}|\(.*|.*[:.]<\w+>.*|_start|main"
+    r"|(threading|multiprocessing|concurrent|contextlib|importlib|passtime|site|sitecustomize)[.:].*"
 )
 """Those that have no name, that --timer cannot name, or that only start others."""
 _PYTHON_FUNCTION = re.compile(r"(?P<module>[^:]+):(?P<name>[^:]+)")
@@ -84,10 +86,11 @@ def _divide(members: list[_Untimed], names: Names) -> None:
         for node, ns in times.items()
         if _PYTHON_ITSELF not in map(names.subject_names.__getitem__, paths[node][:4])
     }
+    least_ns = _PHASE_SAMPLES * times.total() // sum(each.counts.total() for each in members)
     program, root = members[0].process.program, members[0].root
     phases = {
         function: _phase(names.subject_names[function], program)
-        for function in sorted(choose_phases(stacks, can_be_phase))
+        for function in sorted(choose_phases(stacks, can_be_phase, least_ns))
     }
     labels = {function: names.pass_label(phase.tool, phase.name) for function, phase in phases.items()}
     places = dict.fromkeys(paths, root)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from passtime.readers.spool.calls_file import SpoolError, header_of, records
 
 FOLDER = "stacks"
-NATIVE, PYTHON, PASS_NAME = range(3)
+NATIVE, PYTHON, TEXT = range(3)
 NO_PASS, TRACE_MARK, NAMED_PASS = range(3)
 """The sources of a sample's pass. Any other is the start time of a recorder's file."""
 

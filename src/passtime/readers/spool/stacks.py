@@ -11,6 +11,7 @@ from passtime.model.code import CALLS_UNNAMED, CODE, LINE
 from passtime.model.lineage import Lineage
 from passtime.model.names import OWN_TOOL, Names
 from passtime.model.process import Process
+from passtime.model.profile import Profile
 from passtime.model.tables import Tags, Times, amounts, indices, joined
 from passtime.model.tree import ROOT
 from passtime.model.wording import some
@@ -24,7 +25,9 @@ MOST_SAMPLES = 200_000
 OpenPasses = dict[tuple[str | None, int], Mapping[int, int]]
 """By the id of a process and the source of a sample's pass, the call node of each key."""
 
-_LEAST_CPU_NS, _LEAST_SHARE, _LEAST_COVERAGE = 200_000_000, 0.05, 0.5
+_LEAST_CPU_NS, _LEAST_SHARE, _LEAST_COVERAGE = 200_000_000, 0.05, 0.75
+_LOADING_NS = 30_000_000
+"""A large compiler takes so long to load, which is not sampled."""
 _Place = tuple[int, int]
 """A call node or ROOT, and a subject node."""
 
@@ -45,7 +48,7 @@ def add_stacks(spool: Path, lineage: Lineage, open_passes: OpenPasses) -> None:
                 _extend(process, times, counts)
                 sampled_ns[process.id] += times.total()
                 tagged_ns[process.id] += sum(ns for (node, _), ns in times.items() if node != ROOT)
-    profile.general_warnings.update(_warnings(profile.processes, sampled_ns, tagged_ns))
+    profile.general_warnings.update(_warnings(profile, sampled_ns, tagged_ns))
 
 
 class _Passes:
@@ -148,11 +151,16 @@ def _extend(process: Process, times: Counter[_Place], counts: Counter[_Place]) -
 
 
 def _warnings(
-    processes: list[Process], sampled_ns: Counter[str | None], tagged_ns: Counter[str | None]
+    profile: Profile, sampled_ns: Counter[str | None], tagged_ns: Counter[str | None]
 ) -> Iterator[str]:
     cpu, sampled, timed, tagged = (Counter[str]() for _ in range(4))
-    for process in processes:
-        cpu[process.program] += process.cpu_ns or 0
+    is_ours = [profile.names.passes[label].tool == OWN_TOOL for label in profile.names.calls.labels]
+    for process in profile.processes:
+        ours_ns = sum(
+            ns for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True) if is_ours[node]
+        )
+        loading_ns = _LOADING_NS if process.source else 0
+        cpu[process.program] += max((process.cpu_ns or 0) - ours_ns - loading_ns, 0)
         sampled[process.program] += sampled_ns[process.id]
         timed[process.program] += process.passes_ns - (process.blocked_ns or 0)
         tagged[process.program] += tagged_ns[process.id]
@@ -160,8 +168,8 @@ def _warnings(
     notable = [program for program, ns in cpu.most_common() if ns > least_ns]
     if missed := [program for program in notable if sampled[program] < _LEAST_COVERAGE * cpu[program]]:
         yield (
-            f"Most of {some(missed)} has no samples. They need glibc 2.35, and a program that is not "
-            "static or sanitized and leaves SIGURG alone. Nor is the loading of a program sampled."
+            f"Much of {some(missed)} has no samples. They need glibc 2.35, and a program that is not "
+            "static or sanitized and leaves SIGURG alone."
         )
     elif not sampled.total():
         yield "No stack was sampled. A sample is taken after every 4 ms of CPU time."

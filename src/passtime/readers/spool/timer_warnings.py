@@ -49,8 +49,8 @@ def stale_timers(timers: Sequence[str], spools: Sequence[Spool]) -> Iterator[str
 _RUNTIME_ROWS = ("imports", "garbage collection")
 _NO_PASSES = (
     "No passes were recorded. If the build was up to date or hit a cache, clean it first. For a compiler "
-    "that passtime does not know, --sample finds its phases, and --timer MODULE:QUALNAME or "
-    "passtime.timer() times them."
+    "that passtime does not know, name its functions with --timer MODULE:QUALNAME, or add passtime.timer() "
+    "to it. In a run of 0.1 s or more, --sample finds its phases."
 )
 _ONLY_WAITED = (
     "No passes were recorded, and the command mostly waited. If a server or another machine did the work, "

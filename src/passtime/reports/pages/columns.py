@@ -102,7 +102,7 @@ def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumu
         return [
             *costs,
             *([] if kind == LINE else [replace(second, spare=0)]),
-            Column("count", "samples", Unit.COUNT, spare=1),
+            Column("count", "samples", Unit.COUNT),
         ]
     front_and_back = [
         Column("frontend_ns", "front end", whole.measure, is_minor=True),

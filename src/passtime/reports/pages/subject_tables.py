@@ -13,7 +13,7 @@ from passtime.reports.page import Column, Table, Unit
 from passtime.reports.pages.columns import Whole, accounted, cumulative_column, flat_sum, subject_columns
 from passtime.reports.top import more_rows
 
-_NAME_WIDTH, _PATH_WIDTH, _CODE_WIDTH = 42, 34, 48
+_NAME_WIDTH, _PATH_WIDTH, _CODE_WIDTH = 42, 34, 38
 _HEADERS_TRACED, _CHAINS_SHOWN, _LINES = 5, 3, 8
 _AVERAGED = (HEADER, "template", "template-set")
 """The kinds whose count is of includes or instantiations. A function is entered anew by many passes."""

@@ -88,4 +88,7 @@ def _joined_column(table: Times | Tags, more: Times | Tags, name: str) -> Any:
     if (own := getattr(table, name)) is None:
         return None
     added = getattr(more, name) or amounts([UNKNOWN]) * len(more.node)
-    return (own if own.typecode == added.typecode else amounts(own)) + added
+    try:
+        return own + array(own.typecode, added)
+    except OverflowError:  # a trace's columns are narrow where their figures fit
+        return amounts(own) + added

@@ -1,5 +1,7 @@
 """How many samples of stacks a report rests on, and which of its passes come from them."""
 
+from itertools import compress
+
 from msgspec import Struct
 
 from passtime.analysis.budget.subjects import selected_times
@@ -18,9 +20,9 @@ def sampled(selection: Selection) -> Sampled | None:
     names, processes = selection.profile.names, selection.profile.processes
     if CODE not in names.subject_kinds:
         return None
+    is_sampled = [names.subject_kinds[label] in SAMPLED_KINDS for label in names.nesting.labels]
     count = cpu_ns = 0
     for times in (selected_times(selection, process) for process in processes):
-        for node, ns, samples in zip(times.node, times.flat_ns, times.count, strict=True):
-            if names.subject_kinds[names.nesting.labels[node]] in SAMPLED_KINDS:
-                count, cpu_ns = count + samples, cpu_ns + ns
+        kept = list(map(is_sampled.__getitem__, times.node))
+        count, cpu_ns = count + sum(compress(times.count, kept)), cpu_ns + sum(compress(times.flat_ns, kept))
     return Sampled(count, cpu_ns, sorted({phase for process in processes for phase in process.phases}))

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from passtime.analysis.decisions.aliases import aliases, renamed
 from passtime.analysis.decisions.counts import Count, compare_counts
 from passtime.analysis.decisions.differences import Difference, Noise, Rows, differences
+from passtime.analysis.decisions.executed import compare_executed
 from passtime.analysis.decisions.repeatability import REPEATABILITY
 from passtime.analysis.decisions.samples import (
     WORK,
@@ -50,6 +51,12 @@ class Comparison(Struct, frozen=True, kw_only=True):
     """How often each pass that both sides have was entered."""
     functions: list[Count]
     """What each function with block counts executed, by the size of the change."""
+    lines: list[Count]
+    """Likewise each source line, as `file:line`."""
+    line_texts: dict[str, str]
+    executed_unit: str
+    is_of_blocks: bool
+    """Whether the block counts are the answer, since no program has passes."""
     aliases: dict[str, str]
     """From a tool of the base side to the name that it has on the new side, and in the rows."""
     warnings: list[str]
@@ -91,9 +98,12 @@ def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = Fal
         return sorted(found, key=lambda row: (-abs(row.change_ns), -row.base_ns, row.tool, row.name))
 
     warnings = list(sample_warnings(samples))
-    if not repeatability and 1 in (len(base), len(new)):
+    executed = compare_executed([each.executed for each in base], [each.executed for each in new])
+    is_of_blocks = bool(new and executed.functions) and all(
+        key.name == key.tool for each in samples for key in each.times.keys() - {WORK}
+    )
+    if not repeatability and not is_of_blocks and 1 in (len(base), len(new)):
         warnings.insert(0, "One run says nothing of noise. Give each side about 10, or use `passtime bench`.")
-    functions = compare_counts([each.executed for each in base], [each.executed for each in new])
     return Comparison(
         base_runs=len(base),
         new_runs=len(new),
@@ -105,9 +115,13 @@ def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = Fal
         noise=noise,
         counters=compare_counts([each.counters for each in base], [each.counters for each in new]),
         entries=_entries(base, new),
-        functions=sorted(functions, key=lambda row: (-abs(row.change), -row.base, row.name)),
+        functions=executed.functions,
+        lines=executed.lines,
+        line_texts=executed.texts,
+        executed_unit=executed.unit,
+        is_of_blocks=is_of_blocks,
         aliases=tools,
-        warnings=warnings,
+        warnings=[*executed.warnings, *warnings],
     )
 
 

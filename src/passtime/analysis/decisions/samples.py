@@ -1,23 +1,21 @@
 """A run reduced to one figure for each pass, which is what comparisons, histories and fits work on."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from passtime.analysis.blocks.copies import summed_functions
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.subjects import SubjectRow
 from passtime.analysis.budget.totals import Budget, budget
+from passtime.analysis.decisions.executed import Executed, executed
 from passtime.analysis.kinds import HEADER
 from passtime.analysis.patterns import NoMatchError
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
-from passtime.model.cxx import demangled
 from passtime.model.measures import COUNT, Measure, measure_of
 from passtime.model.names import Pass
 from passtime.model.profile import Profile
@@ -54,8 +52,7 @@ class Sample(Struct, frozen=True, kw_only=True):
     """Those of the query's kind. The cost is cumulative for headers and otherwise flat, as in a report."""
     subject_counts: dict[str, int] = {}
     counters: dict[str, int] = {}
-    executed: dict[str, int] = {}
-    """By function with block counts, its instructions, or its blocks if they have no listing."""
+    executed: Executed = Executed()
 
     def resolution_of(self, key: Pass) -> int:
         """What belongs to no tool, such as the whole, has the coarsest step."""
@@ -96,7 +93,7 @@ def sample(profile: Profile, query: Query = _EVERYTHING, measure: Measure | None
         subjects=subject_costs,
         subject_counts={row.name: row.count for row in subjects if row.count is not None},
         counters=result.counters,
-        executed=_executed(profile),
+        executed=executed(profile),
     )
 
 
@@ -123,16 +120,6 @@ def _subject_cost(row: SubjectRow, measure: Measure | None) -> int | None:
 
 def _lacking(result: Budget, costs: dict[Pass, int]) -> str:
     return result.query.by if costs and result.query.by else "pass"
-
-
-def _executed(profile: Profile) -> dict[str, int]:
-    sums: Counter[str] = Counter()
-    for function in summed_functions(profile):
-        is_listed = any(block.listing for block in function.blocks)
-        sums[demangled(function.name)] += sum(
-            (block.count or 0) * (len(block.listing) if is_listed else 1) for block in function.blocks
-        )
-    return dict(sums)
 
 
 def _resolutions(profile: Profile) -> dict[str, int]:

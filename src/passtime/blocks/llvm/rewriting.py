@@ -10,7 +10,7 @@ from passtime.blocks.llvm.syntax import BlockText, FunctionText, opcode, unquote
 from passtime.blocks.unit import Unit
 
 _LEADING = ("phi", "landingpad", "catchpad", "cleanuppad", "alloca")
-_TYPED_POINTER = re.compile(r"^(?:declare|define|  ).*?[\w\]>)}]\*[ ,)]", re.MULTILINE)
+_OPAQUE_POINTER = re.compile(r"[ (<]ptr[ ,)>\n]")
 
 
 class Rewriter:
@@ -25,8 +25,8 @@ class Rewriter:
     ) -> None:
         """`name_of` gives the name that reports are to show for a symbol, or None to leave it uncounted."""
         self.module = Module(text)
-        self.pointer = "i64*" if " ptr" not in text and _TYPED_POINTER.search(text) else "ptr"
-        """The type of the counters' address. Before LLVM 15 pointers have types."""
+        self.pointer = "ptr" if _OPAQUE_POINTER.search(re.sub(r'"[^"\n]*"|;.*', "", text)) else "i64*"
+        """The type of the counters' address. Before LLVM 15 pointers have types, which later ones read too."""
         self._is_atomic = unit.placement == "atomic"
         self._serials = count()
         self._planned = [

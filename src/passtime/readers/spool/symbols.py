@@ -4,9 +4,10 @@ import os
 import re
 import sys
 import zlib
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import compress, count
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -73,10 +74,14 @@ def _add_symbols(file: ELFFile, wanted: list[int], found: dict[int, list[str]]) 
         return
     words = memoryview(table.data()).cast("Q")
     texts = file.get_section(table["sh_link"]).data()
-    ends = [*wanted, 1 << 64]
-    for head, start, size in zip(words[0::3], words[1::3], words[2::3], strict=True):
-        at = bisect_left(ends, start)
-        while ends[at] < start + size and head >> 32 & 0xF in _FUNCTION_TYPES:
-            name = texts[head & 0xFFFFFFFF : texts.index(0, head & 0xFFFFFFFF)]
-            found.setdefault(ends[at], []).append(_COPY.sub("", name.decode(errors="replace")))
-            at += 1
+    heads, starts, sizes = words[0::3], words[1::3].tolist(), words[2::3]
+    ordered = sorted(starts)
+    inside: dict[int, list[int]] = {}
+    for address in wanted:
+        inside.setdefault(ordered[bisect_right(ordered, address) - 1], []).append(address)
+    for number in compress(count(), map(inside.__contains__, starts)):
+        at, kind = heads[number] & 0xFFFFFFFF, heads[number] >> 32 & 0xF
+        for address in inside[starts[number]] if kind in _FUNCTION_TYPES else ():
+            if 0 <= address - starts[number] < sizes[number]:
+                name = texts[at : texts.index(0, at)].decode(errors="replace")
+                found.setdefault(address, []).append(_COPY.sub("", name))

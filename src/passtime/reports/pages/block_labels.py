@@ -36,7 +36,7 @@ def brief_name(function: FunctionRow) -> str:
 
 def measure(report: BlockReport) -> str:
     """What shares are of."""
-    return "instructions" if report.order == "instructions" else "block runs"
+    return "IR instructions" if report.order == "instructions" else "block runs"
 
 
 def share(report: BlockReport, heat: int) -> float | None:

@@ -80,7 +80,7 @@ _FUNCTION = _name("name", "function", lambda row: brief_name(row.function))
 
 
 def _heat(report: BlockReport, heat: Callable[[Any], int]) -> list[Column]:
-    title = "% instr" if report.order == "instructions" else "% runs"
+    title = "% IR" if report.order == "instructions" else "% runs"
     return [
         Column("share", title, Unit.SHARE, lambda row: share(report, heat(row))),
         Column("bar", "", Unit.BAR, heat, spare=9),

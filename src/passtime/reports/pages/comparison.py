@@ -5,6 +5,7 @@ from functools import partial
 
 from passtime.analysis.decisions.comparison import Comparison, Difference
 from passtime.analysis.decisions.counts import Count
+from passtime.analysis.decisions.executed import INSTRUCTIONS
 from passtime.analysis.decisions.gate import Decision
 from passtime.analysis.decisions.repeatability import REPEATABILITY
 from passtime.analysis.kinds import HEADER, noun_of
@@ -14,7 +15,7 @@ from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.pages.comparison_verdict import change, share, verdict, word
 from passtime.reports.top import few_warnings, limit, more_rows
 
-_ROWS, _MOST_ROWS, _COUNT_ROWS = 12, 40, 5
+_ROWS, _MOST_ROWS, _COUNT_ROWS, _EXECUTED_ROWS = 12, 40, 5, 6
 _SUBJECT_WIDTH, _WIDTHS = 36, {None: 20, CODE: 46}
 _NEGLIGIBLE_SHARE = 0.001
 """Of the costliest row. GCC leaves out passes that round to nothing, so they come and go by chance."""
@@ -36,7 +37,11 @@ def page(
             ),
         ]
         tables = [_changes(result, ranked(rows, decision), noun, top), *_count_tables(result, top)]
-        notes = [*_method(result, rows), *notes]
+        given, notes = notes, [*_method(result, rows), *notes]
+        if result.is_of_blocks and result.subjects is None:
+            figures, tables, notes = figures[:1], tables[1:], list(given)
+        if result.functions and result.executed_unit == INSTRUCTIONS:
+            notes.append("IR instructions are not the machine's, which can move the other way.")
     else:
         figures = [("runs", str(result.base_runs)), (label, measure.show(whole.base_ns))]
         tables = [_means(result, rows, noun, top)]
@@ -93,7 +98,6 @@ def _count_tables(result: Comparison, top: int | None) -> Iterator[Table]:
     for title, noun, counts in (
         ("counter", "counter", result.counters),
         ("entries of pass", "pass", result.entries if has_entries else []),
-        ("executed in function", "function", result.functions),
     ):
         if changed := [row for row in counts if row.has_changed]:
             columns = [
@@ -104,6 +108,28 @@ def _count_tables(result: Comparison, top: int | None) -> Iterator[Table]:
             ]
             shown = changed[: limit(top, _COUNT_ROWS)]
             yield Table(columns, shown, more_rows(len(changed) - len(shown), noun))
+    yield from _executed_tables(result, top)
+
+
+def _executed_tables(result: Comparison, top: int | None) -> Iterator[Table]:
+    for noun, counts in (("function", result.functions), ("line", result.lines)):
+        if changed := [row for row in counts if row.has_changed]:
+            columns = [
+                Column("name", noun, Unit.NAME),
+                Column("base", result.executed_unit, Unit.COUNT, lambda row: round(row.base), spare=1),
+                Column("difference", "change", Unit.NUMBER, lambda row: f"{row.change:+,.0f}"),
+                Column("change", "%", Unit.NUMBER, partial(_count_change, result)),
+                Column(
+                    "text",
+                    "source",
+                    Unit.NAME,
+                    lambda row: result.line_texts.get(row.name),
+                    fair_width=20,
+                ),
+            ]
+            shown = changed[: limit(top, _EXECUTED_ROWS)]
+            rest = f"{sum(row.change for row in changed[len(shown) :]):+,.0f}"
+            yield Table(columns, shown, more_rows(len(changed) - len(shown), noun, difference=rest))
 
 
 def _means(result: Comparison, rows: Sequence[Difference], noun: str, top: int | None) -> Table:

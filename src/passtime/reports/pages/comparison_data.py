@@ -35,6 +35,16 @@ def json_fields(result: Comparison, decision: Decision | None, top: int | None) 
             {"name": row.name, "base_executed": row.base, "new_executed": row.new}
             for row in result.functions[:most]
         ]
+        fields["lines"] = [
+            {
+                "name": row.name,
+                "text": result.line_texts.get(row.name),
+                "base_executed": row.base,
+                "new_executed": row.new,
+            }
+            for row in result.lines[:most]
+        ]
+        fields["executed_unit"] = result.executed_unit
     return fields
 
 

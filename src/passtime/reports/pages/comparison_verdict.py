@@ -20,7 +20,10 @@ def verdict(result: Comparison, decision: Decision | None) -> list[str]:
     if not result.new_runs:
         return ["Inconclusive: a gate needs two commands to compare."] if decision else []
     if decision is None:
-        return [_whole(result), *_parts(result)]
+        of_blocks, of_time = list(_executed(result)), [_whole(result), *_parts(result)]
+        if result.is_of_blocks:
+            return [*of_blocks, *(of_time if result.whole.interval_ns else ())]
+        return [*of_time, *of_blocks]
     slower = f"{word('slower', result.measure)} by more than {decision.percent:g}%"
     if decision.outcome == "fail":
         causes = _parts(result) if decision.failing == [result.whole] else ()
@@ -74,6 +77,17 @@ def _whole(result: Comparison) -> str:
     if row.interval_ns is None:
         return f"{name} differs by {amount}, which may be noise."
     return f"{name} shows no {'sure ' if result.noise[row].error else ''}change: {amount}."
+
+
+def _executed(result: Comparison) -> Iterator[str]:
+    base, change = sum(row.base for row in result.functions), sum(row.change for row in result.functions)
+    if not base:
+        return
+    if not any(row.has_changed for row in (*result.functions, *result.lines)):
+        yield f"No function executed more or fewer {result.executed_unit}."
+        return
+    unit = result.executed_unit[0].upper() + result.executed_unit[1:]
+    yield f"{unit} executed: {change / base:+z.2%} ({base:,.0f} to {base + change:,.0f})."
 
 
 def _parts(result: Comparison) -> Iterator[str]:

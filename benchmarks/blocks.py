@@ -24,6 +24,7 @@ def builds(clang: str) -> dict[str, list[str]]:
     return {
         "plain": [clang],
         "tree": [*counted, "tree", "--", clang],
+        "fast": [*counted, "fast", "--", clang],
         "every-block": [*counted, "every-block", "--", clang],
         "-fprofile-generate": [clang, "-fprofile-generate"],
         "-fprofile-instr-generate": [clang, "-fprofile-instr-generate"],

@@ -7,7 +7,7 @@ import pytest
 
 from support.blocks import PROGRAMS, Oracle, counts
 from support.native import CLANG
-from support.running import EXAMPLES, run
+from support.running import EXAMPLES, need, passtime, run, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -18,6 +18,7 @@ CASES = [
     (EXAMPLES / "blocks/matmul.c", "2 37"),
     (EXAMPLES / "blocks/recurse.c", "20"),
     (PROGRAMS / "traps.c", ""),
+    (PROGRAMS / "loops.c", ""),
     (PROGRAMS / "exceptions.cpp", ""),
     (FLOW, "exit"),
     (FLOW, "longjmp"),
@@ -38,7 +39,9 @@ def errors(oracle):
 
 @pytest.mark.slow_after_first
 @pytest.mark.parametrize(("source", "arguments"), CASES, ids=lambda value: getattr(value, "stem", value))
-@pytest.mark.parametrize(("level", "placement"), [("-O2", "tree"), ("-O0", "tree"), ("-O3", "every-block")])
+@pytest.mark.parametrize(
+    ("level", "placement"), [("-O2", "tree"), ("-O0", "tree"), ("-O3", "every-block"), ("-O3", "fast")]
+)
 def test_every_block_has_the_oracles_count_and_the_output_is_unchanged(
     monkeypatch, source, arguments, level, placement
 ):
@@ -63,6 +66,23 @@ def test_counts_are_within_one_after_a_sudden_death(monkeypatch, how):
     for block, error in errors(oracle).items():
         assert error in (-1, 1) or (error is None and theirs[block] == 0)
         assert error is not None or any("negative" in text for text in ran.warnings)
+
+
+def test_fast_counters_leave_no_store_in_a_loop_and_a_kill_loses_only_that_loop():
+    source = """
+        volatile long rounds;
+        int main(int argc, char **argv) {
+            for (int i = 0; i < 1000 * argc; i++) rounds++;
+            for (long i = 0; i < 1L << 62; i++) rounds += argc;
+        }
+    """
+    write("spin.c", source)
+    highest = {}
+    for placement in ("tree", "fast"):
+        passtime("instrument", "--counters", placement, "--", need(CLANG), "-O1", "spin.c")
+        assert run("sh", "-c", "(ulimit -t 1; exec ./a.out); exit", flags=["--blocks"]).status > 128
+        highest[placement] = max(filter(None, counts().values()))
+    assert highest["fast"] == 1000 < 1_000_000 < highest["tree"]
 
 
 def test_atomic_counters_are_exact_on_threads_pinned_to_different_cores(monkeypatch):

@@ -45,7 +45,7 @@ def test_what_runs_more_is_shown_by_function_and_by_line_across_folders():
     data = compared(*profiles)
     assert changes(data["functions"]).keys() == {"grows"}
     assert changes(data["lines"]).keys() == {"main.c:5", "main.c:6"}
-    assert changes(data["lines"])["main.c:6"] == 100  # one store each time round
+    assert changes(data["lines"])["main.c:6"] == 200  # a store and a jump each time round
     assert sum(changes(data["lines"]).values()) == changes(data["functions"])["grows"]
     lines = by_name(data["lines"])
     assert lines["main.c:6"]["text"] == "sink = 1;"

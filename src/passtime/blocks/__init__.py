@@ -3,4 +3,4 @@
 FOLDER, PLACEMENT = "PASSTIME_BLOCKS", "PASSTIME_COUNTERS"
 """The variables by which `run --blocks` says where counts go, and how counters are to be placed."""
 
-PLACEMENTS = ("tree", "every-block", "atomic")
+PLACEMENTS = ("tree", "every-block", "atomic", "fast")

@@ -18,7 +18,7 @@ from passtime.launch import inheritance
     type=click.Choice(PLACEMENTS),
     default=PLACEMENTS[0],
     show_default=True,
-    help="Off a spanning tree, in every block, or off a tree and exact under threads.",
+    help="Off a spanning tree; in every block; exact under threads; or in registers, which a kill loses.",
 )
 @click.argument("arguments", metavar="-- COMPILER ARGS...", nargs=-1, required=True, type=click.UNPROCESSED)
 def command(counters: str, arguments: tuple[str, ...]) -> None:

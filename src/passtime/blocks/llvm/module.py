@@ -46,10 +46,12 @@ class Module:
             if "naked" not in self._of_functions[f"@{item.symbol}"]:
                 yield item
 
-    def describe(self, function: FunctionText, name: str, source: str | None) -> Function:
+    def describe(
+        self, function: FunctionText, name: str, source: str | None, survives_kill: bool = True
+    ) -> Function:
         """`source` is the module's own file, which tells apart functions that have no debug information."""
         indices = {block.label: index for index, block in enumerate(function.blocks)}
-        can_recurse = "norecurse" not in self._of_functions[f"@{function.symbol}"]
+        can_recurse = survives_kill and "norecurse" not in self._of_functions[f"@{function.symbol}"]
         blocks = [self._describe_block(block, indices, can_recurse) for block in function.blocks]
         is_copy = bool(re.search(r" (linkonce|weak)(_odr)? ", function.header.partition("@")[0]))
         place = self._debug_info.place_of(function.header)

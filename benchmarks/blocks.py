@@ -1,6 +1,6 @@
 """How much block counters slow four programs, beside LLVM's own two kinds of counter.
 
-    python benchmarks/blocks.py [--clang clang-19] [--rounds 30]
+    python benchmarks/blocks.py [--clang clang-19] [--rounds 15]
 
 passtime's counters are in their mapped files, as under `run`. Increments are counted, not timed.
 """
@@ -8,11 +8,10 @@ passtime's counters are in their mapped files, as under `run`. Increments are co
 import argparse
 import os
 import tempfile
-from functools import partial
 from math import prod
 from pathlib import Path
 
-from measuring import EXAMPLES, PASSTIME, describe_machine, interleave, ratio, usage_of
+from measuring import EXAMPLES, PASSTIME, describe_machine, ratio, side_by_side, usage_of
 
 import passtime
 
@@ -40,7 +39,7 @@ def increments(program: Path) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang", default="clang-19")
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as temporary:
@@ -52,10 +51,10 @@ def main() -> None:
             tree, every = increments(paths[name, "tree"]), increments(paths[name, "every-block"])
             print(f"{name}: {tree:,} increments, {tree / every:.2f} of a counter in every block")
         os.environ["PASSTIME_BLOCKS"] = temporary
-        usages = interleave(
-            {key: partial(usage_of, [path], folder) for key, path in paths.items()}, options.rounds
-        )
-    times = {key: [usage.cpu for usage in each] for key, each in usages.items()}
+        times = {}
+        for name in PROGRAMS:
+            own = side_by_side([[paths[name, kind]] for kind in kinds], [folder] * len(kinds), options.rounds)
+            times |= {(name, kind): each for kind, each in zip(kinds, own, strict=True)}
 
     def mean_of_programs(kind: str) -> list[float]:
         rounds = zip(*(times[name, kind] for name in PROGRAMS), strict=True)

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import exp, log
 from pathlib import Path
@@ -53,6 +54,16 @@ def interleave(contenders: Mapping[str, Callable[[], T]], rounds: int) -> dict[s
         for name in shuffler.sample(list(contenders), len(contenders)):
             results[name].append(contenders[name]())
     return {name: values[1:] for name, values in results.items()}
+
+
+def side_by_side(
+    commands: Sequence[Sequence[object]], folders: Sequence[Path], rounds: int
+) -> list[list[float]]:
+    """The CPU times of each command. All run at once on one core, so whatever slows the machine slows them alike."""
+    pinned = [["taskset", "-c", min(os.sched_getaffinity(0)), *command] for command in commands]
+    with ThreadPoolExecutor(len(commands)) as pool:
+        times = [[usage.cpu for usage in pool.map(usage_of, pinned, folders)] for _ in range(rounds)]
+    return list(map(list, zip(*times, strict=True)))
 
 
 def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> str:

@@ -10,10 +10,9 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measuring import PASSTIME, describe_machine, ratio, usage_of
+from measuring import PASSTIME, describe_machine, ratio, side_by_side, usage_of
 
 from passtime.model.cxx import demangled
 
@@ -72,13 +71,9 @@ def agreement(command: list[str], folder: Path) -> None:
 
 
 def cost(command: list[str], folder: Path, rounds: int) -> None:
-    """The two run at once on one core, so that whatever slows the machine slows both."""
-    pinned = ["taskset", "-c", "0", *PASSTIME, "run"]
-    commands = [[*pinned, "--sample", "--", *command], [*pinned, "--", *command]]
-    folders = [Path(tempfile.mkdtemp(dir=folder)) for _ in commands]
-    with ThreadPoolExecutor(len(commands)) as pool:
-        pairs = [[usage.cpu for usage in pool.map(usage_of, commands, folders)] for _ in range(rounds)]
-    print(f"  CPU time of run --sample to run, passtime's own included: {ratio(*zip(*pairs, strict=True))}")
+    commands = [[*PASSTIME, "run", *flags, "--", *command] for flags in (["--sample"], [])]
+    times = side_by_side(commands, [Path(tempfile.mkdtemp(dir=folder)) for _ in commands], rounds)
+    print(f"  CPU time of run --sample to run, passtime's own included: {ratio(*times)}")
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from passtime.blocks.graph import Block, Site
 from passtime.blocks.loops import Loops
 
-_MOST_REGISTERS = 3
-"""More would push the loop's own values out of theirs."""
+_MOST_REGISTERS, _MOST_STORES = 16, 200
+"""One that finds no register costs what a plain counter does. But every exit has a store for each."""
 
 
 class Promotion(NamedTuple):
@@ -30,6 +30,6 @@ def promotions(blocks: Sequence[Block], sites: Iterable[Site]) -> Iterator[Promo
         own = [s for index in sorted(body) for s in inside.get(index, ()) if s.successor in (None, *body)]
         edges = (Site(index, to) for index in sorted(body) for to in dict.fromkeys(blocks[index].successors))
         exits = [edge for edge in edges if edge.successor not in body]
-        if exits and 0 < len(own) <= _MOST_REGISTERS:
+        if len(own) <= _MOST_REGISTERS and 0 < len(own) * len(exits) <= _MOST_STORES:
             taken |= body
             yield Promotion(body, own, exits)

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from passtime.blocks.graph import Block
 from passtime.blocks.llvm.debug_info import DebugInfo
@@ -25,6 +26,8 @@ _METADATA = re.compile(r"(, ![\w.]+ !\d+)+$| #\d+(?=,|$)", re.MULTILINE)
 _WEIGHTS = re.compile(r'(!\d+) = !\{!"branch_weights", (?:!"expected", )?(.*)\}')
 _NOT_CODE = re.compile(r"\s*#dbg_|\s*uselistorder|.*@llvm\.(dbg|lifetime|experimental\.noalias)\.")
 _RARELY = 0.01
+_NEVER_EXITS = ("willreturn", "memory(none)", "memory(read)", "readnone", "readonly")
+"""`exit`, `fork` and `longjmp` all count as writing memory."""
 
 
 class Module:
@@ -51,8 +54,9 @@ class Module:
     ) -> Function:
         """`source` is the module's own file, which tells apart functions that have no debug information."""
         indices = {block.label: index for index, block in enumerate(function.blocks)}
-        can_recurse = survives_kill and "norecurse" not in self._of_functions[f"@{function.symbol}"]
-        blocks = [self._describe_block(block, indices, can_recurse) for block in function.blocks]
+        can_recurse = "norecurse" not in self._of_functions[f"@{function.symbol}"]
+        may_leave = partial(self._may_not_return, can_recurse=can_recurse, survives_kill=survives_kill)
+        blocks = [self._describe_block(block, indices, may_leave) for block in function.blocks]
         is_copy = bool(re.search(r" (linkonce|weak)(_odr)? ", function.header.partition("@")[0]))
         place = self._debug_info.place_of(function.header)
         file = place.file if place else None if is_copy else source
@@ -62,24 +66,28 @@ class Module:
         likelihoods = self._likelihoods(function, indices)
         return Function(name, blocks, file, place.line if place else None, identity, is_copy, likelihoods)
 
-    def _describe_block(self, block: BlockText, indices: dict[str, int], can_recurse: bool) -> Block:
+    def _describe_block(
+        self, block: BlockText, indices: dict[str, int], may_leave: Callable[[str], bool]
+    ) -> Block:
         code = [text for text in block.instructions if not _NOT_CODE.match(text)]
         return Block(
             unquote(block.label),
             [indices[label] for label in targets(code[-1])],
             [" ".join(_METADATA.sub("", _METADATA.sub("", text)).split()) for text in code],
             [self._debug_info.place_of(text) for text in code],
-            may_leave=any(self._may_not_return(text, can_recurse) for text in code),
+            may_leave=any(map(may_leave, code)),
             can_split=opcode(code[-1]) in ("br", "switch"),
         )
 
-    def _may_not_return(self, instruction: str, can_recurse: bool) -> bool:
+    def _may_not_return(self, instruction: str, can_recurse: bool, survives_kill: bool) -> bool:
         """A call that returns still counts if it can recurse: a kill would strand a unit in each frame."""
         if opcode(instruction) not in ("call", "invoke"):
             return False
         found = _CALLEE.search(without_strings(instruction))
         callee = found[1] if found else ""
         known = self._attributes(instruction) | self._of_functions.get(callee, set())
+        if not survives_kill:
+            return "nounwind" not in known or known.isdisjoint(_NEVER_EXITS) or "returns_twice" in known
         is_flat = not can_recurse or known & {"norecurse", "nocallback"} or callee.startswith("@llvm.")
         return not (known >= {"willreturn", "nounwind"} and is_flat) or "returns_twice" in known
 

@@ -53,7 +53,7 @@ linted = $(filter-out $(shell grep -v '^\#' .ci/unlinted),$(shell git ls-files $
 # Each header is checked on its own. Those beside C++ files are C++.
 CLANG_TIDY ?= clang-tidy-19
 LINTED = $(call linted,'*.c' '*.cpp' '*.h')
-LINTED_CXX = $(filter %.cpp src/passtime/readers/%,$(LINTED))
+LINTED_CXX = $(filter %.cpp src/passtime/readers/% src/passtime/model/%,$(LINTED))
 TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma-once-outside-header \
 	-isystem /usr/include/valgrind -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux \
 	-Isrc/passtime/include -isystem "$(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"

@@ -84,6 +84,17 @@ fold = Extension(
     optional=OPTIONAL,
 )
 
+columns = Extension(
+    "passtime.model._columns",
+    sources=["src/passtime/model/native/module.cpp"],
+    depends=[*glob("src/passtime/model/native/*.h"), *fold.depends],
+    define_macros=fold.define_macros,
+    extra_compile_args=fold.extra_compile_args,
+    language="c++",
+    py_limited_api=True,
+    optional=OPTIONAL,
+)
+
 LAUNCHER = "src/passtime/launch/launcher/main.c"
 
 
@@ -107,7 +118,7 @@ class BuildLauncher(Command):
         subprocess.run([*compiler, "-O2", "-Wall", "-Wextra", LAUNCHER, *flags, "-o", output], check=True)
 
 
-extensions, scripts, console_script = [recorder, fold], [], "passtime"
+extensions, scripts, console_script = [recorder, fold, columns], [], "passtime"
 if sys.platform == "linux":
     extensions += [preload, *(copies + empties if platform.machine() == "x86_64" else [])]
     scripts, console_script = [LAUNCHER], "passtime-python"

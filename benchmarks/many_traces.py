@@ -42,14 +42,14 @@ def with_mean_size(traces: list[bytes], size: float) -> list[bytes]:
     return mix
 
 
-def write_copies(traces: list[bytes], numbers: range, folder: Path) -> int:
-    """Returns their size in bytes."""
+def write_copies(traces: list[bytes], numbers: range, folder: Path, sharing: int = COMPONENT) -> int:
+    """Returns their size in bytes. So many copies share each name for googletest's namespace."""
     size = 0
     for number in numbers:
         component = folder / f"component{number // COMPONENT}"
         component.mkdir(parents=True, exist_ok=True)
         # The new names are as long as the old, so that mangled ones stay valid.
-        text = traces[number % len(traces)].replace(b"testing", b"c%06d" % (number // COMPONENT))
+        text = traces[number % len(traces)].replace(b"testing", b"c%06d" % (number // sharing))
         text = text.replace(b"gtest/", b"g%04d/" % (number // COMPONENT))
         text = text.replace(b"_Test", b"%05d" % number).replace(b"samples/", b"%07d/" % number)
         text = _START.sub(b'"beginningOfTime":%d' % (10**15 + number * 2 * 10**6 // JOBS), text)

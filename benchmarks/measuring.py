@@ -59,7 +59,7 @@ def interleave(contenders: Mapping[str, Callable[[], T]], rounds: int) -> dict[s
 def side_by_side(
     commands: Sequence[Sequence[object]], folders: Sequence[Path], rounds: int
 ) -> list[list[float]]:
-    """The CPU times of each command. All run at once on one core, so whatever slows the machine slows them alike."""
+    """The CPU times of each. All run at once on one core, so whatever slows the machine slows them alike."""
     pinned = [["taskset", "-c", min(os.sched_getaffinity(0)), *command] for command in commands]
     with ThreadPoolExecutor(len(commands)) as pool:
         times = [[usage.cpu for usage in pool.map(usage_of, pinned, folders)] for _ in range(rounds)]

@@ -3,6 +3,7 @@
     python benchmarks/traces.py PATH/TO/ClangBuildAnalyzer [FOLDER] [--rounds N]
 
 Without a folder it makes 300 MB of traces with many_traces.py, at the default granularity and at 0.
+Then it does so again with googletest's namespace renamed in every copy, for many distinct templates.
 """
 
 import argparse
@@ -12,12 +13,12 @@ from math import ceil
 from pathlib import Path
 from statistics import median
 
-from many_traces import DEFAULT_GRANULARITY, real_traces, write_copies
+from many_traces import COMPONENT, DEFAULT_GRANULARITY, real_traces, write_copies
 from measuring import PASSTIME, Usage, describe_machine, interleave, ratio, usage_of
 
 LEAST_BYTES = 300_000_000
 PEER = "ClangBuildAnalyzer"
-VIEWS = ([], ["--view", "flat"], ["--by", "header"], ["--by", "template"])
+VIEWS = ([], ["--view", "flat"], *(["--by", kind] for kind in ("file", "header", "template", "function")))
 
 
 def peer_usage(peer: Path, folder: Path) -> Usage:
@@ -61,9 +62,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             traces = real_traces(options.googletest, options.clang, Path(scratch), granularity)
             count = len(traces) * ceil(LEAST_BYTES / sum(map(len, traces)))
-            write_copies(traces, range(count), Path(scratch, "copies"))
-            print(f"Granularity {granularity}:", end=" ")
-            measure(options.peer.resolve(), Path(scratch, "copies"), options.rounds)
+            for sharing in (COMPONENT, 1):
+                write_copies(traces, range(count), Path(scratch, "copies"), sharing)
+                print(f"Granularity {granularity}, a namespace for every {sharing}:", end=" ")
+                measure(options.peer.resolve(), Path(scratch, "copies"), options.rounds)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from passtime.analysis.selection import Selection
+from passtime.model.columns import distinct
 from passtime.model.measures import EXTRAS, Measure
 from passtime.model.process import Process
 from passtime.model.sums import add_up, add_up_known, totals_by_key
@@ -29,7 +30,7 @@ def sum_calls(selection: Selection, processes: Sequence[Process] | None = None) 
     """Of all processes, unless some are given. It visits only their nodes: one has few of a build's."""
     old = selection.profile.names.calls
     tables = list(map(selection.calls, selection.profile.processes if processes is None else processes))
-    reached = set[int]().union(*(table.node for table in tables))
+    reached = set(distinct(len(old), [table.node for table in tables]))
     tree, moved = reshaped(selection, reached)
 
     def summed(field: str, targets: Mapping[int, int]) -> list[int | None]:

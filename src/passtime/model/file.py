@@ -1,29 +1,39 @@
 """The profile file. docs/profile-file.md describes it for other programs.
 
-    "PASSTIME"  u32 version  frame(Header)  frame(Process)...
+    version 1   "PASSTIME"  u32 1  frame(Header)  frame(Process)...
+    version 2   "PASSTIME"  u32 2  frame(Header)  frame(SubjectSums)  frame([Process])...
+                and for each process  frame(subjects)  frame(tags)
     frame = u32 length, then that many bytes of zlib-compressed MessagePack
 
-One frame per process lets a large profile be written and read without a second copy in memory.
+Frames let a profile be written and read without a second copy in memory. Version 2 is for large builds.
+Subjects and tags are most of one, and most views need only their sums, so they have frames of their own.
 """
 
 import sys
 import zlib
 from array import array
-from collections.abc import Callable, Iterable
-from typing import BinaryIO, Self, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from io import BytesIO
+from itertools import chain
+from typing import BinaryIO, NamedTuple, Self, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from passtime.model import frames
+from passtime.model import frames, limits
 from passtime.model.frames import U32, FormatError
 from passtime.model.includes import Inclusion
 from passtime.model.names import Names, Pass
 from passtime.model.process import Process, Run
-from passtime.model.tables import IntArray
+from passtime.model.sums import subject_sums
+from passtime.model.tables import IntArray, SubjectSums, Tags, Times
 from passtime.model.tree import Tree
 
 MAGIC = b"PASSTIME"
-VERSION = 1
+VERSION = 2
+LARGE_ROWS = 2_000_000
+"""With fewer subjects and tags a profile is written as version 1, which the first release opens too."""
+_BATCH = 256
 
 _TYPECODES = {4: "i", 8: "q"}
 """A column is a MessagePack extension whose code is the width of its little-endian items."""
@@ -81,26 +91,52 @@ class Header(msgspec.Struct, omit_defaults=True):
         )
 
 
-def write(stream: BinaryIO, header: Header, processes: Iterable[Process]) -> None:
-    stream.write(MAGIC + U32.pack(VERSION))
-    for part in (header, *processes):
+class Contents(NamedTuple):
+    header: Header
+    processes: list[Process]
+    sums: SubjectSums | None = None
+    frames: list[bytes] | None = None
+    """With sums, the processes lack their subjects and tags, which are these in turn. See `table_in`."""
+
+
+def write(stream: BinaryIO, header: Header, processes: Sequence[Process]) -> None:
+    parts: Iterable[object] = processes
+    if is_large := sum(len(each.subjects.node) + len(each.tags.node) for each in processes) >= LARGE_ROWS:
+        light = [replace(each, subjects=Times(), tags=Tags()) for each in processes]
+        batches = (light[start : start + _BATCH] for start in range(0, len(light), _BATCH))
+        tables = (table for each in processes for table in (each.subjects, each.tags))
+        parts = chain([subject_sums(processes, len(header.subject_labels))], batches, tables)
+    stream.write(MAGIC + U32.pack(VERSION if is_large else 1))
+    for part in chain([header], parts):
         frames.write(stream, encode(part))
 
 
-def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> tuple[Header, list[Process]]:
+def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> Contents:
     """Raises FormatError or LimitError."""
     if stream.read(len(MAGIC)) != MAGIC:
         raise FormatError("it is not a profile file")
     reader = frames.Reader(stream, on_inflated)
-    if (version := reader.number()) != VERSION:
+    if not 1 <= (version := reader.number()) <= VERSION:
         raise FormatError(
-            f"its format version is {version}, and this passtime reads version {VERSION}. Upgrade passtime"
+            f"its format version is {version}, and this passtime reads up to {VERSION}. Upgrade passtime"
         )
     header = _decode(reader, Header)
-    processes = [_decode(reader, Process) for _ in range(header.process_count)]
+    if version == 1:
+        contents = Contents(header, [_decode(reader, Process) for _ in range(header.process_count)])
+    else:
+        sums, starts = _decode(reader, SubjectSums), range(0, header.process_count, _BATCH)
+        processes = [process for _ in starts for process in _decode(reader, list[Process])]
+        contents = Contents(
+            header, processes, sums, [reader.stored_frame() for _ in range(2 * len(processes))]
+        )
     if stream.read(1):
         raise FormatError("other data follows the profile. To combine profiles, use `passtime merge`")
-    return header, processes
+    return contents
+
+
+def table_in(frame: bytes, kind: type[_T], meter: limits.Meter) -> _T:
+    """Raises FormatError or LimitError. All frames of a file share one meter."""
+    return _decode(frames.Reader(BytesIO(frame), lambda _: None, meter), kind)
 
 
 def _decode(reader: frames.Reader, kind: type[_T]) -> _T:

@@ -12,6 +12,7 @@ U32 = struct.Struct("<I")
 _STRETCH_BYTES = limits.PROFILE.grace // 4
 _PART_BYTES = 16 << 10
 """Of stored data. No part can inflate to much more than the grace."""
+_STORED_BYTES = 1 << 20
 _EMPTY_BLOCK = b"\0\0\0\xff\xff"
 
 
@@ -40,9 +41,11 @@ def _padded(data: memoryview) -> Iterator[bytes]:
 class Reader:
     """`on_inflated` is told the size of each piece of data, and may raise to stop the reading."""
 
-    def __init__(self, stream: BinaryIO, on_inflated: Callable[[int], None]) -> None:
+    def __init__(
+        self, stream: BinaryIO, on_inflated: Callable[[int], None], meter: limits.Meter | None = None
+    ) -> None:
         self._stream, self._on_inflated = stream, on_inflated
-        self._meter = limits.Meter(limits.PROFILE)
+        self._meter = meter or limits.Meter(limits.PROFILE)
 
     def number(self) -> int:
         return int.from_bytes(self._exactly(U32.size), "little")
@@ -61,6 +64,14 @@ class Reader:
         if not inflater.eof:
             raise FormatError("the profile is damaged (a compressed part does not end)")
         return data
+
+    def stored_frame(self) -> bytes:
+        """With its length, for another reader."""
+        head = self._exactly(U32.size)
+        size = int.from_bytes(head, "little")
+        return b"".join(
+            [head, *(self._exactly(min(size - at, _STORED_BYTES)) for at in range(0, size, _STORED_BYTES))]
+        )
 
     def _exactly(self, size: int) -> bytes:
         data = self._stream.read(size)

@@ -27,6 +27,7 @@ def merge(profiles: Iterable[Profile], *, into: Profile | None = None) -> Profil
     seen = {process.id for process in merged.processes if process.id is not None}
     run_ids = {run.id: index for index, run in enumerate(merged.runs) if run.id is not None}
     for profile in profiles:
+        merged.stored_sums = None if profile.processes else merged.stored_sums
         merged.versions |= profile.versions
         merged.general_warnings |= profile.general_warnings
         relabelling = Relabelling(profile.names, merged.names)

@@ -10,6 +10,7 @@ from passtime.model.measures import Measure, measure_of
 from passtime.model.names import Names
 from passtime.model.process import Process, Run, Source
 from passtime.model.sums import total
+from passtime.model.tables import SubjectSums
 from passtime.model.warnings import WarningKind, derived_warnings
 from passtime.output import replacing
 
@@ -30,6 +31,9 @@ class Profile:
     """The warnings that belong to no one process."""
     warning_kinds: dict[str, WarningKind] = field(default_factory=dict)
     """For the warnings that code must tell apart, so that none searches their text. It is not saved."""
+
+    stored_sums: SubjectSums | None = None
+    """What a large file has worked out beforehand. Whoever changes the processes must drop it."""
 
     def __repr__(self) -> str:
         return f"<Profile of {len(self.processes)} processes and {len(self.names.passes)} passes>"

@@ -1,17 +1,19 @@
 """Checks that a profile from outside keeps the model's invariants, so that no later step need doubt them."""
 
 from collections.abc import Iterable, Sequence
-from operator import ge
+from operator import attrgetter, ge
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from passtime.model.blocks import CountedFunction
+from passtime.model.columns import Column, extremes
 from passtime.model.frames import FormatError
 from passtime.model.includes import HEADER, SOURCE
 from passtime.model.measures import EXTRAS
+from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tables import UNKNOWN
+from passtime.model.tables import UNKNOWN, Tags, Times
 from passtime.model.tree import ROOT, Tree
 
 _DURATIONS = {name for name in Process.__struct_fields__ if name.endswith("_ns")} - {"start_ns", "end_ns"}
@@ -28,8 +30,28 @@ def check(profile: Profile) -> None:
     files = {label for header, included, _ in names.inclusions for label in (header, *included)} - {SOURCE}
     _within(list(files), len(names.subject_names))
     _require(all(names.subject_kinds[label] == HEADER for label in files), "an included file is no header")
-    for process in profile.processes:
-        _check_process(process, profile)
+    processes, calls = profile.processes, len(names.calls)
+    _check_tables([each.calls for each in processes], node=calls)
+    _check_tables([each.stated for each in processes], label=len(names.passes))
+    spans = [each.spans for each in processes if each.spans]
+    _check_tables(spans, node=calls, subject_node=len(names.nesting), optional=["node", "subject_node"])
+    _within_all([each.includes for each in processes if each.includes], len(names.inclusions))
+    _within([each.run for each in processes if each.run is not None], len(profile.runs))
+    for name in _DURATIONS:
+        _require(min(filter(None, map(attrgetter(name), processes)), default=0) >= 0, "a time is negative")
+    for process in processes:
+        _check_process(process)
+    if sums := profile.stored_sums:  # and each process's own tables are checked as they are read
+        check_subjects([sums.subjects, sums.tags], names)
+    else:
+        check_subjects([each.subjects for each in processes], names)
+        check_subjects([each.tags for each in processes], names)
+
+
+def check_subjects(tables: Sequence[Times | Tags], names: Names) -> None:
+    _check_tables([each for each in tables if isinstance(each, Times)], node=len(names.nesting))
+    tags = [each for each in tables if isinstance(each, Tags)]
+    _check_tables(tags, node=len(names.calls), subject_node=len(names.nesting))
 
 
 def _check_tree(tree: Tree, labels: int) -> None:
@@ -39,21 +61,9 @@ def _check_tree(tree: Tree, labels: int) -> None:
     _require(not any(map(ge, tree.parents, range(len(tree)))), "a node comes before its parent")
 
 
-def _check_process(process: Process, profile: Profile) -> None:
-    calls, subjects = len(profile.names.calls), len(profile.names.nesting)
-    _check_table(process.calls, node=calls)
-    _check_table(process.subjects, node=subjects)
-    _check_table(process.tags, node=calls, subject_node=subjects)
-    _check_table(process.stated, label=len(profile.names.passes))
-    _within(process.includes or (), len(profile.names.inclusions))
-    if process.spans:
-        _check_table(process.spans, node=calls, subject_node=subjects, optional=["node", "subject_node"])
+def _check_process(process: Process) -> None:
     for function in process.blocks.functions if process.blocks else ():
         check_function(function)
-    if process.run is not None:
-        _within([process.run], len(profile.runs))
-    times = (getattr(process, name) for name in _DURATIONS)
-    _require(all(time is None or time >= 0 for time in times), "a time is negative")
     if process.start_ns is not None and process.end_ns is not None:
         _require(process.start_ns <= process.end_ns, "a process ends before it starts")
 
@@ -75,20 +85,29 @@ def check_function(function: CountedFunction) -> None:
     _require(all(count is None or count >= 0 for count in counts), "a figure is negative")
 
 
-def _check_table(table: Struct, optional: Iterable[str] = (), **sizes: int) -> None:
-    columns = {name: column for name, column in structs.asdict(table).items() if column is not None}
-    _require(len({len(column) for column in columns.values()}) == 1, "columns differ in length")
+def _check_tables(tables: Sequence[Struct], optional: Iterable[str] = (), **sizes: int) -> None:
+    """They are of one class."""
     nullable = {"count", "excess_count", *(measure.field for measure in EXTRAS), *optional}
-    for name, column in columns.items():
-        lowest = UNKNOWN if name in nullable else 0
+    lengths: list[int] = []
+    for name in tables[0].__struct_fields__ if tables else ():
+        columns = list(map(attrgetter(name), tables))
+        lengths = lengths or list(map(len, columns))
+        is_even = (own is None or len(own) == length for own, length in zip(columns, lengths, strict=True))
+        _require(all(is_even), "columns differ in length")
+        lowest, filled = UNKNOWN if name in nullable else 0, list(filter(None, columns))
         if name in sizes:
-            _within(column, sizes[name], lowest)
+            _within_all(filled, sizes[name], lowest)
         else:
-            _require(min(column, default=0) >= lowest, "a figure is negative")
+            _require((extremes(filled) or [0])[0] >= lowest, "a figure is negative")
 
 
 def _within(values: Sequence[int], size: int, lowest: int = 0) -> None:
-    _require(not values or (min(values) >= lowest and max(values) < size), "an index points nowhere")
+    _within_all([values], size, lowest)
+
+
+def _within_all(columns: list[Column], size: int, lowest: int = 0) -> None:
+    least, most = extremes(columns) or (lowest, -1)
+    _require(least >= lowest and most < size, "an index points nowhere")
 
 
 def _require(condition: bool, reason: str) -> None:

@@ -23,6 +23,15 @@ def amounts(values: Iterable[int] = ()) -> IntArray:
     return array("q", values)
 
 
+def capped(values: Iterable[int]) -> IntArray:
+    """As `amounts`. Only damaged input has figures too large to store."""
+    figures = values if isinstance(values, array) else list(values)
+    try:
+        return amounts(figures)
+    except OverflowError:
+        return amounts(min(figure, (1 << 63) - 1) for figure in figures)
+
+
 class Times(Struct):
     """Flat time and entries for each node of a tree that the process reached."""
 
@@ -43,6 +52,13 @@ class Tags(Struct):
     flat_ns: IntArray = field(default_factory=amounts)
     count: IntArray = field(default_factory=amounts)
     allocated_bytes: IntArray | None = None
+
+
+class SubjectSums(Struct):
+    """The subjects and the tags of all processes, with one row for each node or pair of nodes."""
+
+    subjects: Times
+    tags: Tags
 
 
 class Stated(Struct):

@@ -1,0 +1,121 @@
+"""The loops over whole columns, which have tens of millions of rows in a large build.
+
+Each has a twin in native/ that does the work. What is written here says what that is, and serves for lists,
+for sums beyond 64 bits, and where the native module did not compile.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import wraps
+from importlib import import_module
+from itertools import chain, compress
+from typing import ParamSpec, TypeVar, cast
+
+from passtime.model.cxx import collapsed
+from passtime.model.tables import UNKNOWN
+from passtime.model.tree import ROOT, Tree
+
+Column = Sequence[int]
+NO_GROUP = -1
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def _with_twin(function: Callable[_P, _T]) -> Callable[_P, _T]:
+    try:
+        twin = getattr(import_module("passtime.model._columns"), function.__name__)
+    except ImportError:
+        return function
+
+    @wraps(function)
+    def either(*arguments: _P.args, **named: _P.kwargs) -> _T:
+        with suppress(TypeError, OverflowError, UnicodeError):
+            return cast(_T, twin(*arguments))
+        return function(*arguments, **named)
+
+    return either
+
+
+def _plus(first: int, second: int) -> int:
+    return UNKNOWN if first == UNKNOWN or second == UNKNOWN else first + second
+
+
+@_with_twin
+def add_up(size: int, keys: list[Column], values: list[Column], /) -> Column:
+    """For each key below `size`, the sum of its values over all tables. It is UNKNOWN if one of them is."""
+    sums = [0] * size
+    for key, value in zip(chain(*keys), chain(*values), strict=True):
+        sums[key] = UNKNOWN if value == UNKNOWN or sums[key] == UNKNOWN else sums[key] + value
+    return sums
+
+
+@_with_twin
+def add_up_pairs(tables: list[list[Column]], /) -> tuple[Column, ...]:
+    """Each table has two columns of keys and two of figures. The result has each pair of keys once."""
+    sums: dict[tuple[int, int], tuple[int, int]] = {}
+    for first, second, time, count in chain.from_iterable(zip(*table, strict=True) for table in tables):
+        old_time, old_count = sums.get((first, second), (0, 0))
+        sums[first, second] = _plus(old_time, time), _plus(old_count, count)
+    return tuple([row[at] for row in rows] for rows in (sums.keys(), sums.values()) for at in (0, 1))
+
+
+@_with_twin
+def sums_by_table(keys: list[Column], values: list[Column], is_chosen: Column, /) -> Column:
+    """For each table, the sum of the values whose key is chosen. None may be UNKNOWN."""
+    pairs = zip(keys, values, strict=True)
+    return [sum(compress(value, map(is_chosen.__getitem__, key))) for key, value in pairs]
+
+
+@_with_twin
+def distinct(size: int, columns: list[Column], /) -> Column:
+    """Their items, which are below `size`, in order."""
+    return sorted(set(chain(*columns)))
+
+
+@_with_twin
+def extremes(columns: list[Column], /) -> tuple[int, int] | None:
+    filled = list(filter(None, columns))
+    return (min(map(min, filled)), max(map(max, filled))) if filled else None
+
+
+@_with_twin
+def by_group(
+    parents: Column,
+    labels: Column,
+    groups: Column,
+    size: int,
+    times: Column,
+    counts: Column,
+    counts_all: bool,
+    /,
+) -> tuple[Column, Column, Column]:
+    """From figures by node of a tree to the flat time, the cumulative time and the count of each group.
+
+    `groups` is by label. A node in NO_GROUP gives its time to the nearest one above it that is in a group,
+    and with `counts_all` its count too.
+    """
+    tree, moved, own_times = Tree(), list[int](), list[int]()
+    flat, entries = [0] * size, [0] * size
+    for parent, label, time, count in zip(parents, labels, times, counts, strict=True):
+        own = ROOT if parent == ROOT else moved[parent]
+        if groups[label] != NO_GROUP:
+            tree.parents.append(own)
+            tree.labels.append(groups[label])
+            own = len(own_times)
+            own_times.append(0)
+        moved.append(own)
+        if own != ROOT:
+            own_times[own] += time
+            flat[tree.labels[own]] += time
+            if counts_all or groups[label] != NO_GROUP:
+                entries[tree.labels[own]] = _plus(entries[tree.labels[own]], count)
+    cumulative = tree.cumulative(own_times)
+    return flat, [cumulative.get(group, 0) for group in range(size)], entries
+
+
+@_with_twin
+def collapse(names: list[str], /) -> tuple[Column, list[str]]:
+    """The number of each name's set, and the names of the sets, which lack template arguments."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(collapsed(name), len(numbers)) for name in names], list(numbers)

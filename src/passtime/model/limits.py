@@ -44,7 +44,7 @@ class Expansion(NamedTuple):
 
     ratio: int
     grace: int
-    remedy: str = "If you trust it, unpack it with gunzip first."
+    remedy: str = "If you trust it, unpack it first."
 
 
 SEARCHED = Expansion(200, 512 * _MIB)

@@ -1,7 +1,6 @@
 """An input file as readers see it: unzipped, and in UTF-8 without a byte-order mark if it had one."""
 
 import codecs
-import io
 import os
 import stat
 import sys
@@ -55,8 +54,8 @@ class File:
     def open(self, expansion: limits.Expansion = limits.SEARCHED) -> Iterator[BinaryIO]:
         """A failure to read or a passed limit, also inside the block, becomes an InputError."""
         try:
-            with self._stored() as stream:
-                yield _decoded(self._unzipped(stream, expansion))
+            with self._unpacked(expansion) as stream:
+                yield _decoded(stream)
         except limits.LimitError as error:
             raise InputError(f"{self.name}: {error}") from None
         except MemoryError as error:
@@ -102,15 +101,19 @@ class File:
                 ) from error
         return copy
 
-    def _unzipped(self, stream: BinaryIO, expansion: limits.Expansion) -> BinaryIO:
-        if not _start(stream).startswith(unzipping.MAGIC):
-            return stream
-        stream = io.BufferedReader(unzipping.Unzipped(stream, expansion))
-        if _start(stream).startswith(unzipping.MAGIC):
+    @contextmanager
+    def _unpacked(self, expansion: limits.Expansion) -> Iterator[BinaryIO]:
+        with self._stored() as stream:
+            codec = unzipping.codec_of(_start(stream))
+            yield self._only_layer(unzipping.unzipped(stream, codec, expansion)) if codec else stream
+
+    def _only_layer(self, unpacked: BinaryIO) -> BinaryIO:
+        start = _start(unpacked)
+        if unzipping.codec_of(start) or start.startswith(unzipping.ZIP_MAGIC):
             raise DecodingError(
-                f"{self.name}: it is compressed twice, and passtime's limit is once. Unpack it with gunzip."
+                f"{self.name}: it is compressed twice, and passtime's limit is once. Unpack it first."
             )
-        return stream
+        return unpacked
 
 
 def _is_device(stream: BinaryIO) -> bool:
@@ -121,15 +124,15 @@ def _is_device(stream: BinaryIO) -> bool:
 
 
 def _start(stream: BinaryIO) -> bytes:
-    start = stream.read(3)
+    start = stream.read(unzipping.MAGIC_BYTES)
     stream.seek(0)
     return start
 
 
 def _decoded(stream: BinaryIO) -> BinaryIO:
     start = _start(stream)
-    if start == codecs.BOM_UTF8:
-        stream.read(len(start))
+    if start.startswith(codecs.BOM_UTF8):
+        stream.read(len(codecs.BOM_UTF8))
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return cast(BinaryIO, codecs.EncodedFile(stream, "utf-8", "utf-16", errors="replace"))
     return stream

@@ -76,7 +76,8 @@ def gather(items: Iterable[Item], read_all: Callable[[Iterable[Item]], Reading])
             raise InputError(errors[0])
         else:
             excuses = "".join(f" {error}" for error in sorted(reading.broken_plugins))
-            raise InputError(f"{origin.name}: no timing in this folder. {HOW_TO_MAKE_TIMING}{excuses}")
+            place = "folder" if origin.is_folder else "archive"
+            raise InputError(f"{origin.name}: no timing in this {place}. {HOW_TO_MAKE_TIMING}{excuses}")
     profile.measure()  # raises if some inputs count time and others instructions
     profile.general_warnings |= reading.broken_plugins
     sources = {process.source for process in profile.processes}

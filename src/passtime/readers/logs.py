@@ -2,12 +2,14 @@
 
 Most of a log is of no interest, so it is never split into lines. It is searched a block at a time for each
 scanner's triggers, and lines are cut out only from a trigger on, for as long as that scanner asks for more.
+strays.py then looks for timing in what is left.
 """
 
 import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import BinaryIO
 
 from passtime.model import limits
@@ -15,6 +17,7 @@ from passtime.model.profile import Profile
 from passtime.readers.building import memory
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
+from passtime.readers.strays import Strays, Stretch, wrapping_width
 from passtime.readers.unzipping import count_parsed
 
 _BLOCK_BYTES = 1 << 18
@@ -27,9 +30,13 @@ _STAMP = re.compile(
       \[? (?: \d{4}-\d\d-\d\d[T\ ] | [A-Z][a-z]{2}\ [\ \d]\d\  )?
       \d\d:\d\d:\d\d (?:[.,]\d+)? (?:Z|[+-]\d\d:?\d\d)? \]?
       (?: \ [0-9a-f]{2}[OE]\+? )?                       # GitLab's stream
-      (?: [\ \t] | $ )
+      (?: \ \S++\ [^\s\[]++\[\d++\]: )?                 # journald's host and program
+      (?: (?<=\[\d\d:\d\d:\d\d\]) (?: [\ A-Za-z]:\t*+ | (?=\[) )    # TeamCity's level and step
+          (?: \ ?\[[^\]\n]++\] )? (?: \  | $ )
+        | [\ \t] | $ )
       | \#\d+\ \d+\.\d+ (?: \  | $ )                    # docker build
       | \[\ *\d+(?:\.\d+)?s?\]\                         # seconds since the start
+        (?: \S++\ [^\s\[]++\[\d++\]: (?: \  | $ ) )?
     )
     """,
     re.VERBOSE | re.MULTILINE,
@@ -42,14 +49,25 @@ def read(stream: BinaryIO, name: str, scanners: Iterable[type[LogScanner]]) -> P
     builder = ProfileBuilder(name)
     processes = builder.profile.processes
     feeders = [_Feeder(scanner(builder)) for scanner in scanners]
-    number = 1
+    strays = Strays([feeder.scanner for feeder in feeders], _unstamped)
+    number, latest, width = 1, "", None
     for block in _blocks(stream):
-        before = len(processes)
-        count_parsed(stream, max((feeder.search(block, number) for feeder in feeders), default=0))
+        before, doubts = len(processes), builder.doubt_count
+        fed = [feeder.search(block, number) for feeder in feeders]
+        count_parsed(stream, max((sum(end - start for start, end in each) for each in fed), default=0))
+        count_parsed(stream, strays.sweep(block, number, list(chain.from_iterable(fed))))
         memory.share_columns(processes[before:])
         number += block.count("\n")
+        latest = block if "\n" in block else latest
+        if builder.doubt_count > doubts:
+            width = width or wrapping_width(block)
+    doubts = builder.doubt_count
     for feeder in feeders:
         feeder.scanner.finish()
+    if width := width or (wrapping_width(latest) if builder.doubt_count > doubts else None):
+        builder.warn_of_file(
+            f"its lines seem to be wrapped at {width} columns. Save the output to a file instead."
+        )
     return builder.finish()
 
 
@@ -95,12 +113,12 @@ class _Feeder:
         self.scanner = scanner
         self._hungry = False
 
-    def search(self, block: str, number: int) -> int:
-        """`number` is that of the block's first line. Returns how much of the block the scanner got."""
+    def search(self, block: str, number: int) -> list[Stretch]:
+        """`number` is that of the block's first line. Returns what the scanner got of the block."""
         position = 0
         if self._hungry:
             position, number = self._feed(block, position, number)
-        fed = position
+        fed = [(0, position)]
         # Most triggers are absent, and CPython finds that out three times as fast from the right.
         present = [trigger for trigger in self.scanner.triggers if block.rfind(trigger, position) >= 0]
         places = [(block.find(trigger, position), trigger) for trigger in present]
@@ -108,7 +126,7 @@ class _Feeder:
             start = block.rfind("\n", 0, min(places)[0]) + 1
             position, number = self._feed(block, start, number + block.count("\n", position, start))
             places = [(at if at >= position else block.find(text, position), text) for at, text in places]
-            fed += position - start
+            fed.append((start, position))
         return fed
 
     def _feed(self, block: str, start: int, number: int) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -20,8 +20,10 @@ from passtime.readers.files import DecodingError, File, NoTimingError
 from passtime.readers.formats import exported_trace, folded_stacks, ninja_log, profile_file, traces
 from passtime.readers.plugins import Plugins
 from passtime.readers.spool import manifest
+from passtime.readers.unzipping import ZIP_MAGIC, plain_name
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
+_TIMING_SUFFIXES = (".json", ".time-trace", ".mm_profdata", ".log")
 
 
 class Origin(NamedTuple):
@@ -100,10 +102,10 @@ class _Reader:
         self._result = Reading()
         self._plugins = Plugins()
         self._batch = traces.TraceBatch(options.timeline, options.max_subjects)
-        self._jobs: dict[Future[range], tuple[Origin, int]] = {}
+        self._jobs: dict[Future[range], tuple[Origin, bool, int]] = {}
 
     def read(self, items: Iterable[Item]) -> Reading:
-        others = _merged(filter(None, map(self._take, items)))
+        others = _merged(chain.from_iterable(map(self._take, items)))
         folded = self._finish_traces()
         # The traces' names are by far the most, so they are the ones that stay in place.
         self._result.profile = merge([others], into=folded) if folded.processes else others
@@ -111,52 +113,67 @@ class _Reader:
         return self._result
 
     @contextmanager
-    def _attempt(self, origin: Origin) -> Iterator[None]:
-        """Around the reading of one file."""
+    def _attempt(self, origin: Origin, is_found: bool) -> Iterator[None]:
+        """Around the reading of one file. It `is_found` if it is in a folder or an archive, and not named."""
         try:
             yield
         except InputError as error:
-            if origin.is_folder and isinstance(error, NoTimingError):
+            if is_found and isinstance(error, NoTimingError):
                 return
             if self._options.strict or not origin.is_folder:
                 raise
             self._result.errors[origin].append(str(error))
 
-    def _take(self, item: Item) -> Profile | None:
+    def _take(self, item: Item) -> Iterator[Profile]:
         origin = item.origin
         self._result.errors.setdefault(origin, [])
         if item.name is None:
-            return None
+            return
         file = File(item.name, item.base)
-        with self._attempt(origin):
-            head = _head(file, origin)
-            if traces.recognises(head):
-                self._begin_trace(file, origin)
+        with self._attempt(origin, origin.is_folder):
+            head = _head(file, origin.is_folder)
+            # Jars, wheels and documents are zip archives too.
+            if head.startswith(ZIP_MAGIC) and (not origin.is_folder or file.name.lower().endswith(".zip")):
+                yield from self._take_archive(file, origin)
             elif origin.is_folder and not item.is_last_resort and ninja_log.recognises(head):
                 self._result.put_off.append(item)
-            elif (profile := self._read_other(file, head, origin)) and profile.processes:
-                _check_names(profile, file, head)
-                self._result.found.add(origin)
-                return profile
-            elif not origin.is_folder and traces.has_late_events(file, head):
-                self._begin_trace(file, origin)
             else:
-                excuses = [
-                    *sorted(profile.general_warnings if profile else ()),
-                    *self._plugins.errors.values(),
-                ]
-                raise NoTimingError(file.name, "".join(f" {excuse}" for excuse in excuses))
-        return None
+                yield from self._take_file(file, head, origin, origin.is_folder)
 
-    def _begin_trace(self, file: File, origin: Origin) -> None:
-        self._jobs[self._pool.submit(self._batch.add, file)] = origin, file.size
+    def _take_archive(self, file: File, origin: Origin) -> Iterator[Profile]:
+        from passtime.readers import archives
+
+        with archives.members(file) as members:
+            begun = len(self._jobs)
+            for member in members:
+                with self._attempt(origin, True):
+                    yield from self._take_file(member, _head(member, True), origin, True)
+            wait(list(self._jobs)[begun:])  # They read from the archive, which is about to be closed.
+
+    def _take_file(self, file: File, head: bytes, origin: Origin, is_found: bool) -> Iterator[Profile]:
+        if traces.recognises(head):
+            self._begin_trace(file, origin, is_found)
+        elif (profile := self._read_other(file, head, is_found)) and profile.processes:
+            _check_names(profile, file, head)
+            self._result.found.add(origin)
+            yield profile
+        elif not is_found and traces.has_late_events(file, head):
+            self._begin_trace(file, origin, is_found)
+        elif profile and profile.general_warnings and (not is_found or _suffix(file) in _LOG_SUFFIXES):
+            causes = " ".join(sorted(profile.general_warnings))
+            raise InputError(f"{file.name}: no timing in this file could be read. {causes}")
+        else:
+            raise NoTimingError(file.name, "".join(f" {error}" for error in self._plugins.errors.values()))
+
+    def _begin_trace(self, file: File, origin: Origin, is_found: bool) -> None:
+        self._jobs[self._pool.submit(self._batch.add, file)] = origin, is_found, file.size
 
     def _finish_traces(self) -> Profile:
         """The processes are in the order of the files, whichever thread was first."""
-        progress.wait_for({job: size for job, (_, size) in self._jobs.items()})
+        progress.wait_for({job: size for job, (_, _, size) in self._jobs.items()})
         order: list[int] = []
-        for job, (origin, _) in self._jobs.items():
-            with self._attempt(origin):
+        for job, (origin, is_found, _) in self._jobs.items():
+            with self._attempt(origin, is_found):
                 order += job.result()
                 self._result.found.add(origin)
         profile = self._batch.finish()
@@ -166,8 +183,8 @@ class _Reader:
             set_waits_aside(process, waits)
         return profile
 
-    def _read_other(self, file: File, head: bytes, origin: Origin) -> Profile | None:
-        if os.path.basename(file.name) == manifest.NAME:
+    def _read_other(self, file: File, head: bytes, is_found: bool) -> Profile | None:
+        if os.path.basename(file.name) == manifest.NAME and os.path.exists(file.path):
             from passtime.readers.spool import recovery
 
             return recovery.read(Path(file.path))
@@ -176,23 +193,23 @@ class _Reader:
                 with file.open() as stream:
                     return reader.read(stream, file.name)
         profile = self._plugins.read(file, head)
-        if profile is None and (not origin.is_folder or _looks_like_log(file, head)):
+        if profile is None and (not is_found or _looks_like_log(file, head)):
             with file.open() as stream:
                 profile = logs.read(stream, file.name, registry.scanners())
         # Folded stacks have no mark of their own, so they come last.
         is_unclaimed = not (profile and (profile.processes or profile.general_warnings))
-        if is_unclaimed and folded_stacks.recognises(head, file.name, is_named=not origin.is_folder):
+        if is_unclaimed and folded_stacks.recognises(head, file.name, is_named=not is_found):
             with file.open() as stream:
                 return folded_stacks.read(stream, file.name, self._options.unit_ns)
         return profile
 
 
-def _head(file: File, origin: Origin) -> bytes:
+def _head(file: File, is_found: bool) -> bytes:
     try:
         return file.head()
     except DecodingError:
-        # A broken archive in a folder is none of our business, unless it is named as a trace would be.
-        if origin.is_folder and not file.name.endswith((".json.gz", ".time-trace.gz", ".mm_profdata.gz")):
+        # A broken archive in a folder is none of our business, unless it is named as timing would be.
+        if is_found and not plain_name(file.name).endswith(_TIMING_SUFFIXES):
             return b""
         raise
 
@@ -206,9 +223,13 @@ def _check_names(profile: Profile, file: File, head: bytes) -> None:
         raise InputError(f"{file.name}: {limits.NAME_BYTES.error()}")
 
 
+def _suffix(file: File) -> str:
+    return os.path.splitext(plain_name(file.name))[1].lower()
+
+
 def _looks_like_log(file: File, head: bytes) -> bool:
     """Most of a build folder is objects and sources, which would take long to search."""
-    suffix = os.path.splitext(file.name.removesuffix(".gz"))[1].lower()
+    suffix = _suffix(file)
     if not head or b"\0" in head:
         return bool(head) and suffix == ".log"
     triggers = (trigger for scanner in registry.scanners() for trigger in scanner.triggers)

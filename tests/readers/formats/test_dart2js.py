@@ -27,7 +27,7 @@ def test_the_older_rows_in_milliseconds_are_read():
 def test_a_lost_row_is_unattributed_with_a_warning():
     data = reported("".join(line for line in APP.splitlines(True) if "kernel loader:" not in line))
     assert (data["work_ns"], data["unattributed_ns"]) == (2498 * MS, 1605 * MS)
-    assert "do not add up" in data["warnings"][0]
+    assert "1.6 s less than the total" in data["warnings"][0]
 
 
 def test_subtasks_that_exceed_their_task_are_scaled_down_with_a_warning():

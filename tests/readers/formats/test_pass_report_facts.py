@@ -46,6 +46,9 @@ def test_llvm_s_text(name):
     rows = data["passes"]
     groups = sum(map(ns, facts["Pass execution group totals.wall_s"]))
     wrappers = [rows[wrapper] for wrapper in WRAPPERS_OF_14 if "clang14" in name]
+    if "clang14" in name:  # It lists the optimiser's analyses among the passes that include them.
+        table = text_of(name).split("Pass execution timing report")[1].partition("  Total\n")[0]
+        wrappers += [rows[found] for found in re.findall(r"%\)  (\w+(?:Analysis|AA|AAManager))\n", table)]
     assert all(row["flat_ns"] is None for row in wrappers)
     # Hundreds of rows round to 0.0000, and more with a row for each run.
     assert in_passes(data) + sum(row["cumulative_ns"] for row in wrappers) == pytest.approx(

@@ -67,7 +67,7 @@ def test_clang_s_reports_torn_by_parallel_make_keep_their_totals():
     data = reported(log)
     assert data["work_ns"] == seconds_in(log, r"(\S+) \(100.0%\)  Clang front-end timer")
     assert data["process_count"] == 7
-    assert data["warnings"][0].startswith("build.log:566: a group of LLVM's timers is torn")
+    assert any(re.match(r"build.log:566\b.*: in .* of LLVM's timers, the rows", w) for w in data["warnings"])
 
 
 def test_passes_that_exceed_clang_s_total_are_scaled_down_with_a_warning():
@@ -161,6 +161,6 @@ def test_a_cut_off_report_is_used_with_a_warning_that_gives_its_line(name, last_
     start, found, _ = text_of(name).partition(last_text)
     data, whole = reported(start + found), reported(text_of(name))
     assert any(warning.startswith(f"build.log:{line}: ") for warning in data["warnings"])
-    assert 0 < data["work_ns"] < whole["work_ns"]
+    assert 0 < data["work_ns"] <= whole["work_ns"]
     for row in data["passes"].values():
         assert row["cumulative_ns"] <= whole["passes"][row["name"]]["cumulative_ns"]

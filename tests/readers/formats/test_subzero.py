@@ -48,7 +48,7 @@ def test_a_focused_dump_is_the_work_of_its_function():
 def test_a_row_lost_from_either_section_gets_a_warning(lost):
     data = reported("".join(line for line in LATE.splitlines(True) if not line.endswith(lost)))
     assert data["work_ns"] == 1000 * MS
-    assert data["warnings"][0].startswith("build.log:1: a Subzero timer dump does not add up")
+    assert data["warnings"][0].startswith("build.log:1: in 1 table of Subzero's timers, the rows add up")
 
 
 def test_children_that_rounding_made_larger_than_their_caller_leave_nothing_negative():

@@ -6,8 +6,7 @@ from passtime.model import limits
 from passtime.model.names import Names
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
-
-_MOST_LINES_NAMED = 6
+from passtime.readers.building.audit import MOST_LINES_NAMED, Audit
 
 
 class ProfileBuilder:
@@ -15,6 +14,7 @@ class ProfileBuilder:
         self.profile = Profile() if names is None else Profile(names=names)
         self.names = names = self.profile.names
         self.add = self.profile.processes.append
+        self.audit = Audit()
         self._file_name = file_name
         self._warnings: dict[str, list[int]] = {}
         depths = {ROOT: 0}
@@ -34,17 +34,24 @@ class ProfileBuilder:
 
     def warn(self, line_number: int, warning: str) -> None:
         lines = self._warnings.setdefault(warning, [])
-        if len(lines) <= _MOST_LINES_NAMED and line_number not in lines:
+        if len(lines) <= MOST_LINES_NAMED and line_number not in lines:
             lines.append(line_number)
+
+    @property
+    def doubt_count(self) -> int:
+        """It grows with each new warning."""
+        return len(self._warnings) + self.audit.count
 
     def warn_of_file(self, warning: str) -> None:
         self.profile.general_warnings.add(f"{self._file_name}: {warning}")
 
     def finish(self) -> Profile:
         """The profile has each warning once, as `file:line (also ...): warning`."""
+        for lines, warning in self.audit.warnings():
+            self._warnings[warning] = list(set(lines))
         for warning, lines in self._warnings.items():
             first, *others = map(str, sorted(lines))
-            if len(lines) > _MOST_LINES_NAMED:
+            if len(lines) > MOST_LINES_NAMED:
                 others[-1] = "..."
             also = f" (also {', '.join(others)})" if others else ""
             self.profile.general_warnings.add(f"{self._file_name}:{first}{also}: {warning}")

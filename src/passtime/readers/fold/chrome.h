@@ -24,6 +24,8 @@ class ChromeProcess {
             case 'S': return add_asynchronous(event);
             case 'M':
                 if (event.name == "process_name") trace.program = event.detail;
+                // Bazel draws its critical path as a thread, which repeats the actions of the real ones.
+                if (event.name == "thread_name" && event.detail == "Critical Path") copies_.insert(thread_of(event));
         }
     }
 
@@ -32,6 +34,7 @@ class ChromeProcess {
     Trace finish() {
         for (size_t index = 0; index < threads_.size(); index++)
             pair(threads_[index].marks, trace.threads[index]);
+        for (size_t index : copies_) trace.threads[index].passes.clear();
         trace.unnamed_ns =
             std::max<int64_t>(unnamed_total_ns_ - unnamed_spans_ns_, 0) * (unnamed_missing_ > 0);
         for (int32_t module : modules_) {
@@ -48,6 +51,8 @@ class ChromeProcess {
     }
 
   private:
+    static constexpr size_t MOST_TIED = 64;  // bounds the work on a trace whose times are all equal
+
     struct Mark {
         Span span;
         bool begins;
@@ -83,7 +88,8 @@ class ChromeProcess {
     void add_mark(const Event &event) {
         if (event.ts == ABSENT) return leave_out();
         bool begins = event.phase == 'B';
-        Span span = begins ? span_of(event, event.ts) : Span{event.ts, event.ts, NONE, NONE, false};
+        int32_t ended = begins || event.name.empty() ? NONE : pass(event.name);
+        Span span = begins ? span_of(event, event.ts) : Span{event.ts, event.ts, ended, NONE, false};
         size_t thread = thread_of(event);
         threads_[thread].marks.push_back({span, begins});
     }
@@ -168,6 +174,22 @@ class ChromeProcess {
         return thread_;
     }
 
+    // Marks at one instant can be written in any order, so there an `E` that names another span than the
+    // innermost is taken at its word. This brings that span to the top of `open`, or its `B` to `at`.
+    static void untie(std::vector<Mark> &marks, size_t at, Spans &open) {
+        const Span end = marks[at].span;
+        if (marks[at].begins || end.pass == NONE || (!open.empty() && open.back().pass == end.pass)) return;
+        for (size_t depth = 1; depth < std::min(open.size(), MOST_TIED); depth++) {
+            auto outer = open.end() - depth - 1;
+            if (outer[1].start != end.start) break;
+            if (outer->pass == end.pass) return void(std::rotate(outer, outer + 1, open.end()));
+        }
+        size_t last = std::min(marks.size(), at + MOST_TIED);
+        for (size_t next = at + 1; next < last && marks[next].span.start == end.start; next++)
+            if (marks[next].begins && marks[next].span.pass == end.pass)
+                return void(std::rotate(&marks[at], &marks[next], &marks[next] + 1));
+    }
+
     // An `E` ends the latest `B` of its thread, by time and not by place in the file.
     void pair(std::vector<Mark> &marks, Thread &thread) {
         std::stable_sort(marks.begin(), marks.end(),
@@ -178,7 +200,9 @@ class ChromeProcess {
             place(open.back(), thread);
             open.pop_back();
         };
-        for (const Mark &mark : marks) {
+        for (size_t at = 0; at < marks.size(); at++) {
+            untie(marks, at, open);
+            const Mark &mark = marks[at];
             if (mark.begins)
                 open.push_back(mark.span);
             else if (open.empty())
@@ -195,6 +219,7 @@ class ChromeProcess {
 
     std::vector<llvm::Detail> details_;  // by pass
     std::set<int32_t> modules_;
+    std::set<size_t> copies_;  // threads
     std::vector<Unpaired> threads_;
     Names thread_ids_;
     std::string pid_, tid_;  // of `thread_`, which is the latest event's

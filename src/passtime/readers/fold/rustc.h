@@ -53,6 +53,10 @@ class RustcReader : public Reader {
 
         for (size_t at = 0; at < events.size(); at += RECORD_BYTES) add_event(events.data() + at);
         if (trace_.threads.empty()) throw no_events();
+        if (unnamed_events_ * 10 > events.size() / RECORD_BYTES)
+            trace_.warnings.insert(
+                "Much of a self-profile is `<unknown>`: rustc stores the names of its queries only at the end of "
+                "a compile that succeeds. Did it fail?");
         void_modules_as_functions();
         add_functions();
         if (auto offset = offset_of(METADATA_ID)) trace_.metadata = expand(*offset);
@@ -157,7 +161,10 @@ class RustcReader : public Reader {
     Meaning meaning_of(uint64_t id, EventKind kind) {
         std::optional<uint64_t> offset = offset_of(id);
         // Real files have such ids, for queries whose results were never stored.
-        if (!offset) return {trace_.pass("<unknown>"), NONE};
+        if (!offset) {
+            unnamed_events_++;
+            return {trace_.pass("<unknown>"), NONE};
+        }
         const Label &label = label_at(shared_part(*offset), kind);
         std::optional<uint64_t> argument = label.argument == Argument::UNUSED ? std::nullopt : next_part(*offset);
         // A pass on functions that call each other has them all as its arguments.
@@ -314,7 +321,7 @@ class RustcReader : public Reader {
     std::unordered_map<uint64_t, EventKind> kinds_;     // by offset
     std::unordered_map<uint64_t, int32_t> subjects_;    // by offset and kind
     Pairs thread_ids_;
-    size_t fed_ = 0, steps_left_ = 0;
+    size_t fed_ = 0, steps_left_ = 0, unnamed_events_ = 0;
     bool has_header_ = false;
 };
 

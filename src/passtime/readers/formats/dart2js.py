@@ -31,11 +31,13 @@ _ROW = re.compile(r"\s*+\*?+([^:]++(?>(?::(?! ++\d)[^:]*+)*)): ++(\d{1,9}+\.\d{3
 _OLD_ROW = re.compile(r"\s*+\*?+(.+) took (\d{1,12}+)msec")
 _TOTAL = re.compile(rf"{_END}(\d{{1,9}}+\.\d{{3}}(?=s)|\d{{1,12}}+(?=msec))\w++; setup ")
 _REST = re.compile(r"(?:setup|async|unaccounted) (-?\d{1,12}+(?:\.\d{3})?)")
-_TORN = "dart2js's timings do not add up to their total, so rows are missing or are another compile's."
 _SCALED = "a dart2js task is smaller than its subtasks. They were scaled down to fit."
 
 
 class Scanner(LogScanner):
+    report = "dart2js's timings"
+    row_like = re.compile(r": ++\d++[.,]\d{3}s ++\(\d++[.,]\d%\)")
+    mark = "%)"
     triggers = (_TITLE, _END)
     cut_off_warning = "dart2js's timings have no total. The rows that they have are used."
 
@@ -69,10 +71,10 @@ class Scanner(LogScanner):
             tally = Tally(self.names, self._flat())
             if total_ns is None:
                 total_ns = tally.passes_ns
-            elif (
-                abs(total_ns - self._rest_ns - tally.passes_ns) > (len(self._rows) + 4) * SOURCE.resolution_ns
-            ):
-                self.warn(self.began, _TORN)
+            else:
+                self.check(
+                    tally.passes_ns + self._rest_ns, total_ns, (len(self._rows) + 4) * SOURCE.resolution_ns
+                )
             self.builder.add(tally.build(TOOL, SOURCE, total_ns))
         return self._is_certain
 

@@ -18,23 +18,26 @@ from passtime.model.process import Source
 from passtime.model.profile import Profile
 from passtime.model.tree import ROOT
 from passtime.readers import logs
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.tally import Tally
 from passtime.readers.files import HEAD_BYTES
+from passtime.readers.unzipping import plain_name
 
 TOOL = "folded"
 
 _SUFFIXES = (".folded", ".collapsed")
 _FIGURE = re.compile(r"\d{1,19}(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?", re.ASCII)
+_COMMA = re.compile(r"\s\d++,\d++\s*+$")
 _FIRST_LINE = re.compile(rb"\s*+(?>(?:# .*+\s++)*).*\d\s*$", re.MULTILINE)
 _UNITS_OF_TIME = (1, 10**3, 10**6, 10**9)
 """Any other unit is the period of a sampler."""
-_TORN = "a line is not a stack followed by a figure, and is left out."
+_REPORT = "folded stacks"
 
 
 def recognises(head: bytes, name: str, *, is_named: bool) -> bool:
     """Much text ends its lines with numbers, so a file that was only found must show more."""
-    if name.removesuffix(".gz").endswith(_SUFFIXES):
+    if plain_name(name).endswith(_SUFFIXES):
         return True
     # A build folder has thousands of files, and most fail this quick test.
     if not is_named and (b"\0" in head or not _FIRST_LINE.match(head)):
@@ -60,7 +63,7 @@ def read(stream: BinaryIO, name: str, unit_ns: int) -> Profile:
             ns = int(figure) * unit_ns if figure.isdigit() else round(Decimal(figure) * unit_ns)
             by_program[program][node] += ns
         elif _says_something(line):
-            builder.warn(number, _TORN)
+            builder.audit.doubt(_REPORT, number, Cause.COMMAS if _COMMA.search(line) else Cause.TORN)
     total_ns = sum(flat.total() for flat in by_program.values())
     if total_ns >= 1 << 63:
         raise InputError(f"{name}: the stacks add up to over 292 years. Is --unit right?")

@@ -1,4 +1,5 @@
 """GCC's time report as text, from `-ftime-report` or `-Q`. Newer versions lack the usr and sys columns.
+Older ones have another heading, and name the column after each cell.
 
 Time variable                   usr           sys          wall           GGC
  phase setup            :   0.00 (  0%)   0.00 (  0%)   0.02 ( 11%)  1335k ( 46%)
@@ -14,7 +15,10 @@ from passtime.readers.formats.gcc_rows import NO_TOTAL, TOTAL, Row, Rows, Total,
 
 RESOLUTION_NS = 10_000_000
 
-_HEADER = "Time variable"
+_HEADER, _OLD_HEADER = "Time variable", "Execution times (seconds)"
+_COLON_COLUMN = 36
+_UNLISTED_NS = 300_000_000
+"""GCC omits rows of under 5 ms, and has about 300 timers."""
 _UNITS = {"": 1, "k": 1 << 10, "kB": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _TORN = (
     "a GCC time report is torn. Its time is counted, but rows that could not be repaired are "
@@ -27,8 +31,12 @@ _NAME = r"\s*+(?!\d)([^:%]{1,80}+):"
 _SECONDS = r"\s*+(\d{1,9}+\.\d\d)"
 _SHARE = r"\s*+\([ \d]++%\)"
 _SIZE = r"\s*+(\d{1,9}+)\s?(kB|[kMG]|)"
-_COLUMNS = re.compile(rf"{_HEADER}\s++(?:usr\s++sys\s++)?wall\s++GGC")
+_COLUMNS = re.compile(rf"{_HEADER}\s++(?:usr\s++sys\s++)?wall\s++GGC|{re.escape(_OLD_HEADER)}")
 _ROW = re.compile(rf"{_NAME}(?:{_SECONDS}{_SHARE}{_SECONDS}{_SHARE})?{_SECONDS}{_SHARE}{_SIZE}{_SHARE}")
+_OLD_ROW = re.compile(
+    rf"{_NAME}{_SECONDS}{_SHARE} usr{_SECONDS}{_SHARE} sys{_SECONDS}{_SHARE} wall{_SIZE}{_SHARE} ggc"
+)
+_COMMA = re.compile(r":\s*+\d++,\d\d ")
 _TOTAL = re.compile(rf"{TOTAL}\s*+:(?:{_SECONDS}\s{_SECONDS}\s)?{_SECONDS}\s{_SIZE}(?![\d.])")
 _ROW_START = re.compile(rf" (?=.{{35}}:)[^:]++:(?>(?:{_SECONDS}(?:{_SHARE}| *+))*)")
 _ROW_END = re.compile(rf"{_SECONDS}|{_SIZE}(?:{_SHARE}|\s*+$)")
@@ -58,7 +66,11 @@ class Scanner(LogScanner):
     shared among those reports in proportion to their totals. Each pass's sum is right either way.
     """
 
-    triggers = (_HEADER, f" {TOTAL}  ")
+    report = "GCC's time report"
+    row_like = re.compile(r": *+\d++[.,]\d\d \([ \d]{2,3}%\)")
+    mark, marks_in_a_row, needs_heading = "%)", 4, False
+    # People often paste a report without its heading, so the end of a row is a trigger too.
+    triggers = (_HEADER, _OLD_HEADER, f" {TOTAL}  ", "%)\n", "%) ggc")
     cut_off_warning = NO_TOTAL
     patience, resumes = 1000, True
 
@@ -74,8 +86,13 @@ class Scanner(LogScanner):
         self._pooled_totals: list[Total] = []
 
     def take(self, line: str, number: int) -> bool:
-        if row := _ROW.match(line):
+        if not self._open and _ROW.match(line):
+            line = self._without_margin(line)
+        if row := _ROW.match(line) or _OLD_ROW.match(line):
+            if not self._open:
+                self._open_report(number)
             self._rows.append(_row(row))
+            self.marks_in_a_row = 4 if row[2] else 2
             if row.end() == len(line):
                 return True
             line = line[row.end() :]
@@ -85,9 +102,7 @@ class Scanner(LogScanner):
             # Another compiler's report may be open, and need the margin that is known.
             if header.start():
                 self.find_margin(header[0])
-            self._pool.add(self._rows)
-            self._rows, self._from_header = [], True
-            self._open.append(number)
+            self._open_report(number)
         else:
             return (bool(self._open) and self._join_torn_row(line, number)) or row is not None
         self.began = self._open[0] if self._open else 0
@@ -101,15 +116,34 @@ class Scanner(LogScanner):
             totals += [Total(missing // len(self._open))] * len(self._open)
         for number in self._open:
             self.warn(number, self.cut_off_warning)
-        if totals:
+        if totals and (self._pool.least_total_ns or any(total.wall_ns for total in totals)):
             for rows, total in zip(self._pool.shared([t.wall_ns for t in totals]), totals, strict=True):
                 self._add(rows, total)
+
+    def _open_report(self, number: int) -> None:
+        self._pool.add(self._rows)
+        self._rows, self._from_header = [], True
+        self._open.append(number)
+        self.began = self._open[0]
+
+    def _without_margin(self, row: str) -> str:
+        """Without a heading, only the padding of a name tells where the margin ends."""
+        return self.find_margin(" :", _COLON_COLUMN - 1) if " :" in row else row
+
+    def _check(self, rows: Rows, total: Total) -> None:
+        """The plain rows and the phases each divide the total. `to_process` deals with an excess."""
+        unlisted_ns = _UNLISTED_NS + total.wall_ns // 50
+        in_passes = min(sum(rows.flat_ns.values()), total.wall_ns)
+        if self.check(in_passes, total.wall_ns, 0, unlisted_ns, self._open[-1]) and rows.phases_ns:
+            rounding_ns = 5 * RESOLUTION_NS + total.wall_ns // 100
+            self.check(rows.phases_ns, total.wall_ns, rounding_ns, line=self._open[-1])
 
     def _close(self, total: Total, number: int) -> None:
         rows = Rows()
         rows.add(self._rows)
         alone = len(self._open) == 1 and not self._pooled_totals
         if self._from_header and (alone or _account_for(rows, total)):
+            self._check(rows, total)
             self._add(rows, total)
         else:
             self._pool.add(self._rows)
@@ -123,6 +157,8 @@ class Scanner(LogScanner):
 
     def _join_torn_row(self, line: str, number: int) -> bool:
         """Whether the line is part of a row. Parts are joined, unless several rows wait for their ends."""
+        if _COMMA.search(line):
+            return False
         if stub := _ROW_START.match(line):
             self._stubs.append(stub[0])
             self.warn(number, _TORN)

@@ -79,10 +79,13 @@ class Rows:
                 flat[name], allocated[name], caller = ns, size, name
 
     @property
+    def phases_ns(self) -> int:
+        return sum(ns for name, ns in self.stated_ns.items() if name.startswith(_PHASE))
+
+    @property
     def least_total_ns(self) -> int:
         """What the TOTAL row must at least have been."""
-        phases = sum(ns for name, ns in self.stated_ns.items() if name.startswith(_PHASE))
-        return max(phases, sum(self.flat_ns.values()))
+        return max(self.phases_ns, sum(self.flat_ns.values()))
 
     def shared(self, weights: list[int]) -> list["Rows"]:
         """The rows divided in proportion to `weights`, without their details. Sums are kept exactly."""

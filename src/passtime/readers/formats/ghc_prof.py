@@ -6,9 +6,9 @@
     MAIN         MAIN   <built-in>   148       0   0.1    0.0  100.0  100.0      1   19184
      Main.parse  Main   M.hs:13:1-5  298       6   6.6   10.0    6.6   10.0     46  125828
 
-The table of the largest cost centres, which comes first, is skipped. In this one a leading space is a level.
-SRC can hold spaces, and is absent before GHC 8. A row without a label shows no level, so it goes under the
-innermost caller whose inherited shares have room for it.
+The table of the largest cost centres, which comes first, is used only if it comes alone. In this one a
+leading space is a level. SRC can hold spaces, and is absent before GHC 8. A row without a label
+shows no level, so it goes under the innermost caller whose inherited shares have room for it.
 
 `-p` prints no ticks or bytes, only shares to 0.1%. Up to 1,000 ticks these still give the ticks exactly.
 Beyond that, what rounding loses is unattributed, and the inherited shares are stated totals where they exceed
@@ -29,11 +29,12 @@ _TOTAL_ALLOCATION = re.compile(r"total alloc = *+(\d[\d,]{0,23}+) bytes")
 _COLUMNS = re.compile(r"COST CENTRE ++MODULE ++(?:SRC ++)?no\. ++entries ")
 _SHARE = r"\s++(\d{1,3}+\.\d)"
 _FIGURES = re.compile(rf"\s++\d++\s++(\d{{1,18}}+){_SHARE * 4}(?:\s++(\d{{1,10}}+)\s++(\d{{1,18}}+))?\s*+")
+_LARGEST = re.compile(rf"\s*+(\S++)\s.*?{_SHARE * 2}(?:\s++\d++\s++\d++)?\s*+")
+_LONGEST_ROW = 2000
 _UNIT_NS = {"u": 1000, "m": 1_000_000}
 _WHOLE = 1000
 """Shares are kept in tenths of a percent."""
 
-_TORN = "a GHC profile is torn or cut off: its rows do not add up to its total. The rest is unattributed."
 ROUNDED = "`+RTS -p` rounds to 0.1%, which leaves over 1% of this profile unattributed. `+RTS -P` is exact."
 
 
@@ -62,13 +63,14 @@ class _Table:
         self._callers = [_Caller(-1, ROOT, "", 0)]
         self._shares = 0
         self._rows = 0
+        self._last_row = ""
 
     def take(self, line: str) -> bool:
         """Whether the line is a row."""
-        parts = line.rsplit(None, 8 if self._has_ticks else 6)
-        row = _FIGURES.fullmatch(line, len(parts[0])) if parts else None
+        row = self._figures(line) or self._figures(line := self._with_columns_apart(line))
         if row is None or self._has_ticks != bool(row[6]):
             return False
+        self._last_row = line
         time, size, all_time, all_size = [int(share.replace(".", "")) for share in row.group(2, 3, 4, 5)]
         cell = line[self._start : self._module]
         # Before GHC 7.4 the columns were fixed, and a long label ran over.
@@ -91,9 +93,18 @@ class _Table:
         return True
 
     @property
-    def adds_up(self) -> bool:
-        rounding = 0 if self.is_exact else self._rows * self.resolution_ns // 2
-        return abs(self.total_ns - self.tree.tally.passes_ns) <= rounding
+    def rounding_ns(self) -> int:
+        return 0 if self.is_exact else self._rows * self.resolution_ns // 2
+
+    def _figures(self, line: str) -> re.Match[str] | None:
+        parts = line.rsplit(None, 8 if self._has_ticks else 6)
+        return _FIGURES.fullmatch(line, len(parts[0])) if parts else None
+
+    def _with_columns_apart(self, line: str) -> str:
+        """Entries of 11 digits touch the row's number, which ends where that of the row before does."""
+        before = self._figures(self._last_row)
+        end = len(self._last_row[: before.start(1)].rstrip()) if before else 0
+        return f"{line[:end]} {line[end:]}" if end and line[end - 1 : end + 1].isdigit() else line
 
     def _ns(self, share: int) -> int:
         if self.is_exact:
@@ -107,6 +118,8 @@ class _Table:
 
 
 class Scanner(LogScanner):
+    report = "a GHC profile"
+    row_like = re.compile(r"\d(?: ++\d++[.,]\d){4}")
     triggers = (_TITLE,)
     cut_off_warning = "a GHC profile is cut off before its tree of cost centres."
 
@@ -115,6 +128,8 @@ class Scanner(LogScanner):
         self._ticks: tuple[int, int] | None = None
         """How many, and the nanoseconds of each."""
         self._allocated = 0
+        self._largest: list[tuple[str, int]] = []
+        """The first table's labels and shares of time."""
         self._table: _Table | None = None
 
     def take(self, line: str, number: int) -> bool:
@@ -134,6 +149,10 @@ class Scanner(LogScanner):
                 self._program = command[1]
             return total is not None
         if line.rstrip()[-1:].isdigit():
+            if self.row_like.search(line):
+                return False
+            if len(line) < _LONGEST_ROW and (row := _LARGEST.fullmatch(line)):
+                self._largest.append((row[1], int(row[2].replace(".", ""))))
             return True
         if _COLUMNS.search(line):
             self._table = _Table(
@@ -146,18 +165,20 @@ class Scanner(LogScanner):
     def add_report(self, total_ns: int | None) -> bool:
         """Nothing marks the end of a profile, so whole ones come here too."""
         if table := self._table:
-            tree, adds_up = table.tree, table.adds_up
+            tree = table.tree
+            adds_up = self.check(tree.tally.passes_ns, table.total_ns, table.rounding_ns)
             if table.inherited_ns and tree.tally.passes_ns < table.total_ns:
                 totals = {name: min(ns, table.total_ns) for name, ns in table.inherited_ns.items()}
                 tree.tally.state_if_larger(tree.program, totals)
             self.builder.add(process := tree.process(table.total_ns, table.resolution_ns))
-            if not adds_up:
-                self.warn(self.began, _TORN)
-            elif 100 * (process.unattributed_ns or 0) > table.total_ns:
+            if adds_up and 100 * (process.unattributed_ns or 0) > table.total_ns:
                 process.warnings.append(ROUNDED)
         elif self._ticks:
             ticks, tick_ns = self._ticks
-            self.builder.add(
-                CostCentres(self.builder, self._program).process(ticks * tick_ns, max(tick_ns, 1))
-            )
+            centres = CostCentres(self.builder, self._program)
+            for label, share in self._largest:
+                centres.tally.add(
+                    self.builder.node(centres.program, label), ticks * tick_ns * share // _WHOLE
+                )
+            self.builder.add(centres.process(ticks * tick_ns, max(tick_ns, 1)))
         return self._ticks is not None and table is None

@@ -22,6 +22,7 @@ from collections.abc import Sequence
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
 from passtime.model.tree import ROOT
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
@@ -38,6 +39,9 @@ _AMOUNT = re.compile(r"%\s++(\d{1,15}+) (\w++)\s")
 
 
 class Scanner(LogScanner):
+    report = "Go's benchmark"
+    row_like = re.compile(r"BenchmarkCompile:[^:\s]*+:(?:fe|be|total|unaccounted)")
+    mark, needs_heading = _START, False
     triggers = (_START,)
     cut_off_warning = "a Go benchmark block is torn or cut off. The rows that it has are used."
     patience, resumes = 0, True  # Every row is a trigger.
@@ -54,8 +58,9 @@ class Scanner(LogScanner):
     def take(self, line: str, number: int) -> bool:
         row = _ROW.search(line)
         if row is None:
-            if _START in line and (self.latest or ":fe:" in line):
-                self.warn(number, self.cut_off_warning)
+            if self.latest and _START in line:
+                self.doubt(number, Cause.TORN)
+                return True
             return False
         package, phase, ns = row.groups()
         if package != self._package or phase in self._phases or not self._phases:
@@ -73,8 +78,8 @@ class Scanner(LogScanner):
         if total_ns is None and not self._phases:
             return False
         in_rows = sum(self._phases.values())
-        if total_ns != in_rows:
-            self.warn(self.began, self.cut_off_warning)
+        if total_ns is not None:
+            self.check(in_rows, total_ns, 0)
         work_ns = in_rows if total_ns is None else total_ns
         source = CLOCKED if self.readings else SOURCE
         if self.readings:

@@ -1,6 +1,7 @@
 """What LLVM's groups of timers mean, whether they came as text or as JSON.
 
-    Pass execution timing report     flat     but in LLVM 14 two wrappers include other rows
+    Pass execution timing report     flat     but in LLVM 14 two wrappers include other rows,
+                                              and analyses are listed beside the passes that include them
     Clang ... time report            stated   its total is the compile's work, and it comes last
     LLVM IR Parsing                  stated   outside the passes, and last in opt and llc
     any other group                  stated   a breakdown of some pass, or a sum of several
@@ -9,6 +10,7 @@ Compilers that run at once mix their groups. Such compiles are pooled, and the r
 proportion to their totals, so each pass's sum is right.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -29,10 +31,21 @@ _WRAPPERS = {
 }
 """Sums of other rows. `Clang front-end timer` is the whole compile, whatever its name says."""
 _NEVER_FLAT = (*_INCLUSIVE, _CLANG_ONLY, "LLVM IR Generation Time")
+_ANALYSIS = re.compile(r"\w*(?:Analysis|AA|AAManager|Proxy)(?:<.*)?|ShouldRunExtraVectorPasses")
 _MOST_OPEN = 64
 
 _NO_TOTAL = "clang's time report ends before its total, so its front end's time is missing."
 _SCALED = "LLVM's passes add up to more than clang's total. They were scaled down to fit."
+
+
+def is_optimiser(rows: Rows) -> bool:
+    """Whether the rows are the new pass manager's. The old one names passes in words."""
+    return any(name.endswith("Pass") and " " not in name for name in rows)
+
+
+@lru_cache(maxsize=4096)
+def _is_analysis(name: str) -> bool:
+    return _ANALYSIS.fullmatch(name) is not None
 
 
 class Role(Enum):
@@ -52,16 +65,20 @@ class Compile:
     """Time that is known to be in no pass."""
     least_ns: int = 0
 
-    def add(self, role: Role, rows: Rows) -> None:
+    def add(self, role: Role, rows: Rows, missing_ns: int = 0) -> None:
+        """`missing_ns` is what the group's total has beyond its rows."""
         if role is Role.PASSES:
+            self.outside_ns += missing_ns
             self.stated.update({name: rows.pop(name) for name in _NEVER_FLAT if name in rows})
+            if is_optimiser(rows):
+                self.stated.update({name: rows.pop(name) for name in list(filter(_is_analysis, rows))})
             self.flat.update(rows)
             return
         self.stated.update(rows)
         if role is Role.PARSING:
-            self.outside_ns += sum(rows.values())
+            self.outside_ns += sum(rows.values()) + missing_ns
         else:
-            self.least_ns = max(self.least_ns, sum(rows.values()))
+            self.least_ns = max(self.least_ns, sum(rows.values()) + missing_ns)
 
 
 class Compiles:

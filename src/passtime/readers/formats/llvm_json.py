@@ -8,6 +8,7 @@ so they keep their group's name in front.
 """
 
 import re
+import sys
 
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
@@ -19,12 +20,15 @@ SOURCE = Source("LLVM timers", "wall", resolution_ns=1000, nested=False)
 _MARK = '"time.'
 _TIMER = re.compile(
     r'"time\.([^."]++)\.([^"]+)\.(wall|user|sys)": *+'
-    r"(\d{1,7}+(?>(?:\.\d++)?)(?>(?:e-\d++|e\+0[0-6])?))(?=[,}\s]|$)"
+    r"(\d{1,7}+(?>(?:\.\d++)?)(?>(?:e-\d++|e\+0[0-6])?))(?=,(?!\d)|[}\s]|$)"
 )
 _ROLES = {"pass": Role.PASSES, "clang": Role.CLANG, "frontend": Role.CLANG, "irparse": Role.PARSING}
 
 
 class Scanner(LogScanner):
+    report = "LLVM's timers"
+    row_like = re.compile(r'\.wall": *+\d*+,?\d?')
+    mark, marks_in_a_row, needs_heading, is_open_ended = _MARK, sys.maxsize, False, True
     triggers = (_MARK,)
     cut_off_warning = "LLVM's timers in JSON are cut off. Those that are whole are used."
 
@@ -40,7 +44,8 @@ class Scanner(LogScanner):
     def take(self, line: str, number: int) -> bool:
         if not self._in_clang and '.wall"' not in line and _MARK in line and "}" not in line:
             return True
-        for group, name, clock, seconds in _TIMER.findall(line):
+        timers = _TIMER.findall(line)
+        for group, name, clock, seconds in timers:
             ns = round(float(seconds) * 1e9)
             if clock == "wall":
                 self.began = self.began or number
@@ -53,7 +58,7 @@ class Scanner(LogScanner):
                 self._cpu_ns += ns
         if self.began and line.rstrip().endswith("}"):
             self.end()
-        return _MARK in line
+        return bool(timers)
 
     def drop_last_row(self) -> None:
         """A figure that has lost its exponent would be thousands of times too large."""

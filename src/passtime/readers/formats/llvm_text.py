@@ -18,13 +18,15 @@ from dataclasses import dataclass, field
 from passtime.model.process import Source
 from passtime.readers.building.nesting import Rows
 from passtime.readers.building.scanner import LogScanner
-from passtime.readers.formats.llvm_groups import Compiles, Role
+from passtime.readers.formats.llvm_groups import Compiles, Role, is_optimiser
 
 SOURCE = Source("LLVM timers", "wall", resolution_ns=100_000, nested=False)
 
 _BANNER = "-" * 73
 _NAME_COLUMN = "--- Name ---"
-_CPU = re.compile(r"Total Execution Time: (\d{1,7}+\.\d{4}) seconds \(")
+_TOTALS = re.compile(r"Total Execution Time: (\d{1,7}+\.\d{4}) seconds \((?:(\d{1,7}+\.\d{4}) wall)?")
+_MLIR_TOTAL = re.compile(r"Total Execution Time: \S++ seconds\s*+$")
+"""Until 2021 MLIR's report had LLVM's title and columns, and only this line tells them apart."""
 _AMOUNT = r" ++-?\d++"
 # What starts with a figure is the next cell of a torn row, not a name.
 _ROWS = [
@@ -50,10 +52,7 @@ _CLANG_ROWS = (
 _HEADING_LINES = 8
 _MOST_OPEN = 64
 
-_TORN = (
-    "a group of LLVM's timers is torn: its rows do not add up to its Total. "
-    "`make --output-sync` keeps reports whole."
-)
+_NO_TITLE = "a group of LLVM's timers has no title, so its rows are taken as stated totals."
 
 
 @dataclass
@@ -62,11 +61,18 @@ class _Group:
     line: int
     row: re.Pattern[str]
     cpu_ns: int | None
+    wall_ns: int | None
+    """Both are from the heading."""
+    is_alone: bool
+    """Whether no other group was open meanwhile, so that it has all its rows that the log has."""
     seconds: dict[str, float] = field(default_factory=dict)
 
 
 class Scanner(LogScanner):
-    triggers = (_BANNER,)
+    report = "LLVM's timers"
+    row_like = re.compile(r"\d[.,]\d{4} \([ \d]{3}[.,]\d%\)")
+    mark, marks_in_a_row, is_open_ended = "%)", 4, True
+    triggers = (_BANNER, " timing report")
     cut_off_warning = "a group of LLVM's timers has no Total row. The rows that it has are used."
     lookahead = _HEADING_LINES
 
@@ -78,6 +84,8 @@ class Scanner(LogScanner):
         """Those whose columns have not come yet, with their lines."""
         self._banner_line = 0
         self._cpu_ns: int | None = None
+        self._wall_ns: int | None = None
+        self._has_title = self._is_mlir = False
         self._last_row = "", 0.0
         self._is_torn = False
 
@@ -94,6 +102,9 @@ class Scanner(LogScanner):
             return True
         return self._take_heading(line, number)
 
+    def may_repeat(self, line: str) -> bool:
+        return True
+
     def drop_last_row(self) -> None:
         name, figure = self._last_row
         if self._open[-1].seconds.get(name) == figure:
@@ -106,39 +117,59 @@ class Scanner(LogScanner):
 
     def finish(self) -> None:
         super().finish()
+        for _, line in self._titles:
+            self.warn(line, self.cut_off_warning)
         self._compiles.finish(is_torn=self._is_torn)
 
     def _take_heading(self, line: str, number: int) -> bool:
         self._last_row = "", 0.0
-        if _BANNER in line:
+        title = _TITLE.search(line)
+        if title or _BANNER in line:
             if not self._open and number - self._banner_line > _HEADING_LINES:
                 self._titles.clear()
-            self._banner_line = number
+            self._has_title = number - self._banner_line == 2
+            self._banner_line, self._is_mlir = number, False
+            if title:
+                self._titles.append((title[0], number))
             return True
-        if title := _TITLE.search(line):
-            self._titles.append((title[0], number))
-        elif _NAME_COLUMN in line:
-            if len(self._open) == _MOST_OPEN:
-                self._close(self._open.pop(0))
-            name, began = self._titles.pop() if self._titles else ("", max(number - 4, 1))
-            row = _ROWS[("---Mem---" in line) + ("---Instr---" in line)]
-            if name or "Wall Time" in line:
-                self._open.append(_Group(name, began, row, self._cpu_ns))
-                self.began = self._open[0].line
-            self._cpu_ns = None
-        elif cpu := _CPU.search(line):
-            self._cpu_ns = round(float(cpu[1]) * 1e9)
-        return _NAME_COLUMN in line
+        if _NAME_COLUMN in line and not self._is_mlir:
+            self._open_group(line, number)
+            return True
+        if totals := _TOTALS.search(line):
+            self._cpu_ns, self._wall_ns = (round(float(s) * 1e9) if s else None for s in totals.groups())
+        elif _MLIR_TOTAL.search(line):
+            self._is_mlir = True
+            del self._titles[-1:]
+        return False
+
+    def _open_group(self, columns: str, number: int) -> None:
+        if len(self._open) == _MOST_OPEN:
+            self._close(self._open.pop(0))
+        name, began = self._titles.pop() if self._titles else ("", max(number - 4, 1))
+        if name or "Wall Time" in columns:
+            if not (name or self._has_title or self._open):
+                self.warn(began, _NO_TITLE)
+            for group in self._open:
+                group.is_alone = False
+            row = _ROWS[("---Mem---" in columns) + ("---Instr---" in columns)]
+            self._open.append(_Group(name, began, row, self._cpu_ns, self._wall_ns, not self._open))
+            self.began = self._open[0].line
+            cells = columns.count(" Time-") + columns.count("User+System")
+            self.marks_in_a_row = cells if len(self._open) == 1 and cells else Scanner.marks_in_a_row
+        self._cpu_ns = self._wall_ns = None
 
     def _close(self, group: _Group, total: float | None = None, last_line: int = 0) -> None:
         self.began = self._open[0].line if self._open else 0
         rows = {name: round(seconds * 1e9) for name, seconds in group.seconds.items()}
-        total_ns = sum(rows.values()) if total is None else round(total * 1e9)
+        in_rows = sum(rows.values())
         if total is None:
+            total_ns, adds_up = group.wall_ns or in_rows, False
             self.warn(group.line, self.cut_off_warning)
-        elif 2 * abs(total_ns - sum(rows.values())) > (last_line - group.line) * SOURCE.resolution_ns:
-            self.warn(group.line, _TORN)
-            self._is_torn = True
+        else:
+            total_ns, rounding_ns = round(total * 1e9), (last_line - group.line) * SOURCE.resolution_ns // 2
+            adds_up = self.check(in_rows, total_ns, rounding_ns, line=group.line)
+            self._is_torn |= not adds_up
+        missing_ns = max(total_ns - in_rows, 0) if group.is_alone and not adds_up else 0
         role = _ROLES.get(group.title, Role.OTHER)
         # The rows of clang's total are known by name, since tearing can put them in any group.
         known = _CLANG_ROWS if group.title.startswith("Clang") else _CLANG_ROWS[:1]
@@ -150,13 +181,13 @@ class Scanner(LogScanner):
                 totals, total_ns if fits else sum(totals.values()), group.cpu_ns, group.line
             )
         elif rows:
-            self._add(role, rows, group.line, group.title)
+            self._add(role, rows, group.line, group.title, missing_ns)
             if role is Role.PARSING:
                 self._compiles.end()
 
-    def _add(self, role: Role, rows: Rows, line: int, title: str = "") -> None:
+    def _add(self, role: Role, rows: Rows, line: int, title: str = "", missing_ns: int = 0) -> None:
         if role is Role.PASSES:
             # In 14 and 19 the optimiser and the code generator have a group each, with one title.
-            title += str(any(name.endswith("Pass") and " " not in name for name in rows))
+            title += str(is_optimiser(rows))
         if rows:
-            self._compiles.holder(title, line).add(role, rows)
+            self._compiles.holder(title, line).add(role, rows, missing_ns)

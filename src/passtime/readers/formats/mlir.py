@@ -8,6 +8,8 @@ Each report is a process, and rows include their children. Work is `Total`. With
 column, which is not CPU time but elapsed time summed over threads. It is the one used, since a wall figure
 is the longest thread's. Its `Total` counts parallel passes twice, so work is then the outermost rows and
 any positive `Rest`. The list display has no nesting: its rows are stated totals.
+
+Until 2021 the report had LLVM's title and columns, and no `Rest`.
 """
 
 import re
@@ -24,6 +26,8 @@ TREE = Source("MLIR timing", "wall", resolution_ns=100_000, nested=True)
 LIST = Source("MLIR timing list", "wall", resolution_ns=100_000, nested=False)
 
 _TITLE = "... Execution time report ..."
+_HEADING = "Total Execution Time: "
+_HEADING_TOTAL = re.compile(rf"{_HEADING}(\d{{1,7}}+[.,]\d{{4}}) seconds\s*+$")
 _JSON_MARK = '"wall": {"duration":'
 _SECONDS = r" *+(-?\d{1,7}+\.\d{4})"
 _CELL = rf"{_SECONDS} \([^%]{{1,9}}+%\)"
@@ -32,9 +36,9 @@ _JSON_CELL = rf'"(?:user|wall)": \{{"duration":{_SECONDS},[^}}]*+\}}, '
 # MLIR does not escape names.
 _JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?>(?:{_JSON_CELL})?)"name": "(.+)"(?:, "passes": \[|\}})')
 _JSON_START = re.compile(r'\{"(?:user|wall)": ')
+_BRIEF_NS = 10_000_000
 _CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
 
-_TORN = "a row of an MLIR timing report is torn or cut off, and is left out."
 _SCALED = "MLIR's rows exceed the row that they lie in. They were scaled down to fit."
 _MOVED = "MLIR's Rest is negative, so the pipeline printed after the inliner is taken to be inside it."
 _TWICE = "MLIR's Rest is negative: a pipeline that a pass runs is printed beside it, and is counted twice."
@@ -44,7 +48,10 @@ _Row = tuple[int, str, int]
 
 
 class Scanner(LogScanner):
-    triggers = (_TITLE, _JSON_MARK)
+    report = "MLIR's timing"
+    row_like = re.compile(r'\d[.,]\d{4} \([-\d ]{3}[.,]\d%\)|"duration": *+-?\d*+,?\d?')
+    mark, is_open_ended = "%)", True
+    triggers = (_TITLE, _HEADING, _JSON_MARK)
     cut_off_warning = "an MLIR timing report has no Total row. The rows that it has are used."
 
     def set_up(self) -> None:
@@ -52,30 +59,39 @@ class Scanner(LogScanner):
 
     def reset(self) -> None:
         self._rows: list[_Row] = []
-        self._rest_ns = 0
+        self._rest_ns = self._outermost_ns = 0
+        self._heading_ns: int | None = None
         self._has_threads = self._is_list = False
 
     def take(self, line: str, number: int) -> bool:
         if self.began and (row := _TEXT_ROW.match(line)):
             first, wall, indent, name = row.groups()
+            self.marks_in_a_row = 1 if wall is None else 2
             self.take_row(len(indent), name.rstrip(), first, wall)
             return True
         if _JSON_MARK in line and (start := _JSON_START.search(line)):
             if not self.began:
                 self.begin(number)
                 line = self.find_margin(start[0])
-            if row := _JSON_ROW.match(line):
+            if (row := _JSON_ROW.match(line)) and line.count(_JSON_MARK) == 1:
                 indent, first, wall, name = row.groups()
                 self.take_row(len(indent), name, first, wall)
                 return True
-            self.warn(number, _TORN)
         elif _TITLE in line:
             self.begin(number)
+        elif _HEADING in line and (total := _HEADING_TOTAL.search(line)):
+            if not self.began or self._rows:
+                self.begin(number)
+            self._heading_ns = round(float(total[1].replace(",", ".")) * 1e9)
         elif "----Name----" in line:
             self.find_margin("  ----")
-        elif self._rows and "%)" in line:
-            self.warn(number, _TORN)
+        elif self.began and not self._rows and "--- Name ---" in line:
+            self.find_margin("   ---")
         return False
+
+    def may_repeat(self, line: str) -> bool:
+        """A pipeline can have one pass twice running, and brief ones can take the same time."""
+        return not self._rows or self._rows[-1][2] < _BRIEF_NS
 
     def drop_last_row(self) -> None:
         del self._rows[-1:]
@@ -89,18 +105,24 @@ class Scanner(LogScanner):
             return
         wall_ns = ns if wall is None else round(float(wall) * 1e9)
         if name == "Total":
+            if not self._is_list:
+                # `Rest` leaves out the hidden timers that start the threads of nested pipelines.
+                in_rows = min(self._outermost_ns + self._rest_ns, wall_ns)
+                self.check(in_rows, wall_ns, (len(self._rows) + 2) * TREE.resolution_ns, wall_ns // 10)
             self.end(max(wall_ns, 0))
         elif name == "Rest":
             self._rest_ns = wall_ns
         elif name == "root":
             self._is_list = True
         else:
+            self._outermost_ns += wall_ns
             self._rows.append((0, name, max(ns, 0)))
 
     def add_report(self, total_ns: int | None) -> bool:
         if total_ns is None and not self._rows:
             return True
-        wall_ns, total_ns = total_ns, None if self._has_threads else total_ns
+        wall_ns = self._heading_ns if total_ns is None else total_ns
+        total_ns = None if self._has_threads else wall_ns
         process = self._list(total_ns) if self._is_list else self._tree(total_ns)
         if self._has_threads and wall_ns is not None:
             process.run, process.start_ns, process.end_ns = len(self.builder.profile.runs), 0, wall_ns

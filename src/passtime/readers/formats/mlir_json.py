@@ -14,9 +14,11 @@ from passtime.readers import documents
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.formats.mlir import Scanner
 
-_OPENING = re.compile(rb'\s*+\[\s*+\{\s*+"(?:user|wall|name)"\s*+:')
-_CELL = re.compile(rb'"wall"\s*+:\s*+\{\s*+"duration"')
-_AS_WRITTEN = re.compile(rb'\s*+\[\s*\n\{"(?:user|wall)": \{"duration":')
+_OPENING = re.compile(rb'\s*+\[\s*+\{\s*+"(?:user|wall|name|passes)"\s*+:')
+_CELL = re.compile(rb'"wall"\s*+:\s*+\{\s*+"(?:duration|percentage)"')
+_AS_WRITTEN = re.compile(
+    rb'\s*+\[\s*\n\{(?:"(?:user|wall)": \{"duration":[^}]*+\}, ){1,2}"name": .*(?:\[|\},?)\r?\n'
+)
 
 
 class _Cell(msgspec.Struct):

@@ -54,6 +54,8 @@ class _Layout(NamedTuple):
 
 
 class Scanner(LogScanner):
+    report = "Nim's profile"
+    row_like = re.compile(rf"{_MARK}(?:stage|tag|[A-Z]\w*+)=")
     triggers = (_MARK,)
     lookahead = 1
 
@@ -75,6 +77,10 @@ class Scanner(LogScanner):
             elif self._processes:
                 self.warn(number, _TORN)
         return bool(records)
+
+    def may_repeat(self, line: str) -> bool:
+        """Each line is a whole report, and brief processes can be alike."""
+        return True
 
     def finish(self) -> None:
         self._sum_counters()

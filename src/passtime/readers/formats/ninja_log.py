@@ -3,18 +3,21 @@
     start ms <tab> end ms <tab> mtime <tab> output <tab> hash of the command
 
 The log does not say what a command ran, so its one pass is named after its output's suffix. Builds are
-appended to the log, each counts from 0, and nothing marks where one ends.
+appended to the log, each counts from 0, and nothing marks where one ends. Now and then ninja writes the log
+anew, with the latest line of each output, in no order.
 """
 
 import io
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 from passtime.model.process import Run, Source
 from passtime.model.profile import Profile
 from passtime.readers import logs
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.tally import Tally
 
@@ -23,10 +26,11 @@ SOURCE = Source("ninja log", "wall", resolution_ns=1_000_000, nested=False)
 
 _HEADER = re.compile(r"# ninja log v(\d{1,9})")
 _ROW = re.compile(r"(\d{1,10})\t(\d{1,10})\t(-?\d{1,20})\t([^\t]+)\t(.+)")
+_JOINED = re.compile(r"\t\d++\t-?\d++\t")
 _LEAST_MTIME_NS = 10**17
 """Smaller figures are in other units, as on Windows and in old versions, or stand for a missing file."""
 _AGREEMENT_MS = 250
-_TORN = "a line of ninja's log is torn or cut off, and is left out."
+_REPORT = "ninja's log"
 
 
 class _Command(NamedTuple):
@@ -36,6 +40,8 @@ class _Command(NamedTuple):
     output: str
     origin: int | None
     """When its build began, in milliseconds of the Unix epoch. Too early if the output was left as it was."""
+    slack: int
+    """How much earlier than that it may have begun."""
 
 
 def recognises(head: bytes) -> bool:
@@ -47,7 +53,7 @@ def read(stream: BinaryIO, name: str) -> Profile:
     builder = ProfileBuilder(name)
     builder.profile.runs.append(Run())
     build, count = _Build(), 1
-    for command in _commands(stream, builder):
+    for command in _in_order(list(_commands(stream, builder))):
         if (following := build.take(command)) is not None:
             build, count = following, count + 1
     # A command has a line for each of its outputs.
@@ -71,14 +77,33 @@ def _commands(stream: BinaryIO, builder: ProfileBuilder) -> Iterator[_Command]:
     version = 0
     for number, line in enumerate(logs.lines(stream), 1):
         if (row := _ROW.match(line)) and int(row[1]) <= int(row[2]):
+            if _JOINED.search(row[5]):
+                builder.audit.doubt(_REPORT, number, Cause.JOINED)
             start, end, mtime = int(row[1]), int(row[2]), int(row[3])
-            # From version 6 the mtime is taken when the command starts.
-            origin = mtime // 10**6 - (start if version >= 6 else end)
-            yield _Command(start, end, row[5].strip(), row[4], origin if mtime >= _LEAST_MTIME_NS else None)
-        elif header := _HEADER.match(line):
+            # From version 6 the mtime is taken when the command starts, except under `restat`.
+            origin = mtime // 10**6 - (start if version >= 6 else end) if mtime >= _LEAST_MTIME_NS else None
+            yield _Command(start, end, row[5].strip(), row[4], origin, end - start if version >= 6 else 0)
+        elif (header := _HEADER.match(line)) and "\t" not in line.rstrip():
             version = int(header[1])
         elif line.strip():
-            builder.warn(number, _TORN)
+            builder.audit.doubt(_REPORT, number, Cause.TORN)
+
+
+def _in_order(commands: list[_Command]) -> list[_Command]:
+    """A log that was written anew shows it by commands of one build that are far out of order."""
+    ends: dict[str, int] = {}
+    for command in commands:
+        if command.output in ends:
+            break
+        ends[command.output] = (command.origin or 0) + command.end
+    rewritten = commands[: len(ends)]
+    is_shuffled = any(
+        one.origin and other.origin and abs(one.origin - other.origin) <= _AGREEMENT_MS < one.end - other.end
+        for one, other in pairwise(rewritten)
+    )
+    if not is_shuffled:
+        return commands
+    return sorted(rewritten, key=lambda command: ends[command.output]) + commands[len(ends) :]
 
 
 class _Build:
@@ -94,10 +119,10 @@ class _Build:
     def take(self, command: _Command) -> "_Build | None":
         """Add the command, or return the next build if the command is in that one."""
         earlier = self._places.get(command.output)
-        if earlier is None and not self._is_restart(command):
-            self._add(command)
+        if earlier is None and not self._is_restart(fitted := self._fitted(command)):
+            self._add(fitted)
             return None
-        if earlier is not None and self.commands[earlier] == command:
+        if earlier is not None and self.commands[earlier] in (command, self._fitted(command)):
             return None
         following = _Build()
         # A build makes an output once. If nothing else shows the restart, it was at the last step back.
@@ -105,6 +130,16 @@ class _Build:
         for one in (*(self.commands[self._step_back :] if is_overdue else ()), command):
             following._add(one)
         return following
+
+    def _fitted(self, command: _Command) -> _Command:
+        """With this build's origin, if its mtime allows that."""
+        if (
+            command.origin
+            and self._origin
+            and 0 < command.origin - self._origin <= command.slack + _AGREEMENT_MS
+        ):
+            return command._replace(origin=max(self._origin, command.origin - command.slack))
+        return command
 
     def _is_restart(self, command: _Command) -> bool:
         steps_back = command.end < self._latest_end

@@ -38,7 +38,6 @@ _ROW = re.compile(
 _DEEPEST = 100
 """The rest of a longer path is one name."""
 
-_TORN = "a Subzero timer dump does not add up. Rows are missing, or are another dump's."
 _OVERLAP = (
     "Subzero's total includes some of the time in the dumps of single functions, which is counted twice."
 )
@@ -48,6 +47,9 @@ _Rows = dict[str, tuple[int, int]]
 
 
 class Scanner(LogScanner):
+    report = "Subzero's timers"
+    row_like = re.compile(r"\d[.,]\d{6} ++\(? *+\d++[.,]\d%")
+    is_open_ended = True
     triggers = (" times:",)
     cut_off_warning = (
         "a Subzero timer dump is cut off. Any time of missing rows is in their callers, or is left out."
@@ -110,21 +112,21 @@ class Scanner(LogScanner):
                     tally.add(self.builder.node(TOOL, name), ns, count)
         function = ROOT if self._stack == _ALL else self.builder.subject("function", self._stack)
         process = tally.build(TOOL, TREE if self._paths else FLAT, tally.passes_ns, function)
-        if is_whole and self._paths and not self._sections_agree(process):
-            self.warn(self.began, _TORN)
+        if is_whole and self._paths:
+            self._check_sections(process)
         if self._stack == _ALL and self._previous and self._previous[0] != _ALL:
             self.warn(self.began, _OVERLAP)
         self.builder.add(process)
         self._previous = self._stack, process
 
-    def _sections_agree(self, process: Process) -> bool:
-        """Whether the tree gives each name the time that the flat section has for it."""
+    def _check_sections(self, process: Process) -> None:
+        """The tree must give each name the time that the flat section has for it."""
         differences = {name: ns for name, (ns, _) in self._flat.items()}
         for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True):
             name = self.names.passes[self.names.calls.labels[node]].name
             differences[name] = differences.get(name, 0) - ns
         rounding = (len(self._paths) + len(self._flat)) * TREE.resolution_ns
-        return all(abs(difference) <= rounding for difference in differences.values())
+        self.check(0, max(differences.values(), key=abs, default=0), rounding)
 
     def _add_functions(self) -> None:
         if not self._flat:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from passtime.model.lineage import printable
 from passtime.model.process import Process, Source
+from passtime.readers.unzipping import plain_name
 
 if TYPE_CHECKING:
     from passtime.readers._fold import Fold
@@ -58,5 +59,5 @@ def process_of(folded: Folded, name: str, tool: str | None) -> Process:
 
 def _file_of(name: str) -> str | None:
     """Compilers name a trace after their output: main.cpp.json, app.time-trace."""
-    stem = re.sub(r"(\.json|\.time-trace|(-\d+)?\.mm_profdata)?(\.gz)?$", "", name, count=1)
+    stem = re.sub(r"(\.json|\.time-trace|(-\d+)?\.mm_profdata)?$", "", plain_name(name), count=1)
     return None if name == "-" else printable(stem or name)

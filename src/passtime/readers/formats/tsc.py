@@ -23,10 +23,11 @@ SOURCES = {
 }
 
 _PRINTING = ("Emit", "printTime")
+_EMITTING = ("transformTime", "commentTime", "Source Map", "I/O Write")
 _ANCESTORS = {
     **dict.fromkeys(("Config", "Program", "Bind", "Check", "Emit"), ()),
     **dict.fromkeys(("I/O Read", "Parse"), ("Program",)),
-    **dict.fromkeys(("transformTime", "commentTime", "Source Map", "I/O Write"), _PRINTING),
+    **dict.fromkeys(_EMITTING, _PRINTING),
     "printTime": ("Emit",),
     # --diagnostics has no Program row, and calls all of that time Parse.
     "I/O read": ("Program", "Parse"),
@@ -49,13 +50,25 @@ def _ancestry(name: str) -> tuple[str, ...] | None:
     return None if above is None else (*above, name)
 
 
+def _ancestry_outside_emit(name: str) -> tuple[str, ...] | None:
+    """tsc also transforms to check declarations, as under --noEmit, and --build writes after emitting."""
+    return None if name in _EMITTING else _ancestry(name)
+
+
 class Scanner(LogScanner):
+    report = "tsc's diagnostics"
+    row_like = re.compile(
+        r"(?<!Aggregate )\b(?:Program|Bind|Check|Emit|[a-z]++Time|I/O (?:Read|Write)|Source Map"
+        r"|Resolve[A-Z]\w++) time: ++\d++[.,]\d++s"
+    )
+    mark = "time: "
     triggers = (_FIRST, _BUILDING)
     cut_off_warning = "tsc's diagnostics have no total. The rows that they have are used."
     lookahead = 1  # The next block may follow at once, and to search for it anew is slower.
 
     def set_up(self) -> None:
         self._nesting = KnownNesting(self.builder, TOOL, _ancestry)
+        self._outside_emit = KnownNesting(self.builder, TOOL, _ancestry_outside_emit)
         self._first: Process | None = None
         self._project: str | None = None
 
@@ -88,10 +101,17 @@ class Scanner(LogScanner):
     def add_report(self, total_ns: int | None) -> bool:
         is_own = _OWN_COUNTER in self._counters
         if is_own and (self._rows or total_ns is not None):
+            rows, source = self._rows, SOURCES[len(self._seconds.partition(".")[2])]
+            rounding_ns = 3 * source.resolution_ns
+            in_emit = sum(rows.get(name, 0) for name in _EMITTING)
+            fits_emit = in_emit <= rows.get("printTime", rows.get("Emit", in_emit)) + rounding_ns
+            nesting = self._nesting if fits_emit else self._outside_emit
+            in_rows = nesting.least_total_ns(rows)
             if total_ns is None:
-                total_ns = self._nesting.least_total_ns(self._rows)
-            source = SOURCES[len(self._seconds.partition(".")[2])]
-            process, fits = self._nesting.add(self._rows, total_ns, source)
+                total_ns = in_rows
+            elif source is SOURCES[2]:  # tsc 7 measures its total, and the others add it up.
+                self.check(min(in_rows, total_ns), total_ns, rounding_ns)
+            process, fits = nesting.add(rows, total_ns, source)
             process.file = process.project = self._project
             self._project = None
             if not fits:

@@ -35,6 +35,8 @@ _TOO_HIGH = "Some of V8's counters stopped at 4,294,967,295, so those blocks ran
 
 
 class Scanner(LogScanner):
+    report = "V8's block counts"
+    row_like = re.compile(r"block B\d++ : |block counts for ")
     triggers = (_START,)
     cut_off_warning = "V8's block counts are cut off. Those that are there are used."
     patience = sys.maxsize  # A schedule can have any number of lines that are not understood.

@@ -21,6 +21,7 @@ import re
 from passtime.model.process import Process, Source
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.proportion import scaled_to_fit
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
@@ -46,6 +47,9 @@ _Row = tuple[str, int, int]
 
 
 class Scanner(LogScanner):
+    report = "V8's statistics"
+    row_like = re.compile(r'\d[.,]\d{3} \([ \d]{3}[.,]\d%\) *+\d++ \(|"V8\.[^"]++"=\d++[.,]\d|_time"=\d++,\d')
+    mark, marks_in_a_row = "%)", 2
     triggers = (_HEADER, '_time"=')
     cut_off_warning = "V8's statistics are torn or cut off. The rows that they have are used."
 
@@ -71,6 +75,8 @@ class Scanner(LogScanner):
             self.begin(number)
             self.find_margin(_HEADER, _HEADER_COLUMN)
         elif '"=' in line and (pair := _PAIR.search(line)) and (not in_table or pair[1].startswith("V8.")):
+            if line.count('"=') > 1:
+                self.doubt(number, Cause.JOINED)
             self._take_pair(pair[1], pair[2], pair[3], number)
         else:
             return False
@@ -79,6 +85,7 @@ class Scanner(LogScanner):
     def _take_row(self, name: str, ns: int, size: int) -> None:
         if name == _TOTALS:
             self._table_totals_ns = ns
+            self._check_groups(ns)
             self.end()
         elif self._group_is_next:
             self._groups.append(((name, ns, size), self._phases))
@@ -99,7 +106,12 @@ class Scanner(LogScanner):
             if _ns(ms) == self._table_totals_ns:
                 self._groups.clear()
             self._table_totals_ns = None
+            self._check_groups(_ns(ms))
             self.end()
+
+    def _check_groups(self, totals_ns: int) -> None:
+        in_groups = sum(ns for (_, ns, _), _ in self._groups)
+        self.check(in_groups, totals_ns, len(self._groups) * TABLE.resolution_ns, unlisted_ns=totals_ns)
 
     def add_report(self, total_ns: int | None) -> bool:
         # Any program may print `"x_time"=`. Without the totals, only the names show that it was V8.

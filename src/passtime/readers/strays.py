@@ -1,0 +1,77 @@
+"""Finds the lines of a log that look like timing and that no scanner took, and tells the audit why."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from passtime.readers.building.audit import Cause
+from passtime.readers.building.scanner import NO_MARK, LogScanner
+
+_LOOKED_AT = 2000
+"""Characters of a line. The patterns are loose, and could be slow on more."""
+_COMMA = re.compile(r"\d,\d")
+_WIDTHS = (80, 120)
+
+Stretch = tuple[int, int]
+"""Where some whole lines start and end in a block."""
+
+
+class Strays:
+    def __init__(self, scanners: Sequence[LogScanner], clean: Callable[[str], list[str]]) -> None:
+        """`clean` makes lines as the scanners get them."""
+        self._scanners, self._clean = scanners, clean
+        self._marked = [scanner for scanner in scanners if scanner.mark != NO_MARK]
+        self._marks = {scanner.mark for scanner in self._marked if scanner.mark not in scanner.triggers}
+
+    def sweep(self, block: str, first: int, fed: list[Stretch]) -> int:
+        """Call it once the scanners have had the block. Returns how much more of it had to be parsed."""
+        suspects: dict[int, tuple[str, LogScanner | None]] = {}
+        for scanner in self._scanners:
+            suspects |= {n: (line, None) for n, line in scanner.passed_over.items() if n not in suspects}
+        for scanner in self._scanners:
+            suspects |= {number: (suspects[number][0], scanner) for number in scanner.interrupting}
+        for scanner in self._scanners:
+            for number in suspects.keys() & scanner.taken if suspects else ():
+                del suspects[number]
+            scanner.forget_lines()
+        position, number, parsed = 0, first, 0
+        for start, end in sorted(set(self._marked_lines(block, fed))):
+            position, number = start, number + block.count("\n", position, start)
+            suspects[number] = self._clean(block[start : min(end, start + _LOOKED_AT)])[0], None
+            parsed += end + 1 - start
+        for number in sorted(suspects):
+            self._judge(number, *suspects[number])
+        return parsed
+
+    def _marked_lines(self, block: str, fed: list[Stretch]) -> Iterator[Stretch]:
+        """Those that no scanner was given."""
+        marks = [mark for mark in self._marks if block.rfind(mark) >= 0]
+        gap = 0
+        for gap_end, resumed in [*sorted(fed), (len(block), 0)] if marks else ():
+            for mark in marks:
+                end = gap
+                while (at := block.find(mark, end, gap_end)) >= 0:
+                    end = found if (found := block.find("\n", at)) >= 0 else len(block)
+                    yield block.rfind("\n", 0, at) + 1, end
+            gap = max(gap, resumed)
+
+    def _judge(self, number: int, line: str, interrupted: LogScanner | None) -> None:
+        line = line[:_LOOKED_AT]
+        candidates = [scanner for scanner in self._marked if scanner.mark in line]
+        for scanner in [interrupted, *candidates] if interrupted else candidates:
+            if scanner.row_like and (row := scanner.row_like.search(line)):
+                if _COMMA.search(row[0]):
+                    cause = Cause.COMMAS
+                elif scanner is not interrupted and scanner.needs_heading:
+                    cause = Cause.NO_HEADING
+                else:
+                    cause = Cause.JOINED if line.count(scanner.mark) > scanner.marks_in_a_row else Cause.TORN
+                scanner.doubt(number, cause)
+                return
+
+
+def wrapping_width(text: str) -> int | None:
+    """The width of the terminal that the text seems to have been copied from."""
+    lines = text.split("\n")
+    longest = max(map(len, lines))
+    is_full = longest in _WIDTHS and sum(len(line.rstrip()) == longest for line in lines) > 1
+    return longest if is_full else None

@@ -23,7 +23,7 @@ from passtime.readers.spool import manifest
 from passtime.readers.unzipping import ZIP_MAGIC, plain_name
 
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
-_TIMING_SUFFIXES = (".json", ".time-trace", ".mm_profdata", ".log")
+_TIMING_SUFFIXES = (".json", ".time-trace", ".mm_profdata", ".log", ".txt")
 
 
 class Origin(NamedTuple):

@@ -61,6 +61,8 @@ class Strays:
             if scanner.row_like and (row := scanner.row_like.search(line)):
                 if _COMMA.search(row[0]):
                     cause = Cause.COMMAS
+                elif scanner.old_row_like and scanner.old_row_like.search(line):
+                    cause = Cause.OLD_LAYOUT
                 elif scanner is not interrupted and scanner.needs_heading:
                     cause = Cause.NO_HEADING
                 else:

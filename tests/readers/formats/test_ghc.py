@@ -125,7 +125,13 @@ def test_a_row_printed_in_both_forms_counts_once():
 
 
 def test_only_modules_are_subjects_and_a_splice_gets_a_warning():
-    titles = ["Desugar [A.B]", "Simplify [expr]", "ByteCodeGen [Ghci1]", "WriteIface [o/A/B.hi]", "systool:as"]
+    titles = [
+        "Desugar [A.B]",
+        "Simplify [expr]",
+        "ByteCodeGen [Ghci1]",
+        "WriteIface [o/A/B.hi]",
+        "systool:as",
+    ]
     data = reported("".join(f"{title}: alloc=1 time=1.000\n" for title in titles), "--by", "module")
     assert {name: row["flat_ns"] for name, row in data["subjects"].items()} == {"A.B": MS}
     assert set(data["passes"]) == {"Desugar", "Simplify", "ByteCodeGen", "WriteIface", "systool:as"}

@@ -131,9 +131,9 @@ def test_a_cut_off_report_is_used_with_a_warning_that_gives_its_line(name, last_
     if not isinstance(line, int):
         line = start.partition(line or last_text)[0].count("\n") + 1
     data, whole = reported(start + found), reported(sample(name))
-    (warning,) = data["warnings"]
-    assert warning.startswith("build.log:")
-    assert str(line) in warning.split(": ")[0].replace(":", " ").replace(")", " ").split()
+    assert all(warning.startswith("build.log:") for warning in data["warnings"])
+    places = " ".join(warning.split(": ")[0] for warning in data["warnings"])
+    assert str(line) in places.replace(":", " ").replace(")", " ").split()
     assert (data["work_ns"] or 0) <= (whole["work_ns"] or 0)
     for row in data["passes"].values():
         assert row["cumulative_ns"] <= whole["passes"][row["name"]]["cumulative_ns"]

@@ -72,8 +72,8 @@ def test_a_cut_off_trace_is_refused_with_the_place_and_the_likely_cause():
         load_bytes(WORDS.read_bytes()[:81920])
 
 
-@pytest.mark.parametrize(("ending", "warnings"), [("", 0), (",\n", 0), (',{"name":"B', 1)])
-def test_a_bare_list_may_stay_open(ending, warnings):
+@pytest.mark.parametrize(("ending", "warnings"), [("]", 0), ("", 1), (",\n", 1), (',{"name":"B', 1)])
+def test_a_bare_list_that_stays_open_is_read_with_a_warning(ending, warnings):
     profile = load_bytes(f"[{json.dumps(span('A', 0, 5))}{ending}".encode())
     assert passes(profile) == {"A": (5, 5, 1)}
     assert len(profile.warnings) == warnings

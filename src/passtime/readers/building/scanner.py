@@ -25,6 +25,8 @@ class LogScanner:
     """Its name in messages."""
     row_like: ClassVar[re.Pattern[str] | None] = None
     """Finds the figures of a row, even a damaged one. Such a line that nobody takes gives a warning."""
+    old_row_like: ClassVar[re.Pattern[str] | None] = None
+    """Which of those lines are of a layout that is refused."""
     mark: ClassVar[str] = NO_MARK
     """A literal text in every row. Without one, rows are noticed only inside a report."""
     marks_in_a_row = 1
@@ -151,7 +153,7 @@ class LogScanner:
 
     def _check_repeat(self, line: str, number: int) -> None:
         if (
-            self.latest == number - 1
+            number - 1 in self.taken
             and self.row_like
             and self.row_like.search(line)
             and not self.may_repeat(line)

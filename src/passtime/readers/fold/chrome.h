@@ -242,7 +242,8 @@ class ChromeReader : public Reader {
             Trace &trace = traces.emplace_back(process.finish());
             trace.epoch_ns = epoch_ns_;
             if (!is_whole)
-                trace.warnings.insert("The trace is cut off. It is used up to its last whole event.");
+                trace.warnings.insert(
+                    "The trace is cut off, or was never closed. It is used up to its last whole event.");
         }
         if (has_events_ && traces.empty()) throw Fault("the trace has no timed events.");
         return traces;

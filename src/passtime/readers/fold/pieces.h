@@ -24,7 +24,7 @@ class Pieces {
         for (size_t at = 0; at < bytes.size(); at += piece_bytes_) add(bytes.substr(at, piece_bytes_));
     }
 
-    // Returns whether the last event is whole.
+    // Returns whether the list of events was closed.
     bool close() {
         if (parse(pending_.size(), "")) return true;
         Scan found = scan();
@@ -33,7 +33,7 @@ class Pieces {
         if (!is_bare() || !(cut_at_last_event(found) || has_cut_))
             throw Fault("the trace ends in the middle of an event (byte " + with_commas(fed_) +
                         "). Was the compiler killed?");
-        return found.depth == 1;
+        return false;
     }
 
   private:

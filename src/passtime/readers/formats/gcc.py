@@ -103,6 +103,8 @@ class Scanner(LogScanner):
             if header.start():
                 self.find_margin(header[0])
             self._open_report(number)
+            if row := _ROW.match(line, header.end()):
+                self._rows.append(_row(row))
         else:
             return (bool(self._open) and self._join_torn_row(line, number)) or row is not None
         self.began = self._open[0] if self._open else 0

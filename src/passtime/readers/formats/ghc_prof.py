@@ -19,6 +19,7 @@ import re
 from typing import NamedTuple
 
 from passtime.model.tree import ROOT
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.formats.cost_centres import UNNAMED, CostCentres
 
@@ -29,6 +30,7 @@ _TOTAL_ALLOCATION = re.compile(r"total alloc = *+(\d[\d,]{0,23}+) bytes")
 _COLUMNS = re.compile(r"COST CENTRE ++MODULE ++(?:SRC ++)?no\. ++entries ")
 _SHARE = r"\s++(\d{1,3}+\.\d)"
 _FIGURES = re.compile(rf"\s++\d++\s++(\d{{1,18}}+){_SHARE * 4}(?:\s++(\d{{1,10}}+)\s++(\d{{1,18}}+))?\s*+")
+_SHARES = re.compile(r"\d(?: ++\d++[.,]\d){4}")
 _LARGEST = re.compile(rf"\s*+(\S++)\s.*?{_SHARE * 2}(?:\s++\d++\s++\d++)?\s*+")
 _LONGEST_ROW = 2000
 _UNIT_NS = {"u": 1000, "m": 1_000_000}
@@ -64,6 +66,9 @@ class _Table:
         self._shares = 0
         self._rows = 0
         self._last_row = ""
+        self._width = len(header)
+        self.fault: Cause | None = None
+        """What is wrong with the row that was taken last."""
 
     def take(self, line: str) -> bool:
         """Whether the line is a row."""
@@ -79,6 +84,11 @@ class _Table:
         callers = self._callers
         while callers[-1].level >= max(level, 0):
             callers.pop()
+        self.fault = None
+        if len(line) > self._width + 20 and len(_SHARES.findall(line)) > 1:
+            self.fault = Cause.JOINED
+        elif level > callers[-1].level + 1 and all(caller.label for caller in callers[1:]):
+            self.fault = Cause.NO_CALLER
         if self._has_ticks:
             flat_ns, allocated = int(row[6]) * self._tick_ns, int(row[7])
         else:
@@ -119,7 +129,7 @@ class _Table:
 
 class Scanner(LogScanner):
     report = "a GHC profile"
-    row_like = re.compile(r"\d(?: ++\d++[.,]\d){4}")
+    row_like = _SHARES
     triggers = (_TITLE,)
     cut_off_warning = "a GHC profile is cut off before its tree of cost centres."
 
@@ -134,6 +144,8 @@ class Scanner(LogScanner):
 
     def take(self, line: str, number: int) -> bool:
         if self._table and self._table.take(line):
+            if self._table.fault:
+                self.doubt(number, self._table.fault)
             return True
         if _TITLE in line:
             self.begin(number)
@@ -155,6 +167,7 @@ class Scanner(LogScanner):
                 self._largest.append((row[1], int(row[2].replace(".", ""))))
             return True
         if _COLUMNS.search(line):
+            line = line.rpartition("inherited")[2]  # The line above may have run into it.
             self._table = _Table(
                 CostCentres(self.builder, self._program), *self._ticks, self._allocated, line
             )

@@ -65,8 +65,7 @@ def read(stream: BinaryIO, name: str) -> Profile:
         label = labels.get(stack.id, "<unknown>")
         node = tree.add(parent, label, stack.ticks * tick_ns, stack.entries, stack.alloc)
         pending += ((node, depth + 1, child) for child in reversed(stack.children))
-    if tree.tally.passes_ns > report.total_ticks * tick_ns:
-        builder.warn_of_file("the cost centres have more ticks than the total. They were scaled down.")
+    builder.audit.check("a GHC profile", 1, tree.tally.passes_ns, report.total_ticks * tick_ns, 0)
     builder.add(tree.process(report.total_ticks * tick_ns, max(tick_ns, 1)))
     return builder.finish()
 

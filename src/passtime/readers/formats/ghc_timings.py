@@ -45,7 +45,7 @@ _MARGIN = re.compile(r"[\w.-]++ *+[>|] |\[[^\]]++\] ")
 """What Stack, Nix, Docker Compose and task runners put before each line."""
 _COMMA = re.compile(rf"{_FINISHED}\d++,\d")
 _ROW_END = re.compile(r"(?<= time=)(\d++\.\d{3})(?=\D)")
-_FIGURES = re.compile(r"alloc=-?\d|finished in \d| time=\d")
+_OTHER_LINE = re.compile(r"alloc=-?\d|finished in \d| time=\d|\*\*\* | Compiling |Linking .* \.\.\.")
 _START_UP = re.compile("initializing (?:unit|package) database")
 _CHECKER = "Renamer/typechecker"
 _FIRST, _LAST = "Parser", re.compile("CodeGen|ByteCode")
@@ -151,7 +151,7 @@ class Scanner(LogScanner):
                 number,
             )
             self.end()
-        else:
+        elif [text] != self._wrapped[-1:]:
             self._wrapped.append(text)
             if is_finished or len(self._wrapped) > _MOST_WRAPPED_LINES:
                 self.abandon()
@@ -187,8 +187,8 @@ class Scanner(LogScanner):
             self._rows[key] = [ns, count, size]
 
     def _find_place(self, title: str) -> _Place | None:
-        """None if the title holds a part of another row."""
-        if _FIGURES.search(title):
+        """None if the title holds a part of another of GHC's lines."""
+        if _OTHER_LINE.search(title):
             return None
         name, module = " ".join(_unprefixed(title).split()), ""
         if name.endswith("]") and " [" in name:

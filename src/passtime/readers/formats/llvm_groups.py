@@ -35,6 +35,7 @@ _ANALYSIS = re.compile(r"\w*(?:Analysis|AA|AAManager|Proxy)(?:<.*)?|ShouldRunExt
 _MOST_OPEN = 64
 
 _NO_TOTAL = "clang's time report ends before its total, so its front end's time is missing."
+_NO_PASSES = "LLVM's timers lack their group of passes, so only stated totals are known. Are they cut off?"
 _SCALED = "LLVM's passes add up to more than clang's total. They were scaled down to fit."
 
 
@@ -141,6 +142,8 @@ class Compiles:
         is_clang = _CLANG_ONLY in one.stated
         if is_clang:
             self._builder.warn(one.line, _NO_TOTAL)
+        elif one.stated and not (one.flat or one.outside_ns):
+            self._builder.warn(one.line, _NO_PASSES)
         if one.flat or one.stated:
             work_ns = max(sum(one.flat.values()) + one.outside_ns, one.least_ns)
             self._add("clang" if is_clang else "llvm", one.flat, one.stated, work_ns, None)

@@ -51,6 +51,7 @@ _CLANG_ROWS = (
 )
 _HEADING_LINES = 8
 _MOST_OPEN = 64
+_BRIEF_SECONDS = 0.001
 
 _NO_TITLE = "a group of LLVM's timers has no title, so its rows are taken as stated totals."
 
@@ -85,7 +86,7 @@ class Scanner(LogScanner):
         self._banner_line = 0
         self._cpu_ns: int | None = None
         self._wall_ns: int | None = None
-        self._has_title = self._is_mlir = False
+        self._has_title = self._has_groups = self._is_mlir = False
         self._last_row = "", 0.0
         self._is_torn = False
 
@@ -103,7 +104,8 @@ class Scanner(LogScanner):
         return self._take_heading(line, number)
 
     def may_repeat(self, line: str) -> bool:
-        return True
+        """Old versions do not number the instances of a pass, and brief ones can take the same time."""
+        return self._last_row[1] < _BRIEF_SECONDS
 
     def drop_last_row(self) -> None:
         name, figure = self._last_row
@@ -119,6 +121,11 @@ class Scanner(LogScanner):
         super().finish()
         for _, line in self._titles:
             self.warn(line, self.cut_off_warning)
+        ends_in_heading = (
+            self.latest == self._banner_line and self._last_fed - self.latest < _HEADING_LINES // 2
+        )
+        if self._has_groups and ends_in_heading and not self._titles:
+            self.warn(self.latest, self.cut_off_warning)
         self._compiles.finish(is_torn=self._is_torn)
 
     def _take_heading(self, line: str, number: int) -> bool:
@@ -131,10 +138,10 @@ class Scanner(LogScanner):
             self._banner_line, self._is_mlir = number, False
             if title:
                 self._titles.append((title[0], number))
-            return True
+            return self.mark not in line
         if _NAME_COLUMN in line and not self._is_mlir:
             self._open_group(line, number)
-            return True
+            return self.mark not in line
         if totals := _TOTALS.search(line):
             self._cpu_ns, self._wall_ns = (round(float(s) * 1e9) if s else None for s in totals.groups())
         elif _MLIR_TOTAL.search(line):
@@ -153,7 +160,7 @@ class Scanner(LogScanner):
                 group.is_alone = False
             row = _ROWS[("---Mem---" in columns) + ("---Instr---" in columns)]
             self._open.append(_Group(name, began, row, self._cpu_ns, self._wall_ns, not self._open))
-            self.began = self._open[0].line
+            self.began, self._has_groups = self._open[0].line, True
             cells = columns.count(" Time-") + columns.count("User+System")
             self.marks_in_a_row = cells if len(self._open) == 1 and cells else Scanner.marks_in_a_row
         self._cpu_ns = self._wall_ns = None

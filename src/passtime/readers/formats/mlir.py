@@ -36,7 +36,7 @@ _JSON_CELL = rf'"(?:user|wall)": \{{"duration":{_SECONDS},[^}}]*+\}}, '
 # MLIR does not escape names.
 _JSON_ROW = re.compile(rf'( *+)\{{{_JSON_CELL}(?>(?:{_JSON_CELL})?)"name": "(.+)"(?:, "passes": \[|\}})')
 _JSON_START = re.compile(r'\{"(?:user|wall)": ')
-_BRIEF_NS = 10_000_000
+_BRIEF_NS = 1_000_000
 _CONTAINER = re.compile(r"'.*' Pipeline|Pipeline Collection : .*")
 
 _SCALED = "MLIR's rows exceed the row that they lie in. They were scaled down to fit."

@@ -24,6 +24,7 @@ TEXT = Source("rustc -Z time-passes", "wall", resolution_ns=1_000_000, nested=Tr
 JSON = Source("rustc -Z time-passes", "wall", resolution_ns=1, nested=True)
 
 _CHILDREN = {
+    "configure_and_expand": "crate_injection macro_expand_crate AST_validation resolve_crate",
     "macro_expand_crate": "expand_crate check_unused_macros",
     "resolve_crate": "finalize_imports compute_effective_visibilities lint_reexports "
     "finalize_macro_resolutions late_resolve_crate resolve_main resolve_check_unused resolve_report_errors "
@@ -62,8 +63,11 @@ _AFTER_RENDERING = "serialize_dep_graph"
 _SPECIAL = frozenset({*_ON_DEMAND, *_RENDERERS, _AFTER_RENDERING, *_DEMANDERS, _FIRST, _TOTAL})
 
 _TEXT_MARK, _JSON_MARK = "; rss: ", 'time: {"pass"'
-_TEXT = re.compile(r"time: ++(\d{1,7}+\.\d{3}); rss: [^B]++B(?>(?: ->[^)]++\))?)\s++([^\s:;]++)\s*+$")
-_JSON = re.compile(r'time: \{"pass": ?"([^"\s]++)", ?"time": ?(\d{1,7}+(?:\.\d++)?(?:e-\d++)?)[,}]')
+# On macOS, versions before 2021 print no memory.
+_TEXT = re.compile(
+    r"time: ++(\d{1,7}+\.\d{3})(?:; rss: [^B]++B(?>(?: ->[^B]++B(?: \([^)]++\))?)?)\s++|\t)([^\s:;]++)\s*+$"
+)
+_JSON = re.compile(r'time: \{"pass": ?"([^"\s]++)", ?"time": ?(\d{1,7}+(?:\.\d++)?(?:e-\d++)?)(?:,(?!\d)|\})')
 _OLD = re.compile(r"time: \d++\.\d{3}(?:; rss: \d++MB)?\s++(?:parsing|[A-Za-z][\w-]*+ [\w\[-][^;]*+)\s*+$")
 """Until 2019 passes were named in words, and nested by their indentation."""
 _CARGO = re.compile(r"\s(?:(?:Compiling|Checking) \S+ v\d|(Finished) .* target\(s\) in )")
@@ -97,8 +101,9 @@ class Scanner(LogScanner):
     row_like = re.compile(
         r'time: ++(?:\d++[.,]\d{3}(?:; r|\t)|\d++ns; r|\{"pass"(?:[^}]*?"time": ?\d++,\d)?)'
     )
+    old_row_like = _OLD
     mark, needs_heading = "time: ", False
-    triggers = (_TEXT_MARK, _JSON_MARK, "   Compiling ", "    Checking ")
+    triggers = (_TEXT_MARK, _JSON_MARK, "\tpars", "   Compiling ", "    Checking ")
     cut_off_warning = "rustc's timings have no `total` line. The lines that they have are used."
     patience = lookahead = 20  # Cargo's next line follows within these.
     resumes = True
@@ -148,7 +153,8 @@ class Scanner(LogScanner):
             del self._rows[self._new_name]
 
     def may_repeat(self, line: str) -> bool:
-        return self._starts > 1 or " 0.000;" in line
+        """Brief passes can be alike, within a crate or in two that started together."""
+        return " 0.000;" in line or (self._starts > 1 and " 0.00" in line)
 
     def _take_other(self, line: str, number: int) -> bool:
         if cargo := _CARGO.search(line):

@@ -18,6 +18,7 @@ import re
 from passtime.model.process import Process, Source
 from passtime.model.tables import UNKNOWN
 from passtime.model.tree import ROOT
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.scanner import LogScanner
 from passtime.readers.building.tally import Tally
 
@@ -28,6 +29,7 @@ FLAT = Source("Subzero -timing", "wall", resolution_ns=1000, nested=False)
 _ALL = "Total across all functions"
 _FUNCTIONS = "Per-function summary"
 _END = "Number of timer updates:"
+_COLUMNS = "EventCnt Timer"
 _HEADING = re.compile(r"(?:(Cumulative|Flat) function| - (Cumulative|Flat)) times:\s*+$")
 _ROW = re.compile(
     r"""\s*+ (\d{1,9}+\.\d{6}) \s++
@@ -49,8 +51,8 @@ _Rows = dict[str, tuple[int, int]]
 class Scanner(LogScanner):
     report = "Subzero's timers"
     row_like = re.compile(r"\d[.,]\d{6} ++\(? *+\d++[.,]\d%")
-    is_open_ended = True
-    triggers = (" times:",)
+    mark, is_open_ended = "%)", True
+    triggers = (" times:", _COLUMNS)
     cut_off_warning = (
         "a Subzero timer dump is cut off. Any time of missing rows is in their callers, or is left out."
     )
@@ -73,6 +75,8 @@ class Scanner(LogScanner):
             self._section[name.rstrip()] = int(seconds.replace(".", "")) * 1000, count
         elif heading := _HEADING.search(line):
             self._take_heading(heading, number)
+        elif _COLUMNS in line and not self.began:
+            self.doubt(number, Cause.NO_HEADING)
         elif _END in line:
             self.end()
         else:

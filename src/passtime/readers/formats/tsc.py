@@ -58,8 +58,8 @@ def _ancestry_outside_emit(name: str) -> tuple[str, ...] | None:
 class Scanner(LogScanner):
     report = "tsc's diagnostics"
     row_like = re.compile(
-        r"(?<!Aggregate )\b(?:Program|Bind|Check|Emit|[a-z]++Time|I/O (?:Read|Write)|Source Map"
-        r"|Resolve[A-Z]\w++) time: ++\d++[.,]\d++s"
+        r"\A(?!.*Aggregate ).*?(?:(?:Program|Bind|Check|Emit|Time|I/O Read|I/O Write|Source Map"
+        r"|Resolve\w{1,30}) time:|Parse time: |I/O read:|I/O write:) ++\d++[.,]\d++s"
     )
     mark = "time: "
     triggers = (_FIRST, _BUILDING)

@@ -48,7 +48,9 @@ _Row = tuple[str, int, int]
 
 class Scanner(LogScanner):
     report = "V8's statistics"
-    row_like = re.compile(r'\d[.,]\d{3} \([ \d]{3}[.,]\d%\) *+\d++ \(|"V8\.[^"]++"=\d++[.,]\d|_time"=\d++,\d')
+    row_like = re.compile(
+        r'\d[.,]\d{3} \([ \d]{1,3}[.,]\d%\) *+\d++ \(|"V8\.[^"]++"=\d++[.,]\d|_time"=\d++,\d'
+    )
     mark, marks_in_a_row = "%)", 2
     triggers = (_HEADER, '_time"=')
     cut_off_warning = "V8's statistics are torn or cut off. The rows that they have are used."

@@ -48,6 +48,8 @@ BLIND = [
     ),
     ("ghc-timings", "drop cut", "", "There is no total. Only a cut inside a module shows."),
     ("rustc-time-passes", "drop", r"time: (?!.*total)", "`total` is no sum: much time has no row."),
+    ("rustc-time-passes/.*parallel", "repeat", r" 0\.00\d;", "Two crates can print the same brief row."),
+    ("mlir-timing/.*list", "repeat", r" 0\.000\d", "A brief pass can come twice, and the rows overlap."),
     ("llvm-time-passes/.*json", "drop", r'\.wall"', "No group has a total."),
     ("tsc/tsc7", "drop", " time:", "Its total is measured, and is no sum."),
     ("tsc/tsc59", "drop", "I/O|Parse|Resolve|Time time", "A parent has time outside its rows."),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from passtime.readers.building.audit import Cause
 from passtime.readers.building.scanner import NO_MARK, LogScanner
@@ -75,5 +76,10 @@ def wrapping_width(text: str) -> int | None:
     """The width of the terminal that the text seems to have been copied from."""
     lines = text.split("\n")
     longest = max(map(len, lines))
-    is_full = longest in _WIDTHS and sum(len(line.rstrip()) == longest for line in lines) > 1
-    return longest if is_full else None
+    if longest not in _WIDTHS:
+        return None
+    full = [(line, after) for line, after in pairwise(lines) if len(line.rstrip()) == longest]
+    # A table can be just that wide. Then its rows end alike, and follow one another.
+    continued = sum(len(after) < longest for _, after in full)
+    is_table = len({line[-1] for line, _ in full}) == 1 and 2 * continued < len(full)
+    return longest if len(full) > 1 and not is_table else None

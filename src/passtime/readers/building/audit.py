@@ -17,7 +17,7 @@ class Cause(Enum):
     JOINED = (
         "found with several rows on one line, so some may be lost. `make --output-sync` keeps them apart."
     )
-    NO_CALLER = "indented under a row that is missing."
+    NO_CALLER = "found inside a row that is missing."
     NO_HEADING = "left out, because the report's heading is missing or damaged."
     OLD_LAYOUT = "left out, because the layout is that of 2019 or earlier, which passtime does not read."
     REPEATED = "found twice in a row, so some time may count twice."

@@ -69,8 +69,8 @@ class Scanner(LogScanner):
     report = "GCC's time report"
     row_like = re.compile(r": *+\d++[.,]\d\d \([ \d]{2,3}%\)")
     mark, marks_in_a_row, needs_heading = "%)", 4, False
-    # People often paste a report without its heading, so the end of a row is a trigger too.
-    triggers = (_HEADER, _OLD_HEADER, f" {TOTAL}  ", "%)\n", "%) ggc")
+    # People often paste a report without its heading, so a row's allocation is a trigger too.
+    triggers = (_HEADER, _OLD_HEADER, f" {TOTAL}  ", "k ( ", "M ( ", " kB (")
     cut_off_warning = NO_TOTAL
     patience, resumes = 1000, True
 

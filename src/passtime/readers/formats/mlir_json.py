@@ -16,9 +16,7 @@ from passtime.readers.formats.mlir import Scanner
 
 _OPENING = re.compile(rb'\s*+\[\s*+\{\s*+"(?:user|wall|name|passes)"\s*+:')
 _CELL = re.compile(rb'"wall"\s*+:\s*+\{\s*+"(?:duration|percentage)"')
-_AS_WRITTEN = re.compile(
-    rb'\s*+\[\s*\n\{(?:"(?:user|wall)": \{"duration":[^}]*+\}, ){1,2}"name": .*(?:\[|\},?)\r?\n'
-)
+_AS_WRITTEN = re.compile(rb'\s*+\[\s*\n\{(?:"(?:user|wall)": \{"duration":[^}]*+\}, ){1,2}"name"')
 
 
 class _Cell(msgspec.Struct):

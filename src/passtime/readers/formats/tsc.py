@@ -13,6 +13,7 @@ summed into its first process, since only sums are shown.
 import re
 
 from passtime.model.process import Process, Source
+from passtime.readers.building.audit import Cause
 from passtime.readers.building.nesting import KnownNesting, Rows
 from passtime.readers.building.scanner import LogScanner
 
@@ -111,6 +112,8 @@ class Scanner(LogScanner):
                 total_ns = in_rows
             elif source is SOURCES[2]:  # tsc 7 measures its total, and the others add it up.
                 self.check(min(in_rows, total_ns), total_ns, rounding_ns)
+                if "Emit" not in rows and (in_emit or rows.get("printTime") or rows.get("I/O write")):
+                    self.doubt(self.began, Cause.NO_CALLER)
             process, fits = nesting.add(rows, total_ns, source)
             process.file = process.project = self._project
             self._project = None

@@ -73,6 +73,8 @@ class Scanner(LogScanner):
             if self._group_is_next:
                 self.warn(number, self.cut_off_warning)
             self._group_is_next = True
+        elif in_table and self._phases and not line.strip():  # Only a group is followed by a blank line.
+            self.warn(number, self.cut_off_warning)
         elif _HEADER in line:
             self.begin(number)
             self.find_margin(_HEADER, _HEADER_COLUMN)

@@ -17,7 +17,7 @@ from passtime.model.profile import Profile
 from passtime.readers.building import memory
 from passtime.readers.building.profile import ProfileBuilder
 from passtime.readers.building.scanner import LogScanner
-from passtime.readers.strays import Strays, Stretch, wrapping_width
+from passtime.readers.strays import Strays, Stretch, contains, wrapping_width
 from passtime.readers.unzipping import count_parsed
 
 _BLOCK_BYTES = 1 << 18
@@ -119,8 +119,7 @@ class _Feeder:
         if self._hungry:
             position, number = self._feed(block, position, number)
         fed = [(0, position)]
-        # Most triggers are absent, and CPython finds that out three times as fast from the right.
-        present = [trigger for trigger in self.scanner.triggers if block.rfind(trigger, position) >= 0]
+        present = [trigger for trigger in self.scanner.triggers if contains(block, trigger, position)]
         places = [(block.find(trigger, position), trigger) for trigger in present]
         while places := [place for place in places if place[0] >= 0]:
             start = block.rfind("\n", 0, min(places)[0]) + 1

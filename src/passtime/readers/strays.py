@@ -1,6 +1,7 @@
 """Finds the lines of a log that look like timing and that no scanner took, and tells the audit why."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
@@ -14,6 +15,14 @@ _WIDTHS = (80, 120)
 
 Stretch = tuple[int, int]
 """Where some whole lines start and end in a block."""
+
+
+def contains(block: str, text: str, start: int = 0) -> bool:
+    """For a text that is mostly absent.
+
+    CPython finds one character ten times as fast as several, and several three times as fast from the right.
+    """
+    return all(map(block.__contains__, text)) and block.rfind(text, start) >= 0
 
 
 class Strays:
@@ -45,14 +54,13 @@ class Strays:
 
     def _marked_lines(self, block: str, fed: list[Stretch]) -> Iterator[Stretch]:
         """Those that no scanner was given."""
-        marks = [mark for mark in self._marks if block.rfind(mark) >= 0]
-        gap = 0
-        for gap_end, resumed in [*sorted(fed), (len(block), 0)] if marks else ():
-            for mark in marks:
-                end = gap
-                while (at := block.find(mark, end, gap_end)) >= 0:
-                    end = found if (found := block.find("\n", at)) >= 0 else len(block)
-                    yield block.rfind("\n", 0, at) + 1, end
+        gap, marks = 0, [mark for mark in self._marks if contains(block, mark)]
+        for gap_end, resumed in [*sorted(fed), (len(block), 0)]:
+            for mark in marks if gap < gap_end else ():
+                start = gap_end
+                while (at := block.rfind(mark, gap, start)) >= 0:
+                    start, end = block.rfind("\n", 0, at) + 1, block.find("\n", at)
+                    yield start, end if end >= 0 else len(block)
             gap = max(gap, resumed)
 
     def _judge(self, number: int, line: str, interrupted: LogScanner | None) -> None:
@@ -81,5 +89,6 @@ def wrapping_width(text: str) -> int | None:
     full = [(line, after) for line, after in pairwise(lines) if len(line.rstrip()) == longest]
     # A table can be just that wide. Then its rows end alike, and follow one another.
     continued = sum(len(after) < longest for _, after in full)
-    is_table = len({line[-1] for line, _ in full}) == 1 and 2 * continued < len(full)
+    alike = max(Counter(line[-1] for line, _ in full).values(), default=0)
+    is_table = 2 * alike > len(full) > 2 * continued
     return longest if len(full) > 1 and not is_table else None

@@ -127,7 +127,7 @@ class LogScanner:
             if take(line.removeprefix(self.margin), number):
                 if line == before:
                     self._check_repeat(line, number)
-                elif mark in line and line.count(mark) > self.marks_in_a_row:
+                elif line.count(mark) > self.marks_in_a_row:
                     self.doubt(number, Cause.JOINED)
                 note(number)
                 self.latest = number

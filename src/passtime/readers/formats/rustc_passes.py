@@ -103,7 +103,7 @@ class Scanner(LogScanner):
     )
     old_row_like = _OLD
     mark, needs_heading = "time: ", False
-    triggers = (_TEXT_MARK, _JSON_MARK, "\tpars", "   Compiling ", "    Checking ")
+    triggers = (_TEXT_MARK, _JSON_MARK, f"\t{_FIRST}", "   Compiling ", "    Checking ")
     cut_off_warning = "rustc's timings have no `total` line. The lines that they have are used."
     patience = lookahead = 20  # Cargo's next line follows within these.
     resumes = True

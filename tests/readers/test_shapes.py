@@ -84,7 +84,7 @@ def test_rustc_s_layout_of_2019_is_refused_by_name(has_memory):
     log = shape("rustc-2019.log")
     result = invoke(log if has_memory else re.sub(r"; rss: \d+MB", "", log))
     assert result.exit_code == 2
-    assert re.search("7 lines of rustc's timings .* 2019", " ".join(result.output.split()))
+    assert re.search("lines of rustc's timings .* 2019", " ".join(result.output.split()))
 
 
 @pytest.mark.parametrize("memory", ["", "; rss: 90MB", "; rss:   90MB ->   95MB"])

@@ -6,7 +6,7 @@ from support.running import passtime
 
 MARKUP = ["</script>", "vector<pair<int, int>>", "<b>x</b>", "a;b", "&lt;%{x}$y$", "<img src=//x.invalid>"]
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 20_000
 """For each wait. It is only used up by a test that fails, or on a loaded machine."""
 
 FOLLOW_ADDRESS = """
@@ -111,6 +111,30 @@ class Reader:
         )
         pair = "[row.cells[0].title, +row.querySelector('[data-value]').dataset.value]"
         return dict(rows.evaluate_all(f"(rows) => rows.map((row) => {pair})"))
+
+    def open_names(self):
+        return self.find(".row:has([aria-expanded=true]) .name").evaluate_all(
+            "(all) => all.map((c) => c.title)"
+        )
+
+    def follow(self, selector, text):
+        self.find(f"{selector} a").filter(has_text=text).first.click()
+        return self.settle()
+
+    def at(self, address):
+        """Opens an address anew, as a colleague would."""
+        url = self.page.url.partition("#")[0]
+        self.page.goto("about:blank")
+        self.page.goto(url + address)
+        return self.settle()
+
+    def reload(self):
+        self.page.reload()
+        return self.settle()
+
+    def back(self):
+        self.page.go_back()
+        return self.settle()
 
     def traces(self, chart=0):
         return self.find(".chart").nth(chart).evaluate("(chart) => chart.data")

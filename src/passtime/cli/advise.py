@@ -1,5 +1,6 @@
 """`passtime advise`."""
 
+import shlex
 import signal
 import sys
 import time
@@ -88,7 +89,7 @@ def command(
         write_remedies(advice, folder, home, repository, lines)
         if not any(remedy.written for remedy in advice.remedies):
             advice.warnings.append(f"No remedy has files that apply it, so nothing was written to {folder}.")
-    _show(advice, writer)
+    _show(advice, writer, inputs)
     sys.exit(status if status >= 0 else 128 - status)
 
 
@@ -144,12 +145,15 @@ def _progress() -> Iterator[Callable[[Progress], None]]:
             click.echo("\r\x1b[K" if is_terminal else "", nl=False, err=True)
 
 
-def _show(advice: Advice, writer: Writer) -> None:
+def _show(advice: Advice, writer: Writer, inputs: tuple[str, ...]) -> None:
     if writer.form == "html":
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
 
         html.write(
-            BudgetDocument(advice.build.profile, Query(hide_wrappers=True), advice), writer.top, writer.output
+            BudgetDocument(advice.build.profile, Query(hide_wrappers=True), advice),
+            writer.top,
+            writer.output,
+            {"input": shlex.join(inputs)},
         )
     else:
         writer.write(partial(page, advice), fields(advice, writer.top))

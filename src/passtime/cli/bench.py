@@ -96,4 +96,10 @@ def command(
         if all(len(samples[each]) == 1 for each in commands):  # Tell of a mistyped pass before the long wait.
             check_focus([*samples["base"], *samples["new"]])
     note = f"The runs are in {os.path.join(keep, os.path.basename(folder))}."
-    conclude(compare(samples["base"], samples["new"], paired=True), question, writer, [note])
+    conclude(
+        compare(samples["base"], samples["new"], paired=True),
+        question,
+        writer,
+        commands if new else {"command": base},
+        [note],
+    )

@@ -1,5 +1,6 @@
 """`passtime blocks`."""
 
+import shlex
 from dataclasses import replace
 from functools import partial
 from typing import TextIO, get_args
@@ -77,7 +78,7 @@ def command(
         warn(report.warnings)
         emit(block_graph.render(report, functions, is_whole=writer.top == 0), writer.output)
     elif writer.form == "html":
-        html.write(partial(document, report, view), writer.top, writer.output)
+        html.write(partial(document, report, view), writer.top, writer.output, {"input": shlex.join(inputs)})
     elif writer.form == "json":
         writer.write(partial(blocks.page, report, "functions"), _fields(report, view, writer))
     elif view not in block_listing.VIEWS:

@@ -32,7 +32,7 @@ def command(base: str, new: str, question: Question, strict: bool, writer: Write
     before, after = ([question.sample(load([path], strict=strict), path) for path in side] for side in sides)
     base_rounds, new_rounds = map(_rounds, sides)
     paired = base_rounds == new_rounds and None not in base_rounds
-    conclude(compare(before, after, paired=paired), question, writer)
+    conclude(compare(before, after, paired=paired), question, writer, {"base": base, "new": new})
 
 
 def _paths(side: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
 from math import inf
@@ -84,11 +84,19 @@ def asks_question(function: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def conclude(result: Comparison, question: Question, writer: Writer, notes: Sequence[str] = ()) -> None:
+def conclude(
+    result: Comparison,
+    question: Question,
+    writer: Writer,
+    sides: Mapping[str, str],
+    notes: Sequence[str] = (),
+) -> None:
     """Write a comparison, and exit with the status of its gate."""
     decision = None if question.fail_above is None else decide(result, question.fail_above)
     if writer.form == "html":
-        html.write(partial(document, result, decision=decision, notes=notes), writer.top, writer.output)
+        html.write(
+            partial(document, result, decision=decision, notes=notes), writer.top, writer.output, sides
+        )
     else:
         fields = json_fields(result, decision, writer.top) if writer.form == "json" else {}
         table = csv_table(result, decision, writer.top) if writer.form == "csv" else None

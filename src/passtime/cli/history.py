@@ -74,7 +74,7 @@ def show(db: str, series: str | None, patterns: tuple[str, ...], writer: Writer)
 
         if len({each.measure for each in histories}) > 1:
             raise PasstimeError("The series count unlike things, and a page has one unit. Give --series.")
-        html.write(partial(document, histories), writer.top, writer.output)
+        html.write(partial(document, histories), writer.top, writer.output, {"database": db})
         return
     can_draw = writer.form != "text" or terminal_for(writer.output).printable(history.RAMP) == history.RAMP
     ramp = history.RAMP if can_draw else history.ASCII_RAMP

@@ -1,6 +1,7 @@
 """`--format html`, for the commands that have it."""
 
 import sys
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -17,7 +18,8 @@ def check_target(output: str | None) -> None:
         raise click.UsageError("--format html writes a file. Name it with -o, such as -o report.html.")
 
 
-def write(make: "Maker", top: int | None, output: str | None) -> None:
+def write(make: "Maker", top: int | None, output: str | None, inputs: Mapping[str, str]) -> None:
+    """The page names its `inputs`, each by its role."""
     from passtime.reports.html.rendering import render  # jinja2 is slow to load
 
-    emit(render(make, top), output)
+    emit(render(make, top, inputs), output)

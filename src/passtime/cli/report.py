@@ -81,7 +81,7 @@ def command(
     if writer.form == "html":
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
 
-        html.write(BudgetDocument(profile, query), writer.top, writer.output)
+        html.write(BudgetDocument(profile, query), writer.top, writer.output, {"input": shlex.join(inputs)})
         return
     result, rows = budget(profile, query), limit(writer.top)
     if writer.form == "json":

@@ -1,5 +1,6 @@
 """`passtime scale`."""
 
+import shlex
 from functools import partial
 
 import click
@@ -77,6 +78,11 @@ def command(
             run_profiled(build, settings)
     result = scaling(samples)
     if writer.form == "html":
-        html.write(partial(document, result), writer.top, writer.output)
+        html.write(
+            partial(document, result),
+            writer.top,
+            writer.output,
+            {"command": shlex.join(words), "prepare": prepare or ""},
+        )
     else:
         writer.write(partial(page, result), {"sizes": result.sizes, "passes": writer.cut(result.passes)})

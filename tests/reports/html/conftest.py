@@ -23,7 +23,10 @@ def visit(browser, folder):
         page.add_init_script(FOLLOW_ADDRESS)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda request: request.url != path.as_uri() and faults.append(request.url))
+        page.on(
+            "request",
+            lambda request: request.url.partition("#")[0] != path.as_uri() and faults.append(request.url),
+        )
         page.goto(path.as_uri())
         return Reader(page).settle() if options.get("java_script_enabled", True) else Reader(page)
 

@@ -19,6 +19,10 @@ def json_of(*arguments):
     return json.loads(passtime(*arguments, "--format", "json").stdout)
 
 
+def inputs_of(reader):
+    return reader.page.locator(".inputs :is(dt, dd)").all_text_contents()
+
+
 def two_sides():
     for turn in range(6):
         saved(profile_of({"Parse": (100 + turn) * MS, "Emit": (50 + turn) * MS}), f"a{turn}.passtime")
@@ -45,6 +49,29 @@ def test_a_comparison_plots_the_intervals_of_the_json(visit):
     assert reader.click("Percent").traces()[0]["x"][-1] == pytest.approx(100 * 30 / 52.5)
 
 
+@pytest.mark.slow
+def test_a_new_and_a_vanished_pass_among_many_show_at_a_glance_on_a_phone(visit):
+    for turn in range(6):
+        for side, own, factor in (("a", "Gone", 1), ("b", "Fresh", 2)):
+            times = {f"p{n}": (100 * factor + turn) * MS for n in range(122)}
+            saved(profile_of({**times, own: 25 * MS}), f"{side}{turn}.passtime")
+    reader = visit(html_of("compare", "a?.passtime", "b?.passtime"), width=390)
+    assert inputs_of(reader) == ["base", "a?.passtime", "new", "b?.passtime"]
+    assert sorted(row.split() for row in reader.find(".cards tr").all_inner_texts()) == [
+        ["new", "Fresh", "+25.0", "ms", "+0.2%"],
+        ["vanished", "Gone", "-25.0", "ms", "-0.2%"],
+    ]
+    assert {"Fresh (new)", "Gone (vanished)"} < {
+        text.strip() for text in reader.click("Percent").texts(".ytick")
+    }
+    assert "22 of 124 passes" in reader.texts(".hint")[0]
+    assert (
+        reader.follow(".cards", "Gone").find(".row:has([aria-expanded=true])").inner_text().count("-100.0%")
+        == 1
+    )
+    assert reader.page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
 def test_a_failed_gate_still_writes_its_page(visit):
     result = passtime("compare", *two_sides(), "--fail-above", 5, "--format", "html", "-o", "page.html")
     assert result.returncode == 1
@@ -64,12 +91,15 @@ def test_a_comparison_has_a_tab_for_subjects_and_one_for_counters(visit):
     (row,) = reader.rows(exact=False)
     assert (row["name"], row["new_ns"], row["verdict"]) == (MARKUP[1], "5", "higher")
     assert reader.tab("Passes").names() == ["Opt"]
-    assert reader.tab("Counters").rows() == [{"name": "spills", "base": 1000, "new": 5000, "change": 4}]
+    assert reader.tab("Counters").rows() == [
+        {"name": "spills", "base": 1000, "new": 5000, "difference": 4000, "change": 4}
+    ]
 
 
 def test_bench_of_one_command_plots_means(visit):
     reader = visit(html_of("bench", f"{sys.executable} -c pass", "--runs", 2))
     assert (reader.figures()["runs"], reader.texts("h2")) == ("2", ["Mean flat time"])
+    assert inputs_of(reader) == ["command", f"{sys.executable} -c pass"]
     assert reader.find(".xerror").count() == len(reader.rows()) > 0
 
 
@@ -97,12 +127,22 @@ def test_a_history_lists_every_step_of_a_pass_at_commits_that_can_be_told_apart(
         "+30.0% at nightly-2026-03-07",
         "-5.0% at nightly-2026-03-13",
     ]
+    assert (
+        len(set(ticks := reader.find(".chart").first.locator(".xtick").all_text_contents())) == len(ticks) > 1
+    )
+    steps = [line.split() for line in passtime("history", "show", "--pass", "Emit").stdout.splitlines()]
+    assert [(words[0], words[-1]) for words in steps if words and words[0].startswith("nightly")] == [
+        ("nightly-2026-03-07", "+30.0%"),
+        ("nightly-2026-03-13", "-5.0%"),
+    ]
+    assert inputs_of(reader) == ["database", "passtime.db"]
 
 
 def test_scale_plots_each_run_with_the_fit_and_its_interval(visit):
     write("cc.py", "import sys, passtime\nwith passtime.timer('sum'): sum(range(int(sys.argv[1]) ** 2))")
     command = ["--", sys.executable, "cc.py", "{n}"]
     reader = visit(html_of("scale", "--sizes", "100,300,900", "--runs", 2, command=command))
+    assert inputs_of(reader) == ["command", f"{sys.executable} cc.py '{{n}}'"]
     row = by_name(reader.rows())["sum"]
     *_, low, high, _, fit, runs = (
         reader.open_row("sum").find(".detail .chart").evaluate("(chart) => chart.data")
@@ -122,6 +162,7 @@ def counted(folder):
 
 def test_the_listing_and_the_graph_have_the_counts_of_the_json(visit, counted):
     reader, functions = visit(html_of("blocks", counted)), json_of("blocks", counted)["functions"]
+    assert inputs_of(reader) == ["input", str(counted)]
     assert [(row["name"], row["heat"]) for row in reader.rows()] == [
         (f["name"], f["instructions"]) for f in functions
     ]

@@ -20,3 +20,5 @@ def test_the_tree_zooms_from_a_pass_down_into_its_stacks(visit):
     times = dict(cells)
     assert times["three"] / times["one"] == pytest.approx(3, rel=0.3)
     assert reader.tab("Code").names()[:2] == ["three", "one"]
+    assert reader.open_row("one").click("Show in the call tree", "link").texts(".trail button")[-1] == "one"
+    assert reader.click("Open this function", "link").open_names() == ["one"]

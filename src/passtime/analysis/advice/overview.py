@@ -1,5 +1,6 @@
 """What the first screen tells of a native build: its costliest subjects, and the best remedy."""
 
+from collections.abc import Container, Iterable
 from copy import copy
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from passtime.analysis.advice.ranking import QUICK, Advice, advise
 from passtime.analysis.advice.remedy import Project
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.advice.unity import BATCH_FILES
+from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.subjects import HeaderRow, SubjectRow, subject_rows
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
 from passtime.analysis.query import Query
@@ -59,18 +61,26 @@ def is_native(profile: Profile) -> bool:
 def overview(profile: Profile) -> Overview | None:
     if not is_native(profile):
         return None
-    selection, present = Selection(profile, Query(order="cumulative")), kinds_in(profile)
-    wanted = ["crate" if "crate" in present else FILE, HEADER, "macro", "template", FUNCTION]
-    kinds = ["template-set" if kind == "template" else kind for kind in wanted if kind in present]
+    selection, kinds = Selection(profile, Query(order="cumulative")), telling_kinds(kinds_in(profile))
     subjects = {kind: subject_rows(selection, kind, with_readers=False) for kind in kinds}
     build = Build(profile)
     headers = [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]
     system_ns = sum(row.flat_ns for row in headers if build.is_system(row.name))
     if headers:
-        subjects[HEADER] = _apart(headers)
+        subjects[HEADER] = apart(headers)
     return Overview(
         subjects, system_ns, sum(row.flat_ns for row in headers) - system_ns, build, _best_remedy(build)
     )
+
+
+def telling_kinds(present: Container[str]) -> list[str]:
+    wanted = ["crate" if "crate" in present else FILE, HEADER, "macro", "template", FUNCTION]
+    return ["template-set" if kind == "template" else kind for kind in wanted if kind in present]
+
+
+def telling_passes(rows: Iterable[PassRow]) -> list[PassRow]:
+    """The compilers' own, without stated totals, which overlap them."""
+    return [row for row in rows if row.flat_ns and row.tool != OWN_TOOL]
 
 
 def _best_remedy(whole: Build) -> tuple[str, float | None] | None:
@@ -96,7 +106,7 @@ def _best_remedy(whole: Build) -> tuple[str, float | None] | None:
     return None
 
 
-def _apart(headers: list[HeaderRow]) -> list[SubjectRow]:
+def apart(headers: list[HeaderRow]) -> list[SubjectRow]:
     """Without those that mostly come through a costlier one, whose time has theirs."""
     kept: list[SubjectRow] = []
     for row in headers[:100]:

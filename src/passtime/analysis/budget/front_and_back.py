@@ -26,19 +26,30 @@ class FrontAndBack(NamedTuple):
 
 def front_and_back_by_process(selection: Selection) -> list[FrontAndBack | None]:
     """The selected time of each process of the profile, or None where it is not known."""
-    names, processes = selection.profile.names, selection.profile.processes
-    by_label = [_end_of(key) for key in names.passes]
+    processes = selection.profile.processes
+    by_label = [_end_of(key) for key in selection.profile.names.passes]
     if not any(by_label):
         return [None] * len(processes)
-    by_node = names.calls.along_paths(map(by_label.__getitem__, names.calls.labels), lambda a, b: a or b)
-    by_node = [end if chosen else None for end, chosen in zip(by_node, selection.in_focus, strict=True)]
+    by_node = _ends_by_node(selection, by_label)
     return [_of_process(selection, process, by_node, by_label) for process in processes]
+
+
+def front_and_back_nodes(selection: Selection) -> tuple[list[bool], list[bool]]:
+    """For each node of the profile's call tree, whether its selected time is in each end."""
+    by_node = _ends_by_node(selection, [_end_of(key) for key in selection.profile.names.passes])
+    return [end is _End.FRONT for end in by_node], [end is _End.BACK for end in by_node]
 
 
 def summed(parts: Iterable[FrontAndBack | None]) -> FrontAndBack | None:
     """The sum of those that are known: an assembler's time is in neither end."""
     known = [part for part in parts if part is not None]
     return FrontAndBack(*map(sum, zip(*known, strict=True))) if known else None
+
+
+def _ends_by_node(selection: Selection, by_label: Sequence[_End | None]) -> list[_End | None]:
+    calls = selection.profile.names.calls
+    by_node = calls.along_paths(map(by_label.__getitem__, calls.labels), lambda a, b: a or b)
+    return [end if chosen else None for end, chosen in zip(by_node, selection.in_focus, strict=True)]
 
 
 def _end_of(key: Pass) -> _End | None:

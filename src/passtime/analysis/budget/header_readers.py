@@ -3,11 +3,13 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from passtime.analysis.budget.include_graph import SOURCE, IncludeGraphs
-from passtime.model.process import Process
+from passtime.analysis.selection import Selection
+from passtime.model.process import WHOLE_KINDS, Process
 
 MOST_INCLUDERS = 5
 
@@ -23,12 +25,13 @@ class Readers:
     """A compile without an include graph counts for the headers that its trace has."""
 
     def __init__(self, graphs: IncludeGraphs, processes: Iterable[Process]) -> None:
+        self.graphs, self.processes = graphs, list(processes)
         self.file_counts = Counter[str]()
         self.rebuild_ns = Counter[str]()
         self._includers = defaultdict[str, Counter[str]](Counter)
         by_file = defaultdict[str | None, set[str]](set)
         uses = Counter[int]()
-        for process in processes:
+        for process in self.processes:
             headers, work_ns = graphs.headers_read(process), process.work_ns or process.passes_ns
             for header in headers:
                 self.rebuild_ns[header] += work_ns
@@ -47,3 +50,19 @@ class Readers:
         counts = self._includers.get(header, Counter())
         best = heapq.nsmallest(MOST_INCLUDERS, counts, key=lambda name: (-counts[name], name))
         return [Includer(name, counts[name]) for name in best]
+
+    def includer_count(self, header: str) -> int:
+        return len(self._includers.get(header, ()))
+
+
+_known: WeakKeyDictionary[Selection, Readers] = WeakKeyDictionary()
+
+
+def readers_of(selection: Selection) -> Readers:
+    """Among the compiles of the chosen files, or else among all."""
+    if selection not in _known:
+        processes = selection.profile.processes
+        of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
+        chosen = filter(selection.takes_whole, processes) if of_files else processes
+        _known[selection] = Readers(IncludeGraphs(selection.profile), chosen)
+    return _known[selection]

@@ -76,12 +76,18 @@ class IncludeGraphs:
         return {*(self.edges(process) or self.flat_ns(process))} - {SOURCE}
 
 
-def reached(edges: Edges, without: Container[str] = (), starts: Iterable[str] = (SOURCE,)) -> dict[str, str]:
-    """Each file that is read if those in `without` are not, with the one before it on a shortest chain."""
+def reached(
+    edges: Edges, without: Container[str] = (), starts: Iterable[str] = (SOURCE,), until: Collection[str] = ()
+) -> dict[str, str]:
+    """Each file that is read if those in `without` are not, with the one before it on a shortest chain.
+
+    The search ends early once it has all the files of `until`, if there are any.
+    """
     before = dict.fromkeys(starts, SOURCE)
-    queue = deque(before)
-    while queue:
+    queue, sought = deque(before), set(until)
+    while queue and (sought or not until):
         includer = queue.popleft()
+        sought.discard(includer)
         for header in edges.get(includer, ()):
             if header not in before and header not in without:
                 before[header] = includer
@@ -93,8 +99,11 @@ def shortest_chain(edges: Edges, headers: Container[str]) -> list[str] | None:
     """The headers through which the source file reaches one of these, outermost first."""
     before = reached({includer: sorted(included) for includer, included in edges.items()})
     file = next((header for header in before if header in headers), None)
-    if file is None:
-        return None
+    return None if file is None else chain_to(file, before)
+
+
+def chain_to(file: str, before: Mapping[str, str]) -> list[str]:
+    """The headers between the source file and one that was `reached`, outermost first."""
     chain = []
     while (file := before[file]) != SOURCE:
         chain.append(file)

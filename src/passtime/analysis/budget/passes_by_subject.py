@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_nodes
 from passtime.analysis.kinds import shown_names, whole_subjects
 from passtime.analysis.selection import Selection
 from passtime.model.names import Pass
@@ -42,6 +43,7 @@ class Crossing:
             innermost += ((label, node) for label in labels[:1])
         shape = len(selection.names.passes), len(tree)
         self.opened, self.innermost = _incidence(opened, shape), _incidence(innermost, shape)
+        self.ends = np.array(front_and_back_nodes(selection), dtype=np.int64)
 
 
 class KindCrossing:
@@ -61,6 +63,7 @@ class KindCrossing:
             times = csr_array((ns[kept], (nodes[kept], subjects[kept])), shape=times.shape)
         self._by_pass = (crossing.opened @ times).tocsr()
         self._by_subject = (crossing.innermost @ times).T.tocsr()
+        self._by_end = times.T @ crossing.ends.T
 
     def subjects_of(self, label: int, most: int) -> list[tuple[str, int]]:
         """The costliest subjects while a pass was open."""
@@ -69,6 +72,17 @@ class KindCrossing:
     def passes_of(self, name: str, most: int) -> list[tuple[Pass, int]]:
         """The passes with the most flat time on a subject."""
         return _largest(self._by_subject, self._numbers[name], most, self._passes)
+
+    def subject_count(self, label: int) -> int:
+        return _count(self._by_pass, label)
+
+    def pass_count(self, name: str) -> int:
+        return _count(self._by_subject, self._numbers[name])
+
+    def front_and_back(self, name: str) -> FrontAndBack | None:
+        """None if none of the subject's flat time is known to be in either end."""
+        front, back = map(int, self._by_end[self._numbers[name]])
+        return FrontAndBack(front, back) if front or back else None
 
     def _entries(
         self, selection: Selection, kind: str, shown: dict[int, str]
@@ -99,6 +113,10 @@ def _numbers(values: Sequence[int]) -> _Numbers:
 def _incidence(pairs: list[tuple[int, int]], shape: tuple[int, int]) -> Any:
     rows, columns = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
     return csr_array((np.ones(len(pairs), dtype=np.int64), (rows, columns)), shape=shape)
+
+
+def _count(matrix: Any, row: int) -> int:
+    return int(np.count_nonzero(matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]] > 0))
 
 
 def _largest(matrix: Any, row: int, most: int, names: Sequence[Any]) -> list[tuple[Any, int]]:

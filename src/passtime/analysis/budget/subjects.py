@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process
-from passtime.analysis.budget.header_readers import Includer, Readers
+from passtime.analysis.budget.header_readers import Includer, Readers, readers_of
 from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
 from passtime.analysis.kinds import FILE, HEADER, shown_names
@@ -146,9 +146,8 @@ def _header_rows(
     selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]], with_readers: bool
 ) -> list[SubjectRow]:
     """A header that the trace has left out can still be expensive to touch."""
-    graphs, processes = IncludeGraphs(selection.profile), selection.profile.processes if with_readers else []
-    of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
-    readers = Readers(graphs, filter(selection.takes_whole, processes) if of_files else processes)
+    readers = readers_of(selection) if with_readers else Readers(IncludeGraphs(selection.profile), [])
+    graphs = readers.graphs
     if selection.query.order == "rebuild" and not selection.query.selects:
         timed = {name: ((HEADER, name, 0, 0, None), []) for name in readers.file_counts} | timed
     system = graphs.system_headers if graphs.inclusions else None

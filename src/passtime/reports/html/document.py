@@ -6,20 +6,35 @@ from typing import NamedTuple
 
 from passtime.model.measures import TIME, Measure
 from passtime.reports.humanize import counted
-from passtime.reports.page import Column, Page, Passage
+from passtime.reports.page import Column, Passage
+
+
+class Link(NamedTuple):
+    name: str
+    """In full."""
+    label: str
+    href: str | None
+    """None if the page has no row for it."""
+
+    def fields(self) -> dict[str, object]:
+        return {"name": self.name, "label": self.label, "href": self.href}
+
+
+class Explained(NamedTuple):
+    """A remedy."""
+
+    passage: Passage
+    files: Sequence[Link]
+    more_files: int
 
 
 class CardRow(NamedTuple):
-    label: str
-    name: str
-    """In full, where the label is short."""
+    link: Link
     amount: str
     share: str = ""
     bar: float | None = None
     """From 0 to 1."""
     aside: str = ""
-    link: str | None = None
-    """A section's key, a slash, and the index of a row of it."""
 
 
 class Card(NamedTuple):
@@ -32,6 +47,7 @@ class Card(NamedTuple):
 
 class Section(NamedTuple):
     key: str
+    """Its name in addresses."""
     title: str
     view: str
     data: Mapping[str, object]
@@ -47,23 +63,17 @@ class Document:
     warnings: Sequence[str] = ()
     left_out: Sequence[str] = ()
     """Such as `12 of 2,012 passes`."""
+    kept: str = ""
+    """How the rows that are not left out were chosen."""
     start: str = ""
-    """The link to open at, if not the first section."""
+    """The address to open at, if not the first section."""
     has_charts: bool = True
     measure: Measure = TIME
     verdict: Sequence[str] = ()
     tone: str = "unsure"
     """Of the verdict: `worse`, `better` or `unsure`."""
-    passages: Sequence[Passage] = ()
+    remedies: Sequence[Explained] = ()
     """They open the first section."""
-
-
-def of_passes(title: str, page: Page, view: str, data: Mapping[str, object], left_out: list[str]) -> Document:
-    """A document of one section, with the headline, the notes and the warnings of `page`."""
-    sections = [Section("passes", "Passes", view, data)]
-    return Document(
-        title, page.figures, sections, (), page.notes, page.warnings, left_out, measure=page.measure
-    )
 
 
 def described(columns: Sequence[Column]) -> list[dict[str, object]]:

@@ -10,8 +10,9 @@ from msgspec.structs import asdict
 
 from passtime.analysis.decisions.change_points import FEWEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
+from passtime.reports.html.addresses import id_of, pass_id
 from passtime.reports.html.document import Document, Section, omission
-from passtime.reports.pages.history import RAMP, least_span, trends_page
+from passtime.reports.pages.history import RAMP, commit_labels, least_span, trends_page
 
 _MEDIAN_GAP = sqrt(2) * NormalDist().inv_cdf(0.75)
 """The median distance between two normal values, in standard deviations."""
@@ -21,7 +22,7 @@ def document(histories: Sequence[History], most: int | None) -> Document:
     """The series must all have one measure."""
     for_people = trends_page(histories, 0, RAMP)
     sections, left_out, steps = [], [], 0
-    for at, each in enumerate(histories):
+    for each in histories:
         changes: defaultdict[tuple[str, str], list[PassChange]] = defaultdict(list)
         for change in each.changes:
             changes[change.tool, change.name].append(change)
@@ -31,11 +32,12 @@ def document(histories: Sequence[History], most: int | None) -> Document:
         rows = [_fields(trend, each.commits, changes[trend.tool, trend.name]) for trend in trends]
         data = {
             "commits": each.commits,
+            "labels": list(commit_labels(each.commits).values()),
             "rows": rows,
             "total": len(each.trends),
             "span": least_span(each.measure),
         }
-        sections.append(Section(f"series-{at + 1}", each.series, "history", data))
+        sections.append(Section(id_of(f"series-{each.series}"), each.series, "history", data))
         left_out += [f"{item} of {each.series}" for item in omission(len(rows), len(each.trends), "pass")]
     return Document(
         title="History",
@@ -43,6 +45,7 @@ def document(histories: Sequence[History], most: int | None) -> Document:
         sections=sections,
         warnings=for_people.warnings,
         left_out=left_out,
+        kept="A series keeps the passes that have steps, and then the costliest.",
         measure=histories[0].measure,
     )
 
@@ -51,6 +54,7 @@ def _fields(trend: Trend, commits: Sequence[str], changes: Sequence[PassChange])
     starts = [commits.index(change.commit) for change in changes]
     return {
         **asdict(trend),
+        "id": pass_id(trend.tool, trend.name),
         "steps": [{"at": at, **asdict(change)} for at, change in zip(starts, changes, strict=True)],
         "levels": list(_levels(trend, starts)),
         "noise": _noise(trend.known_ns),

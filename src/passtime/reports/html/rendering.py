@@ -3,7 +3,7 @@
 import base64
 import gzip
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from passtime import __version__
 from passtime.errors import PasstimeError
+from passtime.reports.html.addresses import address
 from passtime.reports.html.document import Document, omission
 from passtime.reports.humanize import counted, harmless, shortened
 from passtime.reports.top import limit
@@ -33,7 +34,8 @@ _LONGEST_TEXT = 2_000
 _LAST_SCRIPT = "start.js"
 
 
-def render(make: Maker, top: int | None) -> str:
+def render(make: Maker, top: int | None, inputs: Mapping[str, str]) -> str:
+    """`inputs` are what the page was made from, by their roles."""
     rows = limit(top, ROWS)
     while True:
         document = make(rows)
@@ -49,6 +51,8 @@ def render(make: Maker, top: int | None) -> str:
     plotly = _plotly_script() if document.has_charts else b""
     return _template().render(
         document=document,
+        inputs=inputs,
+        address=address,
         warnings=warnings,
         left_out=left_out,
         cut=cleaner.cut and f"{counted(len(cleaner.cut), 'name')} of over {_LONGEST_NAME:,} characters",
@@ -82,6 +86,8 @@ class _TextCleaner:
         self.cut: set[str] = set()
 
     def cleaned(self, value: Any) -> Any:
+        if value is None or type(value) is int:
+            return value
         if type(value) is str:
             if self._longest and len(value) > self._longest:
                 self.cut.add(value)

@@ -1,26 +1,27 @@
 """The subjects of each kind, for their tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from operator import attrgetter
 
-import msgspec
+from msgspec.structs import asdict
 
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
 from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
 from passtime.analysis.selection import Selection
-from passtime.model.code import CODE
+from passtime.model.code import CODE, LINE
 from passtime.model.cxx import collapsed
-from passtime.model.names import Pass
 from passtime.model.wording import plural
-from passtime.reports.short_names import short_name
+from passtime.reports.html.addresses import id_of
+from passtime.reports.html.links import Links, cost_list
+from passtime.reports.html.ranking import leaders
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
 _PASSES, _INSTANCES = 8, 5
-_LABEL = 110
-_NOUNS = {CODE: "sampled function"}
+_LABEL = 90
+_NOUNS = {CODE: "sampled function", LINE: "sampled line"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Kind:
     crossing: KindCrossing | None
     """Headers cross passes, and a set has the passes of its members."""
     instances: Mapping[str, Sequence[SubjectRow]]
-    """The costliest members of each set."""
+    """The members of each set, the costliest first."""
 
     @property
     def noun(self) -> str:
@@ -40,27 +41,35 @@ class Kind:
 
     @property
     def title(self) -> str:
-        return CODE if self.name == CODE else plural(self.noun)
+        return CODE if self.name == CODE else plural(LINE if self.name == LINE else self.noun)
 
-    @property
-    def is_path(self) -> bool:
-        return self.name in (FILE, HEADER)
+    def kept(self, most: int | None, named: Container[str]) -> list[SubjectRow]:
+        """`named` are those that other parts of the page would link to."""
+        figures = ["flat_ns", "cumulative_ns", "count", *(["rebuild_ns"] if self.name == HEADER else [])]
+        return leaders(self.rows, most, *map(attrgetter, figures), lambda row: row.name in named)
 
-    def label(self, name: str, length: int = _LABEL) -> str:
-        # A Windows path takes either separator.
-        return short_name((PureWindowsPath(name).name or name) if self.is_path else name, length)
+    def listed_instances(self, name: str) -> Sequence[SubjectRow]:
+        return self.instances.get(name, ())[:_INSTANCES]
 
-    def fields(self, row: SubjectRow, pass_rows: Mapping[Pass, int]) -> dict[str, object]:
-        passes = self.crossing.passes_of(row.name, _PASSES) if self.crossing else []
-        return {
-            **msgspec.structs.asdict(row),
-            "label": self.label(row.name),
-            "passes": [{"name": key.name, "row": pass_rows.get(key), "ns": ns} for key, ns in passes],
-            "instances": [
-                {"name": each.name, "label": self.label(each.name), "count": each.count, "ns": each.flat_ns}
-                for each in self.instances.get(row.name, ())
-            ],
-        }
+    def fields(self, rows: Sequence[SubjectRow], links: Links) -> list[dict[str, object]]:
+        labels = links.labels(self.name, [row.name for row in rows], _LABEL)
+        return [
+            {**asdict(row), "id": id_of(row.name), "label": labels[row.name], **self._parts(row.name, links)}
+            for row in rows
+        ]
+
+    def _parts(self, name: str, links: Links) -> dict[str, object]:
+        parts: dict[str, object] = {}
+        if crossing := self.crossing:
+            passes = ((links.to_pass(key), ns) for key, ns in crossing.passes_of(name, _PASSES))
+            parts["passes"] = cost_list(passes, crossing.pass_count(name))
+            if self.name == FUNCTION and (split := crossing.front_and_back(name)):
+                parts |= split._asdict()
+        if members := self.listed_instances(name):
+            named = links.to_subjects(SETS[self.name], [each.name for each in members])
+            costs = zip(named, (each.flat_ns for each in members), strict=True)
+            parts["instances"] = cost_list(costs, len(self.instances[name]))
+        return parts
 
 
 def kinds_of(selection: Selection) -> Iterator[Kind]:
@@ -84,6 +93,5 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
 def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:
     sets: defaultdict[str, list[SubjectRow]] = defaultdict(list)
     for row in ranked:
-        if len(members := sets[collapsed(row.name)]) < _INSTANCES:
-            members.append(row)
+        sets[collapsed(row.name)].append(row)
     return sets

@@ -37,8 +37,8 @@ def _label(lines: Sequence[str]) -> str:
 
 def _function(report: BlockReport, function: FunctionRow, prefix: str, is_whole: bool) -> Iterator[str]:
     blocks = function.blocks
-    by_count = sorted(range(len(blocks)), key=lambda index: (index > 0, -(blocks[index].count or 0)))
-    drawn = set(by_count if is_whole else by_count[:_MOST_BLOCKS])
+    by_heat = sorted(range(len(blocks)), key=lambda index: (index > 0, -report.heat(blocks[index])))
+    drawn = set(by_heat if is_whole else by_heat[:_MOST_BLOCKS])
     title = [
         f"{short_name(function.name, _TITLE)}  {shortened(labels.home(function), _LINE)}",
         labels.function_summary(report, function),

@@ -30,7 +30,7 @@ _LONGEST_CHAIN = 3
 _NOT_LINE_COUNTS = (
     "`hottest` is the count of the hottest block with code of the line, not\n"
     "how often the line ran: loops get unrolled and vectorised. Percentages are of\n"
-    "the function's instructions, and `cumul.` adds the code inlined at a line."
+    "the function's IR instructions, and `cumul.` adds the code inlined at a line."
 )
 
 View = Callable[[BlockReport, FunctionRow, Terminal, bool], Iterator[str]]
@@ -75,7 +75,9 @@ def _listing(report: BlockReport, function: FunctionRow, terminal: Terminal, is_
         is_folded = block.count == 0 and not is_whole
         remarks = [f"{percent(heat / report.whole)} of {labels.measure(report)}"] if heat else []
         remarks += [labels.loop_summary(loops[index])] if index in loops else []
-        remarks += [counted(len(block.listing), "instruction"), labels.where(block.at)] if is_folded else []
+        remarks += (
+            [counted(len(block.listing), "IR instruction"), labels.where(block.at)] if is_folded else []
+        )
         remark = "; ".join(filter(None, remarks))
         head = terminal.printable(f"{counts[index]:>{width}}  {block.label}:  {remark}".rstrip())
         if block.count == 0:
@@ -115,8 +117,13 @@ def _inlining(function: FunctionRow, place: int) -> str:
     return f"in {' < '.join(names)}, inlined at {labels.where(Line(call.file, call.line))}" if names else ""
 
 
+def numbered_lines(report: BlockReport, function: FunctionRow) -> list[LineRow]:
+    """An optimiser gives line 0 to code that it made of several lines."""
+    return [row for row in line_rows([function], report.sources) if row.line]
+
+
 def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_whole: bool) -> Iterator[str]:
-    rows = line_rows([function], report.sources)
+    rows = numbered_lines(report, function)
     if not rows:
         flag = compiler_of(function.tool).debug_flag
         yield "It has no source lines." + (f" Compile it with {flag}." if flag else "")
@@ -154,7 +161,7 @@ def _source(report: BlockReport, function: FunctionRow, terminal: Terminal, is_w
     if hidden := len(rows) - len(shown):
         yield terminal.styled(f"({counted(hidden, 'colder line')} in other files; see --top 0)", dim=True)
     if unplaced := whole - sum(row.flat_instructions for row in rows):
-        yield terminal.styled(f"({of_function(unplaced)} of its instructions have no line)", dim=True)
+        yield terminal.styled(f"({of_function(unplaced)} of its IR instructions have no line)", dim=True)
 
 
 def _coloured(text: str, row: LineRow, whole: int, terminal: Terminal) -> str:

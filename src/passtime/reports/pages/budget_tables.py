@@ -163,9 +163,7 @@ def _commands(rows: Sequence[CommandRow], whole: Whole, top: int | None) -> Tabl
         Column("parent", None, Unit.NUMBER),
         Column("program", None, Unit.NAME),
         Column("name", "command", Unit.NAME, lambda row: row.program, in_csv=False),
-        *whole.columns(shared.cumulative_column(whole.measure)),
-        Column("work_ns", "own", whole.measure, spare=2),
-        COUNT,
+        *shared.command_columns(whole),
     ]
     left_out = sum(row.work_ns or 0 for row in rows) - sum(row.work_ns or 0 for row in shown)
     rest = more_rows(len(rows) - len(shown), "row", **whole.cells("work_ns", left_out, has_share=False))

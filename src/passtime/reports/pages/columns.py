@@ -104,13 +104,26 @@ def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumu
             *([] if kind == LINE else [replace(second, spare=0)]),
             Column("count", "samples", Unit.COUNT),
         ]
-    front_and_back = [
-        Column("frontend_ns", "front end", whole.measure, is_minor=True),
-        Column("backend_ns", "back end", whole.measure, is_minor=True),
-    ]
+    front_and_back = front_and_back_columns(whole.measure)
     if any(isinstance(row, WholeRow) and row.frontend_ns is not None for row in rows):
         return [*costs, replace(second, spare=5), COUNT, *front_and_back]
     return [*costs, second, replace(COUNT, spare=1), *(front_and_back if kind in WHOLE_KINDS else [])]
+
+
+def front_and_back_columns(measure: Measure) -> list[Column]:
+    return [
+        Column("frontend_ns", "front end", measure, is_minor=True),
+        Column("backend_ns", "back end", measure, is_minor=True),
+    ]
+
+
+def reader_columns(measure: Measure) -> list[Column]:
+    return [Column("file_count", "files", Unit.COUNT), Column("rebuild_ns", "rebuild", measure, spare=3)]
+
+
+def command_columns(whole: Whole) -> list[Column]:
+    own = Column("work_ns", "own", whole.measure, spare=2)
+    return [*whole.columns(cumulative_column(whole.measure)), own, COUNT]
 
 
 def task_columns(whole: Whole) -> list[Column]:

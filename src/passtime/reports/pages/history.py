@@ -8,6 +8,7 @@ from statistics import median
 from passtime.analysis.decisions.change_points import LEAST_JUMP, SHORTEST
 from passtime.analysis.decisions.trends import History, PassChange, Trend
 from passtime.model.measures import INSTRUCTIONS, Measure
+from passtime.reports.distinct_names import distinct_labels
 from passtime.reports.humanize import counted
 from passtime.reports.page import Column, Page, Table, Unit
 from passtime.reports.top import few_warnings, limit, more_rows
@@ -30,15 +31,32 @@ def trends_page(histories: Sequence[History], top: int | None, ramp: str) -> Pag
             Column("latest", "latest", each.measure, lambda row: row.times_ns[-1]),
         ]
         tables.append(Table(columns, rows, more_rows(len(each.trends) - len(rows), "pass")))
-    changes = [change for each in histories for change in each.changes]
-    note = (
-        f"{counted(len(changes), 'step')}; `passtime history check` lists them." if changes else "No steps."
-    )
+    changes = [change for each in histories for change in _changes_of_trends(each)]
+    if changes:
+        tables.append(_step_table(histories, changes, limit(top, _ROWS)))
     costs = " and ".join(measure.plural for measure in _measures(histories))
+    note = f"{counted(len(changes), 'step')}." if changes else "No steps."
     return _page(histories, tables, [f"Flat {costs}. {note}"], top)
 
 
 def changes_page(histories: Sequence[History], changes: Sequence[PassChange], top: int | None) -> Page:
+    notes = [
+        f"A step in instructions is reported at once, if it is over {LEAST_JUMP:.1%}."
+        if measure is INSTRUCTIONS
+        else f"A step in {measure.name} is reported once it has held for {SHORTEST} commits."
+        for measure in _measures(histories)
+    ]
+    return _page(histories, [_step_table(histories, changes, limit(top))], notes, top)
+
+
+def _changes_of_trends(history: History) -> list[PassChange]:
+    """`--pass` takes trends away."""
+    keys = {(trend.tool, trend.name) for trend in history.trends}
+    return [change for change in history.changes if (change.tool, change.name) in keys]
+
+
+def _step_table(histories: Sequence[History], changes: Sequence[PassChange], most: int | None) -> Table:
+    """It keeps the latest."""
     measures = {each.series: each.measure for each in histories}
 
     def cost(key: str, measure: Measure, row: PassChange) -> int | None:
@@ -57,14 +75,18 @@ def changes_page(histories: Sequence[History], changes: Sequence[PassChange], to
         ),
         Column("change", "change", Unit.NUMBER, lambda row: f"{row.ratio - 1:+.1%}", in_csv=False),
     ]
-    table = Table(columns, changes[-(top or 0) :], empty="No pass has changed beyond its noise.")
-    notes = [
-        f"A step in instructions is reported at once, if it is over {LEAST_JUMP:.1%}."
-        if measure is INSTRUCTIONS
-        else f"A step in {measure.name} is reported once it has held for {SHORTEST} commits."
-        for measure in _measures(histories)
-    ]
-    return _page(histories, [table], notes, top)
+    shown = changes[-(most or 0) :]
+    earlier = (
+        [{"name": f"({counted(len(changes) - len(shown), 'earlier step')})"}] if changes[len(shown) :] else []
+    )
+    return Table(columns, shown, earlier, empty="No pass has changed beyond its noise.")
+
+
+def commit_labels(commits: Sequence[str]) -> dict[str, str]:
+    """Short enough for an axis, and no two alike."""
+    short = {commit: short_commit(commit) for commit in commits}
+    labels = distinct_labels(short.values(), _WIDTH)
+    return {commit: labels[name] for commit, name in short.items()}
 
 
 def short_commit(commit: str) -> str:

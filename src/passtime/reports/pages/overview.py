@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from passtime.analysis.advice.overview import Overview, overview
+from passtime.analysis.advice.overview import Overview, overview, telling_passes
 from passtime.analysis.budget.totals import Budget
-from passtime.model.names import OWN_TOOL
 from passtime.model.profile import Profile
 from passtime.reports.humanize import percent
 from passtime.reports.page import Column, Page, Table, Unit
@@ -40,7 +39,7 @@ def page(profile: Profile, result: Budget, advise_with: str) -> Page:
         for row in rows[: sizes[kind]]
         if row.cumulative_ns
     ]
-    passes = [row for row in result.passes if row.flat_ns and row.tool != OWN_TOOL][: room - len(lines)]
+    passes = telling_passes(result.passes)[: room - len(lines)]
     lines += [_Line("pass", row.name, row.flat_ns or 0) for row in passes]
     shown = [
         line._replace(kind="") if at and lines[at - 1].kind == line.kind else line

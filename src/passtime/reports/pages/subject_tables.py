@@ -10,7 +10,14 @@ from passtime.analysis.kinds import HEADER, noun_of
 from passtime.model.code import CODE, LINE, SAMPLED_KINDS
 from passtime.model.measures import Measure
 from passtime.reports.page import Column, Table, Unit
-from passtime.reports.pages.columns import Whole, accounted, cumulative_column, flat_sum, subject_columns
+from passtime.reports.pages.columns import (
+    Whole,
+    accounted,
+    cumulative_column,
+    flat_sum,
+    reader_columns,
+    subject_columns,
+)
 from passtime.reports.top import more_rows
 
 _NAME_WIDTH, _PATH_WIDTH, _CODE_WIDTH = 42, 34, 38
@@ -74,8 +81,7 @@ def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int
 
 
 def _with_readers(columns: list[Column], whole: Whole, by_rebuild: bool) -> list[Column]:
-    files = Column("file_count", "files", Unit.COUNT)
-    rebuild = Column("rebuild_ns", "rebuild", whole.measure, spare=0 if by_rebuild else 3)
+    files, rebuild = reader_columns(whole.measure)
     # `files` says much the same as the count, and for people the chains below have that.
     kept = [replace(column, spare={"count": 6, "bar": 5}.get(column.key, column.spare)) for column in columns]
     if not by_rebuild:
@@ -83,7 +89,7 @@ def _with_readers(columns: list[Column], whole: Whole, by_rebuild: bool) -> list
     return [
         *(column for column in kept if column.key not in ("share", "bar")),
         files,
-        *whole.columns(rebuild),
+        *whole.columns(replace(rebuild, spare=0)),
     ]
 
 

@@ -21,10 +21,10 @@ function textWidth(text) {
 }
 
 /** The text cut to a width in pixels, or nothing if too little of it would be left. */
-function fitted(text, width) {
+function fitted(text, width, cut = clipped) {
   if (textWidth(text) <= width) return text;
   for (let length = Math.min(text.length, Math.floor(width / 4)); length > 3; length--) {
-    if (textWidth(clipped(text, length)) <= width) return clipped(text, length);
+    if (textWidth(cut(text, length)) <= width) return cut(text, length);
   }
   return "";
 }

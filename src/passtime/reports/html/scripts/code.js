@@ -32,7 +32,7 @@ function listingTable(blocks, describe, onPick) {
   return { table: html("table", { class: "code listing" }, parts), parts };
 }
 
-/** Gives the table, and the element of each `file:line`. */
+/** Gives the table, the element of each `file:line`, and the share of the code that has no line. */
 function sourceTable(files, blocks) {
   const whole = sum(blocks, (block) => (block.count ?? 0) * block.listing.length);
   const hottest = largest(files, (file) => largest(file.lines, (line) => line?.[2]?.[2]));
@@ -49,15 +49,14 @@ function sourceTable(files, blocks) {
       html("td", { class: "margin" }, String(at)),
       html("td", {}, text),
     );
-    const key = `${splitPath(file.name)[1]}:${at}`;
-    if (!parts.has(key)) parts.set(key, node);
+    parts.set(`${file.label}:${at}`, node);
     return node;
   };
   const titles = { "hottest block": "", flat: "lesser", "cumul.": "lesser", line: "" };
   const bodies = files.map((file) => {
     const head = [
       ...Object.entries(titles).map(([title, rank]) => html("th", { class: `number ${rank}` }, title)),
-      html("th", { title: file.name }, splitPath(file.name)[1]),
+      html("th", { title: file.name }, file.label),
     ];
     return html(
       "tbody",
@@ -66,5 +65,6 @@ function sourceTable(files, blocks) {
       file.lines.map((line) => row(file, line)),
     );
   });
-  return { table: html("table", { class: "code source" }, bodies), parts };
+  const placed = sum(files, (file) => sum(file.lines, (line) => line?.[2]?.[1]));
+  return { table: html("table", { class: "code source" }, bodies), parts, unplaced: 1 - placed / whole };
 }

@@ -38,21 +38,24 @@ function hint(...children) {
   return html("p", { class: "hint" }, children);
 }
 
-/** Buttons of which one is pressed. */
-function choice(label, options, chosen, onChoice) {
-  const buttons = options.map((option) => {
-    const onclick = ({ currentTarget }) => {
-      for (const button of buttons) button.setAttribute("aria-pressed", button === currentTarget);
-      onChoice(option);
-    };
-    return html("button", { type: "button", "aria-pressed": String(option === chosen), onclick }, option);
-  });
-  return html("span", { class: "choice", role: "group", "aria-label": label }, buttons);
+/** Buttons of which one is pressed. Its `set(option)` presses one. */
+function choice(label, options, onChoice) {
+  const buttons = options.map((option) => html("button", { type: "button", onclick: () => onChoice(option) }, option));
+  const set = (chosen) => buttons.forEach((button, at) => button.setAttribute("aria-pressed", options[at] === chosen));
+  return Object.assign(html("span", { class: "choice", role: "group", "aria-label": label }, buttons), { set });
 }
 
-function checkbox(label, checked, onChange) {
-  const onchange = (event) => onChange(event.target.checked);
-  return html("label", {}, html("input", { type: "checkbox", checked, onchange }), " ", label);
+/** Its `set(checked)` ticks or clears it. */
+function checkbox(label, onChange) {
+  const input = html("input", { type: "checkbox", onchange: () => onChange(input.checked) });
+  return Object.assign(html("label", {}, input, " ", label), { set: (checked) => (input.checked = checked) });
+}
+
+/** Does a job that takes elements out of the page and puts them back, which would lose the focus. */
+function keepingFocus(job) {
+  const focused = document.activeElement;
+  job();
+  if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }
 
 function swatch(colour) {

@@ -9,11 +9,15 @@ function shade(heat, hottest) {
   return `--heat: ${Math.sqrt(heat / (hottest || 1)).toFixed(3)}`;
 }
 
-/** Gives the picture, the element of each block that is in it, and how many the limit left out. */
-function flowGraph(blocks, showsCold, describe, onPick) {
-  const wanted = [...blocks.keys()].filter((index) => index === 0 || showsCold || blocks[index].count !== 0);
-  const byCount = wanted.slice(1).sort((a, b) => blocks[b].count - blocks[a].count);
-  const drawn = [0, ...byCount.slice(0, MOST_BLOCKS - 1)].sort((a, b) => a - b);
+/** The entry, the `picked` block, and the costliest of those that ran. A long block can cost much in few runs. */
+function blocksToDraw(blocks, picked) {
+  const ran = [...blocks.keys()].filter((index) => blocks[index].count !== 0);
+  ran.sort((a, b) => blocks[b].heat - blocks[a].heat || blocks[b].count - blocks[a].count);
+  return [...new Set([0, picked, ...ran])].slice(0, MOST_BLOCKS).sort((a, b) => a - b);
+}
+
+/** Gives the picture with its size, and the element of each block that is `drawn`. */
+function flowGraph(blocks, drawn, describe, onPick) {
   const places = new Map(drawn.map((index, at) => [index, at]));
   const busiest = largest(blocks, (block) => block.count) || 1;
   const edges = drawn.flatMap((index, from) =>
@@ -58,7 +62,8 @@ function flowGraph(blocks, showsCold, describe, onPick) {
     picture,
     boxes,
     isWide: width > Math.max(height, WIDE_GRAPH),
-    leftOut: wanted.length - drawn.length,
+    width,
+    height,
   };
 }
 
@@ -83,7 +88,7 @@ function blockBox(block, { x, y }, hottest, lines, onclick) {
     "g",
     { ...attributes, ...tipped(lines) },
     svg("rect", { x: -BOX.width / 2, y: -BOX.height / 2, ...BOX, rx: 5 }),
-    svg("text", { class: "label", y: -3 }, clipped(block.label, 17)),
+    svg("text", { class: "label", y: -3 }, clippedInside(block.label, 17)),
     svg("text", { y: 12 }, block.count === 0 ? "never ran" : number(block.count)),
   );
 }

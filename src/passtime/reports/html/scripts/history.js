@@ -3,12 +3,12 @@
 const SMALL_PLOTS = 6;
 const PLOT_HEIGHT = 210;
 
-function historyView({ commits, rows, total, span }) {
+function historyView({ commits, labels, rows, total, span }) {
   const first = (row) => row.times_ns.find((ns) => ns != null);
   const greatestStep = (row) =>
     row.steps.map(({ ratio }) => ratio - 1).sort((a, b) => Math.abs(b) - Math.abs(a))[0];
-  const step = ({ ratio, commit }) =>
-    html("div", { class: ratio > 1 ? "worse" : "better" }, `${signedPercent(ratio - 1)} at ${shortCommit(commit)}`);
+  const step = ({ ratio, at }) =>
+    html("div", { class: ratio > 1 ? "worse" : "better" }, `${signedPercent(ratio - 1)} at ${labels[at]}`);
   const columns = [
     nameColumn("pass"),
     toolColumn(rows.filter((row) => row.tool)),
@@ -18,31 +18,23 @@ function historyView({ commits, rows, total, span }) {
     column("noise", "noise", percent, { rank: "minor" }),
     column("step", "steps", (_, row) => html("div", {}, row.steps.map(step)), { value: greatestStep }),
   ];
-  const table = new Table({
-    rows,
-    total,
-    columns,
-    noun: "pass",
-    detail: (row) => trendChart(row, commits, span).node,
-  });
+  const chart = (row) => trendChart(row, commits, labels, span).node;
   const plots = rows.slice(0, SMALL_PLOTS).map((row) => {
-    const title = html("h3", { title: row.name }, row.name, " ", html("span", { class: "muted" }, row.tool));
-    return html("div", {}, title, trendChart(row, commits, span).node);
+    const title = html("h3", {}, plotTitle(row), " ", html("span", { class: "muted" }, row.tool));
+    return html("div", {}, title, chart(row));
   });
   const help = hint(
     "A point is the median of a commit's runs, and its whisker their range. The band is the level between steps, ",
     "give or take twice the noise from commit to commit. Dotted lines are steps. Open a row for any other pass.",
   );
-  return {
-    nodes: [panel(`Flat ${costMeasure.name} by commit`, null, html("div", { class: "plots" }, plots), help), table.node],
-  };
+  const above = panel(`Flat ${costMeasure.name} by commit`, null, html("div", { class: "plots" }, plots), help);
+  return tableView({ rows, total, columns, noun: "pass", detail: chart }, above);
 }
 
-/** Names such as nightly-2026-03-25 differ at their ends. */
-function shortCommit(commit) {
-  if (/^[0-9a-f]{40,}$/.test(commit)) return commit.slice(0, 8);
-  const letters = [...commit];
-  return letters.length > 20 ? `${letters.slice(0, 7).join("")}…${letters.slice(-12).join("")}` : commit;
+/** It links to the plot's row, in the section that is being made. */
+function plotTitle(row) {
+  const section = document.querySelector("[role=tab][aria-selected=true]").hash.split("?")[0];
+  return link({ name: row.name, href: `${section}?${changedState("", { row: row.id })}` });
 }
 
 /** It spans at least the share `span` of the cost, so that noise does not look like a change. */
@@ -61,7 +53,7 @@ function sparkline(times, span) {
   return svg("svg", { class: "spark", viewBox: "0 0 120 20", "aria-hidden": "true" }, line);
 }
 
-function trendChart(row, commits, span) {
+function trendChart(row, commits, labels, span) {
   const { times_ns: times, ranges_ns: ranges } = row;
   const [unit, ticks] = axisUnit(largest(times, (ns) => ns));
   const spread = Math.exp(2 * (row.noise ?? 0));
@@ -95,10 +87,10 @@ function trendChart(row, commits, span) {
       text: signedPercent(step.ratio - 1),
       font: { color: tone(step) },
     }));
-    const room = Math.max(110, 9 * largest(commits, (commit) => shortCommit(commit).length));
+    const room = Math.max(110, 9 * largest(labels, (label) => label.length));
     const every = Math.ceil(commits.length / Math.max(Math.floor(width / room), 1));
     const tickvals = [...commits.keys()].filter((at) => at % every === 0);
-    const ticktext = tickvals.map((at) => asLabel(shortCommit(commits[at])));
+    const ticktext = tickvals.map((at) => asLabel(labels[at]));
     const layout = {
       margin: { l: 4, r: 12, t: 20, b: 4 },
       hovermode: "x",

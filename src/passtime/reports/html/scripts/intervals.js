@@ -12,9 +12,10 @@ const TONES = {
 
 /**
  * `plot()` gives the `items`, the x axis's `ticks`, and `marks` on it. An item is
- * `{name, value, interval, tone, lines}`, and may have a `label` that is shorter than its name.
+ * `{name, value, interval, tone, lines}`, and may have a `label` that is shorter than its name, and a `tag` that is
+ * never cut. `onClick` is given an item.
  */
-function intervalChart(label, plot) {
+function intervalChart(label, plot, onClick) {
   const figure = (width) => {
     const { items, ticks, marks } = plot();
     const traces = Object.entries(TONES).map(([tone, { hue, symbol }]) => {
@@ -39,14 +40,24 @@ function intervalChart(label, plot) {
       yaxis: axis({
         range: [items.length - 0.5, -0.5],
         tickvals: [...items.keys()],
-        ticktext: items.map((item) => `${asLabel(fitted(item.label ?? item.name, Math.min(0.4 * width, 320)))} `),
+        ticktext: items.map((item) => `${asLabel(itemLabel(item, Math.min(0.45 * width, 340)))} `),
       }),
       shapes: marks.map((x) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line })),
     };
     return { traces, layout };
   };
   const describe = (at) => [plot().items[at].name, ...plot().items[at].lines];
-  return new Chart({ label, height: 70, figure, describe });
+  return new Chart({ label, height: 70, figure, describe, onClick: (at) => onClick?.(plot().items[at]) });
+}
+
+function itemLabel({ name, label, tag }, width) {
+  const end = tag ? ` (${tag})` : "";
+  return fitted(label ?? name, width - textWidth(end), clippedInside) + end;
+}
+
+/** Tells that a chart has only some of the rows. */
+function chartedNote(drawn, total, noun) {
+  return drawn < total && `The chart has ${number(drawn)} of ${counted(total, noun)}. `;
 }
 
 /** Where two tools have a pass of the same name, the tool tells them apart. */

@@ -8,38 +8,36 @@ function passesView({ rows, total, sort, ...given }) {
     row.is_wrapper && html("span", { class: "tag" }, "wrapper"),
   ];
   const columns = [nameColumn("pass", name), toolColumn(rows), givenColumns(given, own)];
-  const detail = (row) => passDetail(row, rows.indexOf(row));
-  return tableView({ rows, total, columns, noun: "pass", sort, detail });
+  return tableView({ rows, total, columns, noun: "pass", sort, detail: passDetail });
 }
 
-function passDetail(row, index) {
+function passDetail(row) {
   const ns = row.cumulative_ns;
   if (row.flat_ns == null) {
     return hint(`${row.tool} states a total of ${cost(ns)} for this pass, but not where it nests.`);
   }
-  const callers = row.callers.map((each) => ({ ...each, name: each.name ?? "(no pass)" }));
-  const unplaced = ns - sum(callers, (each) => each.ns);
+  const unplaced = ns - sum(row.callers, (each) => each.ns);
   return [
     wholeName(`${row.tool}:${row.name}`),
     lists(
-      costList("Callers", callers, ns),
-      costList("Callees", row.callees, ns),
-      row.subjects.map((kind) => costList(`Costliest ${kind.title}`, kind.rows)),
+      costList("Callers", { items: row.callers, wholeNs: ns }),
+      costList("Callees", { items: row.callees, wholeNs: ns }),
+      row.subjects.map((kind) => costList(`Costliest ${kind.title}`, kind)),
     ),
     hint(
       unplaced > 0.01 * ns &&
         `${cost(unplaced)} of its cumulative ${costMeasure.name} is known only from a stated total, and has no caller. `,
-      html("a", { href: `#overview/${index}` }, "Show in the call tree"),
+      treeLink(row),
     ),
   ];
 }
 
 function tasksView({ rows, total, ...given }) {
   const columns = [nameColumn("task"), toolColumn(rows), givenColumns(given)];
-  const detail = (row) => {
-    const subtasks = row.subtasks.map((each) => ({ name: each.name, ns: each.task_ns }));
-    return subtasks.length ? lists(costList("Subtasks", subtasks, row.task_ns)) : hint("It has no subtasks.");
-  };
+  const detail = (row) => [
+    lists(costList("Subtasks", { items: row.subtasks, wholeNs: row.task_ns })),
+    hint(!row.subtasks.length && "It has no subtasks. ", row.href && link({ ...row, label: "Open its pass" })),
+  ];
   return tableView({ rows, total, columns, noun: "task", sort: "task_ns", detail });
 }
 

@@ -1,14 +1,11 @@
 // The processes on a timeline with the critical path, and their table.
 
-const LEAST_LANE = 5;
 const TIMELINE_HEIGHT = 440;
+const [NAMED_LANE, WIDEST_LANE, THIN_LANE] = [18, 34, 5];
+const MOST_NAMED_LANES = 140;
 
 function processesView({ rows, total, has_timeline, ...given }) {
-  for (const row of rows) row.name = `${row.program} ${row.file ?? ""}`.trim();
-  const name = (_, row) => [
-    processLabel(row),
-    html("span", { class: "folder" }, splitPath(row.file ?? "")[0]),
-  ];
+  const name = (_, row) => [row.label, row.file && folderOf(row.file, row.subject)];
   const exit = (status) => (status < 0 ? `signal ${-status}` : String(status ?? UNKNOWN_MARK));
   const figures = givenColumns(given);
   const memory = figures.pop();
@@ -22,12 +19,15 @@ function processesView({ rows, total, has_timeline, ...given }) {
       rank: "lesser",
     }),
   ];
-  const timeline = has_timeline && new Timeline(rows, memory.show, (index) => table.reveal(index));
+  const timeline = has_timeline && new Timeline(rows, memory.show, (index) => table.open(rows[index]));
   const detail = (row) => [
     wholeName(row.name),
     lists(costList(`Costliest passes, by flat ${costMeasure.name}`, row.passes)),
-    timeline &&
-      html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
+    hint(
+      timeline && html("button", { type: "button", onclick: () => timeline.reveal(row) }, "Show on the timeline"),
+      " ",
+      row.href && link({ name: row.file, label: "Open its file", href: row.href }),
+    ),
   ];
   const words = (row) => `${row.name} ${row.pid ?? ""}`;
   const table = new Table({ rows, total, columns, noun: "process", sort: "work_ns", detail, words });
@@ -36,12 +36,14 @@ function processesView({ rows, total, has_timeline, ...given }) {
   );
   return {
     nodes: [timeline ? timeline.node : none, table.node],
-    reveal: (item) => table.reveal(Number(item)),
+    show: (state) => [table, timeline].forEach((part) => part && part.show(state)),
+    reveal: (state) => (state.has("q") && !state.has("row") ? table.search.focus() : table.reveal(state)),
   };
 }
 
-function processLabel(row) {
-  return row.file ? `${row.program} ${splitPath(row.file)[1]}` : row.program;
+function laneHeightOf(count) {
+  if (count > MOST_NAMED_LANES) return count > 400 ? 1 : THIN_LANE;
+  return Math.max(Math.min(TIMELINE_HEIGHT / count, WIDEST_LANE), NAMED_LANE);
 }
 
 /** A lane for each process, so that none overlap. The critical path has the first lanes. */
@@ -67,8 +69,7 @@ class Timeline {
     Object.assign(this, { rows, showMemory });
     this.endNs = largest(rows, (row) => row.end_ns) || 1;
     [this.unit, this.ticks] = axisUnit(this.endNs, TIME);
-    this.range = [0, this.endNs];
-    this.showsDrivers = rows.every((row) => row.is_driver);
+    this.range = [];
     this.chart = new Chart({
       label: "The processes over time. The table below has the same figures.",
       height: 80,
@@ -77,47 +78,52 @@ class Timeline {
       onClick: onPick,
       onZoom: (change) => this.follow(change),
     });
-    this.drivers = checkbox("Show drivers", this.showsDrivers, (shows) => {
-      this.showsDrivers = shows;
-      this.chart.draw();
-    });
-    const onclick = () => this.zoom(0, this.endNs);
+    this.drivers = checkbox("Show drivers", (shows) => go({ drivers: shows && "shown" }));
+    this.crowded = html("span", { hidden: true }, " So many ran at once that only the table has their names.");
+    const onclick = () => go({ from: null, to: null });
     const controls = [
       html("span", {}, swatch("var(--hot)"), "critical path"),
       html("span", {}, swatch("var(--cool)"), "others"),
-      rows.some((row) => row.is_driver) && this.drivers,
+      rows.some((row) => row.is_driver) && !rows.every((row) => row.is_driver) && this.drivers,
       html("button", { type: "button", onclick }, "Whole run"),
     ];
     const help = hint(
       "The critical path, on top, is the chain of processes that ends last. It is inferred from who started whom ",
       "and when. Drivers only wait for other processes. Drag to zoom; click a process to open it.",
+      this.crowded,
     );
     this.node = panel("Timeline", controls, this.chart.node, help);
   }
 
-  zoom(startNs, endNs) {
-    this.range = [startNs, endNs];
-    this.chart.draw();
+  /** Its state is `from` and `to` in nanoseconds, `drivers`, and the process to `mark`. */
+  show(state) {
+    const [from, to] = [Number(state.get("from")) || 0, Number(state.get("to")) || this.endNs];
+    const drawn = [this.range.join(), this.showsDrivers, this.marked];
+    this.range = from < to ? [from, to] : [0, this.endNs];
+    this.marked = this.rows.find((row) => row.id === state.get("mark"));
+    this.showsDrivers = state.has("drivers") || this.rows.every((row) => row.is_driver);
+    this.drivers.set(this.showsDrivers);
+    if ([this.range.join(), this.showsDrivers, this.marked].some((part, at) => part !== drawn[at])) this.chart.draw();
   }
 
   follow(change) {
     const [start, end] = change["xaxis.range"] ?? [change["xaxis.range[0]"], change["xaxis.range[1]"]];
-    if (change["xaxis.autorange"]) this.zoom(0, this.endNs);
-    else if (start != null && end != null) this.zoom(start * this.unit, end * this.unit);
+    if (change["xaxis.autorange"]) go({ from: null, to: null });
+    else if (start != null && end != null) go({ from: Math.round(start * this.unit), to: Math.round(end * this.unit) });
   }
 
   reveal(row) {
     const margin = Math.max(row.end_ns - row.start_ns, 1000);
-    this.marked = row;
-    if (row.is_driver && !this.showsDrivers) this.drivers.querySelector("input").click();
-    this.zoom(Math.max(row.start_ns - margin, 0), Math.min(row.end_ns + margin, this.endNs));
+    const [from, to] = [Math.max(row.start_ns - margin, 0), Math.min(row.end_ns + margin, this.endNs)];
+    go({ from, to, mark: row.id, ...(row.is_driver && { drivers: "shown" }) });
     this.node.scrollIntoView({ block: "nearest" });
   }
 
   figure(width) {
     const [from, to] = this.range;
     const [lanes, count] = packedLanes(this.rows.filter((row) => this.showsDrivers || !row.is_driver));
-    const laneHeight = Math.max(Math.min(TIMELINE_HEIGHT / count, 34), count > 200 ? 1 : LEAST_LANE);
+    const laneHeight = laneHeightOf(count);
+    this.crowded.hidden = laneHeight >= NAMED_LANE;
     const shown = [...lanes.keys()].filter((row) => row.end_ns >= from && row.start_ns <= to);
     const places = new Map(this.rows.map((row, at) => [row, at]));
     const pixel = (to - from) / width;
@@ -125,16 +131,11 @@ class Timeline {
     const length = (row) => Math.max(Math.min(row.end_ns, to) - start(row), 1.5 * pixel);
     const label = (row) => {
       const room = length(row) / pixel - 12;
-      if (room < 10 || laneHeight < 16) return "";
-      return asLabel(
-        fitted(
-          textWidth(processLabel(row)) > room && row.file ? splitPath(row.file)[1] : processLabel(row),
-          room,
-        ),
-      );
+      if (room < 10 || laneHeight < NAMED_LANE) return "";
+      return asLabel(fitted(textWidth(row.label) > room ? (row.subject ?? row.program) : row.label, room, clippedInside));
     };
     const [ground, hot, cool, text] = ["panel", "hot", "cool", "text"].map(colour);
-    const strength = (row) => (row.is_driver ? 0.22 : laneHeight < 16 ? 0.9 : 0.5);
+    const strength = (row) => (row.is_driver ? 0.22 : laneHeight < NAMED_LANE ? 0.9 : 0.5);
     const trace = {
       type: "bar",
       orientation: "h",

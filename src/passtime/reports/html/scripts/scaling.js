@@ -5,6 +5,7 @@ function scalingView({ rows, total, sizes }) {
   const interval = (row) => row.interval?.map(power).join(" to ");
   const fitted = rows.filter((row) => row.exponent != null);
   const items = fitted.slice(0, INTERVAL_LINES).map((row, _, shown) => ({
+    row,
     name: distinctName(row, shown),
     value: row.exponent,
     interval: row.interval,
@@ -15,7 +16,7 @@ function scalingView({ rows, total, sizes }) {
     items,
     ticks: {},
     marks: [1, 2],
-  }));
+  }), (item) => view.table.open(item.row));
   const plots = fitted.slice(0, SMALL_PLOTS).map((row) => {
     const slope = html(
       "span",
@@ -26,7 +27,7 @@ function scalingView({ rows, total, sizes }) {
     return html(
       "div",
       {},
-      html("h3", { title: row.name }, slope, " ", row.name),
+      html("h3", {}, slope, " ", plotTitle(row)),
       growthChart(row, sizes).node,
     );
   });
@@ -42,22 +43,17 @@ function scalingView({ rows, total, sizes }) {
     }),
     column("is_superlinear", "growth", growth, { rank: "lesser" }),
   ];
-  const table = new Table({
-    rows,
-    total,
-    columns,
-    noun: "pass",
-    detail: (row) => growthChart(row, sizes).node,
-  });
+  const detail = (row) => growthChart(row, sizes).node;
   const help =
     "A point is a run. The wedge is the slope's 95% interval, and the dotted line is linear growth.";
   const legend =
     "▶ superlinear. Whiskers are 95% intervals. The dashed lines are linear and quadratic growth.";
   const charts = [
     panel(`Flat ${costMeasure.name} by size`, null, html("div", { class: "plots" }, plots), hint(help)),
-    panel("Exponents", null, exponents.node, hint(legend)),
+    panel("Exponents", null, exponents.node, hint(chartedNote(items.length, total, "pass"), legend)),
   ];
-  return { nodes: [fitted.length > 0 && charts, table.node] };
+  const view = tableView({ rows, total, columns, noun: "pass", detail }, fitted.length > 0 && charts);
+  return view;
 }
 
 function median(values) {

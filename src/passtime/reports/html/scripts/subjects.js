@@ -1,24 +1,22 @@
 // The table of one kind of subject: files, headers, templates, functions and so on.
 
-function subjectsView({ rows, total, noun, is_path, sort, ...given }) {
-  const name = (text, row) => [row.label, is_path && html("span", { class: "folder" }, splitPath(text)[0])];
+function subjectsView({ rows, total, noun, is_path, sort, paths, ...given }) {
+  const name = (text, row) => [row.label, is_path && folderOf(text, row.label)];
   const columns = [{ ...nameColumn(noun, name), order: (row) => row.label }, givenColumns(given)];
-  return tableView({ rows, total, columns, noun, sort, detail: subjectDetail, words: (row) => row.name });
+  const flat = `by flat ${costMeasure.name}`;
+  const detail = (row) => [
+    wholeName([row.name, row.is_system && html("span", { class: "tag" }, "system")]),
+    lists(
+      paths && includeLists(row, paths),
+      costList(`Costliest passes, ${flat}`, row.passes),
+      costList(`Costliest instances, ${flat}`, { ...row.instances, isWide: true }),
+    ),
+    row.in_tree && hint(treeLink(row)),
+  ];
+  return tableView({ rows, total, columns, noun, sort, detail, words: (row) => row.name });
 }
 
-function subjectDetail(row) {
-  const chains = (row.chains ?? []).map((chain) => ({
-    name: chain.via.join(" › "),
-    label: chain.via.map((path) => splitPath(path)[1]).join(" › ") || "(directly)",
-    count: chain.count,
-    ns: chain.cumulative_ns,
-  }));
-  return [
-    wholeName(row.name),
-    lists(
-      costList("Included via", chains, row.cumulative_ns, true),
-      costList(`Costliest passes, by flat ${costMeasure.name}`, row.passes),
-      costList(`Costliest instances, by flat ${costMeasure.name}`, row.instances, undefined, true),
-    ),
-  ];
+/** What a path has before its label. */
+function folderOf(path, label) {
+  return html("span", { class: "folder" }, path.slice(0, Math.max(path.length - label.length - 1, 0)));
 }

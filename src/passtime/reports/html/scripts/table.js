@@ -41,27 +41,25 @@ function givenColumns({ figures, whole }, value = (row) => row[figures[0].key]) 
 }
 
 class Table {
-  /** `detail(row)` fills an opened row. A table with `onPick(row)` instead has one current row. */
-  constructor({
-    rows,
-    columns,
-    noun,
-    total = rows.length,
-    sort,
-    detail,
-    onPick,
-    words,
-    pageRows = PAGE_ROWS,
-  }) {
-    Object.assign(this, { rows, noun, total, detail, onPick, pageRows, limit: pageRows, isAscending: false });
+  /**
+   * Each row has an `id`. `detail(row)` fills an opened row, and a table that `picks` has one current row
+   * instead. Its state is `row`, `q` for the search, and `sort` with `order`.
+   */
+  constructor({ rows, columns, noun, total = rows.length, sort, detail, picks, words, pageRows = PAGE_ROWS }) {
+    Object.assign(this, { rows, noun, total, sort, picks, pageRows, limit: pageRows });
+    this.detail = detail ?? ((row) => wholeName(row.name));
     const isKnown = (each) => each.kind === "name" || rows.some((row) => each.value(row) != null);
     this.columns = columns.flat().filter((each) => each && isKnown(each));
-    this.sortedBy = this.columns.find((each) => each.key === sort);
+    for (const each of this.columns) if (each.kind === "bar") each.most = largest(rows, each.value);
     this.words = words ?? ((row) => `${row.tool ?? ""}:${row.name}`);
-    this.opened = new Map();
+    this.byId = new Map(rows.map((row) => [row.id, row]));
+    this.details = new Map();
     this.lines = new Map();
     const label = `Search ${plural(noun)}`;
-    const oninput = () => this.update(pageRows);
+    const oninput = () => {
+      this.limit = pageRows;
+      go({ q: this.search.value || null }, true);
+    };
     this.search = html("input", {
       type: "search",
       placeholder: `${label}  ( / )`,
@@ -71,19 +69,48 @@ class Table {
     this.status = html("span", { class: "muted", role: "status" });
     this.heads = this.columns.map((each) => this.head(each));
     this.body = html("tbody", { onkeydown: (event) => this.move(event) });
-    const onclick = () => this.update(this.limit * 4);
+    const onclick = () => {
+      this.limit *= 4;
+      this.update();
+    };
     this.more = html("button", { type: "button", class: "more", onclick }, "Show more");
     const table = html("table", { class: "grid" }, html("thead", {}, html("tr", {}, this.heads)), this.body);
     const head = html("div", { class: "panel-head" }, this.search, this.status);
     this.node = html("div", { class: "panel" }, head, table, this.more);
+  }
+
+  show(state) {
+    const query = state.get("q") ?? "";
+    if (this.search.value !== query) this.search.value = query;
+    const byKey = (key) => this.columns.find((each) => each.key === key);
+    this.sortedBy = byKey(state.get("sort")) ?? byKey(this.sort);
+    this.isAscending = state.get("order") === "up";
+    this.chosen = state.getAll("row").flatMap((id) => this.byId.get(id) ?? []);
+    if (this.picks) this.chosen = [this.chosen.at(-1) ?? this.rows[0]].filter(Boolean);
     this.update();
+  }
+
+  /** Brings the last row that the state names into view. */
+  reveal(state) {
+    const id = state.getAll("row").at(-1);
+    const row = this.byId.get(id);
+    if (!row) return id != null && notifyMissing(this.noun, id);
+    const line = this.line(row);
+    line.querySelector("button").focus({ preventScroll: true });
+    this.details.get(row)?.scrollIntoView({ block: "nearest" });
+    line.firstChild.scrollIntoView({ block: "nearest" });
+  }
+
+  /** For a click on a chart. */
+  open(row) {
+    go({ row: row.id, q: null });
+    this.reveal(changedState("", { row: row.id }));
   }
 
   head(each) {
     const onclick = () => {
-      this.isAscending = each === this.sortedBy ? !this.isAscending : each.kind !== "number";
-      this.sortedBy = each;
-      this.update();
+      const isAscending = each === this.sortedBy ? !this.isAscending : each.kind !== "number";
+      go({ sort: each.key, order: isAscending && "up" }, true);
     };
     const button = each.title && html("button", { type: "button", class: "plain", onclick }, each.title);
     return html("th", { scope: "col", class: `${each.kind} ${each.rank ?? ""}` }, button);
@@ -104,19 +131,18 @@ class Table {
     });
   }
 
-  update(limit = this.limit) {
+  /** A chosen row that is far down comes after the others, so that a link does not draw thousands. */
+  update() {
     const found = this.matching();
-    this.limit = limit;
     this.columns.forEach((each, at) => {
-      if (each.kind === "bar") each.most = largest(this.rows, each.value);
       if (each !== this.sortedBy) this.heads[at].removeAttribute("aria-sort");
       else this.heads[at].setAttribute("aria-sort", this.isAscending ? "ascending" : "descending");
     });
-    fill(
-      this.body,
-      found.slice(0, limit).map((row) => [this.line(row), this.opened.get(row)]),
-    );
-    this.more.hidden = found.length <= limit;
+    this.body.classList.toggle("in-order", !this.sortedBy && found.length === this.rows.length);
+    const shown = [...found.keys()].filter((at) => at < this.limit || this.chosen.includes(found[at]));
+    const lines = shown.map((at, place) => [this.gap(at - (shown[place - 1] ?? -1) - 1), this.parts(found[at])]);
+    keepingFocus(() => fill(this.body, lines));
+    this.more.hidden = found.length === shown.length;
     const kept = counted(this.rows.length, this.noun);
     const cut =
       this.total > this.rows.length ? `; ${number(this.total - this.rows.length)} more were left out` : "";
@@ -124,12 +150,39 @@ class Table {
       (found.length < this.rows.length ? `${number(found.length)} of ${kept}` : kept) + cut;
   }
 
+  gap(count) {
+    const cell = () => html("td", { colspan: this.width() }, `… ${counted(count, this.noun)} between`);
+    return count > 0 && html("tr", { class: "gap muted" }, cell());
+  }
+
+  /** In columns, less those that a narrow window has dropped. */
+  width() {
+    return this.heads.filter((head) => head.offsetWidth).length;
+  }
+
+  parts(row) {
+    const [line, isChosen] = [this.line(row), this.chosen.includes(row)];
+    line.querySelector("button").setAttribute(this.picks ? "aria-current" : "aria-expanded", isChosen);
+    if (this.picks || !isChosen) return line;
+    if (!this.details.has(row)) {
+      this.details.set(row, html("tr", { class: "detail" }, html("td", {}, this.detail(row), this.dropped(row))));
+    }
+    this.details.get(row).firstChild.colSpan = this.width();
+    return [line, this.details.get(row)];
+  }
+
+  /** The figures of the columns that a narrow window drops. */
+  dropped(row) {
+    const columns = this.columns.filter((each) => each.rank && each.title && each.value(row) != null);
+    const figure = (each) =>
+      html("span", { class: each.rank }, html("span", { class: "muted" }, each.title), " ", each.show(each.value(row), row));
+    return html("p", { class: "dropped" }, columns.map(figure));
+  }
+
   line(row) {
     if (!this.lines.has(row)) {
-      const opens = this.detail || this.onPick;
-      const onclick = () => opens && (this.detail ? this.toggle(row) : this.pick(row));
       const cells = this.columns.map((each) => this.cell(each, row));
-      this.lines.set(row, html("tr", { class: opens ? "row opens" : "row", onclick }, cells));
+      this.lines.set(row, html("tr", { class: "row", onclick: () => this.toggle(row) }, cells));
     }
     return this.lines.get(row);
   }
@@ -140,45 +193,16 @@ class Table {
     if (each.kind === "bar") return html("td", attributes, bar(value / each.most));
     const content = each.show(value, row);
     if (each.kind !== "name") return html("td", { ...attributes, "data-value": value }, content);
-    const button = { type: "button", class: "plain", "aria-expanded": this.detail && "false" };
     const parts = [content].flat().map((part) => (typeof part === "string" ? breakable(part) : part));
-    const inner = this.detail || this.onPick ? html("button", button, parts) : html("span", {}, parts);
-    return html("th", { ...attributes, scope: "row", title: value }, inner);
+    const button = html("button", { type: "button", class: "plain" }, parts);
+    return html("th", { ...attributes, scope: "row", title: value }, button);
   }
 
+  /** `picks` has the parts of the state that belong to the current row, each with null. */
   toggle(row) {
-    const line = this.line(row);
-    if (this.opened.has(row)) {
-      this.opened.get(row).remove();
-      this.opened.delete(row);
-    } else {
-      const cell = html(
-        "td",
-        { colspan: this.heads.filter((head) => head.offsetWidth).length },
-        this.detail(row),
-      );
-      this.opened.set(row, html("tr", { class: "detail" }, cell));
-      line.after(this.opened.get(row));
-    }
-    line.querySelector("button").setAttribute("aria-expanded", this.opened.has(row));
-  }
-
-  pick(row) {
-    for (const each of this.lines.values()) each.querySelector("button").removeAttribute("aria-current");
-    this.line(row).querySelector("button").setAttribute("aria-current", "true");
-    this.onPick(row);
-  }
-
-  /** Brings a row into view, opened, whatever the search and the order. */
-  reveal(index) {
-    const row = this.rows[index];
-    if (!row) return;
-    if (!this.matching().includes(row)) this.search.value = "";
-    this.update(Math.max(this.limit, this.matching().indexOf(row) + 10));
-    if (this.detail && !this.opened.has(row)) this.toggle(row);
-    this.line(row).querySelector("button")?.focus({ preventScroll: true });
-    (this.opened.get(row) ?? this.line(row)).scrollIntoView({ block: "nearest" });
-    this.line(row).firstChild.scrollIntoView({ block: "nearest" });
+    if (this.picks) return go({ row: row.id, ...this.picks });
+    const others = this.chosen.filter((each) => each !== row);
+    go({ row: (others.length < this.chosen.length ? others : [...others, row]).map((each) => each.id) });
   }
 
   move(event) {
@@ -191,8 +215,13 @@ class Table {
   }
 }
 
-/** The view of a section that is only a table. */
-function tableView(settings) {
+/** The view of a section that is a table, perhaps with other `nodes` above it. */
+function tableView(settings, ...nodes) {
   const table = new Table(settings);
-  return { nodes: [table.node], reveal: (item) => table.reveal(Number(item)) };
+  return {
+    table,
+    nodes: [nodes, table.node],
+    show: (state) => table.show(state),
+    reveal: (state) => table.reveal(state),
+  };
 }

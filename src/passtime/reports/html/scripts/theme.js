@@ -1,17 +1,36 @@
 // Light or dark, as the system prefers until the reader chooses.
 
+const THEME_KEY = "passtime-theme";
+
+/** A browser may refuse storage to a file or a frame. The choice then lasts until the page is left. */
+function withStorage(job) {
+  try {
+    return job(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 function startTheme(onChange) {
   const button = document.getElementById("theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const apply = (dark) => {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    button.textContent = dark ? "Light theme" : "Dark theme";
+  const preferred = () => (system.matches ? "dark" : "light");
+  let chosen = withStorage((storage) => storage.getItem(THEME_KEY));
+  const apply = () => {
+    document.documentElement.dataset.theme = chosen ?? preferred();
+    button.textContent = isDark() ? "Light theme" : "Dark theme";
     onChange();
   };
-  button.addEventListener("click", () => apply(!isDark()));
-  system.addEventListener("change", () => apply(system.matches));
+  button.addEventListener("click", () => {
+    const other = isDark() ? "light" : "dark";
+    // Choosing the system's theme is the way back to following it.
+    chosen = other === preferred() ? null : other;
+    withStorage((storage) => (chosen ? storage.setItem(THEME_KEY, chosen) : storage.removeItem(THEME_KEY)));
+    apply();
+  });
+  system.addEventListener("change", apply);
   button.hidden = false;
-  apply(system.matches);
+  apply();
 }
 
 function isDark() {

@@ -8,21 +8,19 @@ function treeView(data) {
     return { nodes: [panel("Call tree", null, hint("No pass has a place in the call tree."))] };
   }
   const explorer = new TreeExplorer(data);
-  return { nodes: [explorer.node], reveal: (item) => explorer.revealPass(Number(item)) };
+  return { nodes: [explorer.node], show: (state) => explorer.show(state), reveal: (state) => explorer.reveal(state) };
 }
 
+/** Its state is `zoom`, the path to a node, or `find`, a pass; and `chart`, `measure` and `wrappers`. */
 class TreeExplorer {
   constructor({ tree, unwrapped, hide_wrappers, measures, order, whole, unnested }) {
     this.full = linkedTree(tree);
     this.unwrapped = unwrapped && linkedTree(unwrapped);
-    this.root = this.top = (hide_wrappers && this.unwrapped) || this.full;
-    this.whole = whole;
-    this.shape = "Treemap";
+    Object.assign(this, { whole, hidesAtFirst: hide_wrappers });
     const offered = measures.filter((each, at) => at === 0 || tree.cumulative[each.name]);
-    const known = offered.filter((each) => tree.cumulative[each.name]);
-    this.measure = known.find((each) => each.name === order) ?? known[0];
+    this.measures = offered.filter((each) => tree.cumulative[each.name]);
+    this.firstMeasure = this.measures.find((each) => each.name === order) ?? this.measures[0];
     const names = offered.map((each) => capitalised(each.name));
-    const onMeasure = (name) => this.change({ measure: offered[names.indexOf(name)] });
     this.trail = html("div", { class: "trail", role: "navigation", "aria-label": "Zoom" });
     this.inside = html("div", { class: "inside" });
     this.chart = new Chart({
@@ -33,56 +31,63 @@ class TreeExplorer {
       describe: (at) => this.describe(this.boxes[at]),
       onClick: (at) => this.zoom(at === 0 ? (this.top.above ?? this.top) : this.boxes[at].node),
     });
-    this.wrappers = unwrapped && checkbox("Hide wrappers", hide_wrappers, (hide) => this.hideWrappers(hide));
-    const controls = [
-      this.wrappers,
-      names.length > 1 && choice("Measure", names, capitalised(this.measure.name), onMeasure),
-      choice("Chart", ["Treemap", "Icicle"], this.shape, (shape) => this.change({ shape })),
-    ];
+    this.wrappers = checkbox("Hide wrappers", (hides) => this.change(this.top, { wrappers: hides ? "hidden" : "shown" }));
+    this.measureChoice = choice("Measure", names, (name) => go({ measure: name.toLowerCase() }));
+    this.shapeChoice = choice("Chart", ["Treemap", "Icicle"], (shape) => go({ chart: shape.toLowerCase() }));
+    const controls = [unwrapped && this.wrappers, names.length > 1 && this.measureChoice, this.shapeChoice];
     const help = hint(
       "Strong colour is a pass's own (flat) part, and faint is the passes inside it. Click to zoom in, Esc to zoom out. ",
-      unwrapped && "A hidden wrapper's flat time goes to its caller. ",
+      unwrapped && `A hidden wrapper's flat ${costMeasure.name} goes to its caller. `,
       unnested.length > 0 && `Nesting is not known for ${unnested.join(", ")}.`,
     );
     const body = html("div", { class: "tree" }, this.chart.node, this.inside);
     this.node = panel("Call tree", controls, this.trail, body, help);
     this.node.tabIndex = -1; // so that keys work after a click on the chart
     this.node.addEventListener("keydown", (event) => this.press(event));
-    this.zoom(this.top);
   }
 
-  change(settings) {
-    Object.assign(this, settings);
-    this.zoom(trailTo(this.top).findLast((node) => node.cumulative[this.measure.name]) ?? this.root);
+  show(state) {
+    const named = (name) => this.measures.find((each) => each.name.toLowerCase() === name);
+    this.measure = named(state.get("measure")) ?? this.firstMeasure;
+    this.shape = state.get("chart") === "icicle" ? "Icicle" : "Treemap";
+    const hides = state.has("wrappers") ? state.get("wrappers") === "hidden" : this.hidesAtFirst;
+    this.root = (hides && this.unwrapped) || this.full;
+    const sought = state.get("find");
+    if (sought != null && !costliestNode(this.root, sought)) this.root = this.full;
+    const node = sought == null ? nodeAlong(this.root, state.getAll("zoom")) : costliestNode(this.root, sought);
+    this.wrappers.set(this.root !== this.full);
+    this.measureChoice.set(capitalised(this.measure.name));
+    this.shapeChoice.set(this.shape);
+    this.draw(trailTo(node).findLast((each) => each.cumulative[this.measure.name]) ?? this.root);
   }
 
-  /** Stays as near to the same place as the other tree allows. */
-  hideWrappers(hide) {
-    const trail = trailTo(this.top).slice(1);
-    let top = (this.root = hide ? this.unwrapped : this.full);
-    for (const { tool, name } of trail) {
-      top = top.children.find((child) => child.tool === tool && child.name === name) ?? top;
-    }
-    this.zoom(top);
-  }
-
-  revealPass(row) {
-    const places = () => this.root.all.filter((node) => node.row === row);
-    if (!places().length && this.root !== this.full) this.wrappers.querySelector("input").click();
-    const amount = (node) => node.cumulative[costMeasure.name];
-    const [costliest] = places().sort((a, b) => amount(b) - amount(a));
-    if (costliest) this.change({ top: costliest });
+  reveal(state) {
+    const wanted = state.get("find") ?? state.getAll("zoom").at(-1);
+    if (wanted == null) return;
     this.trail.querySelector("button:last-of-type").focus({ preventScroll: true });
     this.node.scrollIntoView({ block: "nearest" });
+    if (!this.full.all.some((node) => node.id === wanted)) notifyMissing("call-tree node", wanted);
+  }
+
+  /** A pass that was found among the wrappers keeps them shown. */
+  change(node, others) {
+    const zoom = trailTo(node).slice(1).map((each) => each.id);
+    const showsWrappers = this.unwrapped && this.hidesAtFirst && this.root === this.full;
+    go({ zoom, find: null, ...(showsWrappers && { wrappers: "shown" }), ...others });
   }
 
   zoom(node) {
+    this.change(node, {});
+  }
+
+  draw(node) {
     const hadFocus = [this.trail, this.inside].some((part) => part.contains(document.activeElement));
     const from = this.top;
     this.top = node;
     paint(this.root, this.measure, colour("hues").split(" ").length);
     const step = (each, at) => [at > 0 && " › ", this.zoomButton(each)];
-    fill(this.trail, trailTo(node).map(step), node.row != null && passLink(node.row, "Open this pass"));
+    const label = `Open this ${node.is_code ? "function" : "pass"}`;
+    fill(this.trail, trailTo(node).map(step), node.href && link({ ...node, label }));
     this.list();
     this.chart.draw();
     if (!hadFocus) return;
@@ -97,7 +102,7 @@ class TreeExplorer {
       "button",
       { type: "button", class: "plain", title: node.name, onclick },
       before,
-      clipped(node.name, 80),
+      clippedInside(node.label, 80),
     );
   }
 
@@ -121,7 +126,7 @@ class TreeExplorer {
       flat > 0 && line([swatch("none"), top.above ? "(flat)" : "(unattributed)"], flat),
       rest > 0 && line([swatch("none"), "(left out)"], rest),
     ];
-    const title = html("h3", {}, `Cumulative, and % of ${clipped(top.name, 60)}`);
+    const title = html("h3", {}, `Cumulative, and % of ${clippedInside(top.label, 60)}`);
     fill(this.inside, title, html("table", { class: "short-list" }, lines));
   }
 

@@ -10,9 +10,9 @@ const LABEL_LINE = 16;
 const SPLIT_SHARE = 0.3;
 
 /** The root of the linked nodes. A node's `above` is its parent. */
-function linkedTree({ nodes, ...totals }) {
-  const root = { name: "all", ...totals, above: null, children: [] };
-  const linked = nodes.map((node) => ({ ...node, children: [] }));
+function linkedTree({ nodes, passes, ...totals }) {
+  const root = { name: "all", label: "all", ...totals, above: null, children: [] };
+  const linked = nodes.map((node) => ({ ...node, ...passes[node.pass], children: [] }));
   for (const node of linked) {
     node.above = node.parent == null ? root : linked[node.parent];
     node.above.children.push(node);
@@ -25,6 +25,16 @@ function trailTo(node) {
   const trail = [];
   for (let each = node; each; each = each.above) trail.push(each);
   return trail.reverse();
+}
+
+/** As near to the end of a path of ids as the tree allows. The path may be of a tree with wrappers. */
+function nodeAlong(root, ids) {
+  return ids.reduce((node, id) => node.children.find((child) => child.id === id) ?? node, root);
+}
+
+function costliestNode(root, id) {
+  const amount = (node) => node.cumulative[costMeasure.name];
+  return root.all.filter((node) => node.id === id).sort((a, b) => amount(b) - amount(a))[0];
 }
 
 function childrenBy(node, measure) {
@@ -93,8 +103,8 @@ function outlineUnder(top, measure) {
 
 function boxName({ node, role }) {
   if (role === "rest") return "(smaller passes)";
-  if (role === "flat") return node.above ? `${node.name} (flat)` : "(unattributed)";
-  return node.name;
+  if (role === "flat") return node.above ? `${node.label} (flat)` : "(unattributed)";
+  return node.label;
 }
 
 /** As much of the name and the amount as there is room for. A heading has one line. */

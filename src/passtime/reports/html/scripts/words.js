@@ -63,8 +63,10 @@ function clipped(text, length) {
   return characters.length <= length ? text : `${characters.slice(0, Math.max(length - 1, 0)).join("")}…`;
 }
 
-/** A path's folder and its last part. */
-function splitPath(path) {
-  const cut = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\"));
-  return [path.slice(0, Math.max(cut, 0)), path.slice(cut + 1) || path];
+/** Both ends of a name tell it from others. */
+function clippedInside(text, length) {
+  const characters = [...text];
+  if (characters.length <= length) return text;
+  const head = Math.floor((length - 1) / 2);
+  return `${characters.slice(0, head).join("")}…${characters.slice(head + 1 - length).join("")}`;
 }

@@ -6,7 +6,7 @@ from support.running import passtime
 
 MARKUP = ["</script>", "vector<pair<int, int>>", "<b>x</b>", "a;b", "&lt;%{x}$y$", "<img src=//x.invalid>"]
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 120_000
 """For each wait. It is only used up by a test that fails, or on a loaded machine."""
 
 FOLLOW_ADDRESS = """

@@ -1,7 +1,7 @@
 // Uses a page as a reader would: every tab, some rows and links of each, and the source of every function.
 // It runs inside the page, so every browser takes the same walk. `walk()` gives the faults and what it opened.
 
-/* global document, location, history, addEventListener, requestAnimationFrame, MouseEvent */
+/* global document, location, history, addEventListener */
 
 const ROWS_OF_A_TAB = 2;
 const LINKS_OF_A_PART = 3;
@@ -19,31 +19,37 @@ async function walk() {
       ? items
       : Array.from({ length: count }, (_, at) => items[Math.round((at * (items.length - 1)) / (count - 1))]);
 
+  // The page is told of a new address some time after the action.
+  let announced = location.hash;
+  addEventListener("hashchange", (event) => (announced = new URL(event.newURL).hash));
+
   async function settle() {
-    do await new Promise(requestAnimationFrame);
-    while (!document.documentElement.hasAttribute("data-ready"));
+    do await new Promise((done) => setTimeout(done));
+    while (announced !== location.hash || !document.documentElement.hasAttribute("data-ready"));
     // The page puts every script error there, from its first line on.
     const notice = document.getElementById("notice");
     expect(notice.hidden, notice.textContent);
   }
 
-  /** The page is told of a new address some time after the action. */
-  async function act(action, changesAddress = true) {
-    const told = new Promise((done) => addEventListener("hashchange", done, { once: true }));
-    const before = location.hash;
-    action();
-    if (changesAddress === true || location.hash !== before) await told;
+  function click(node) {
+    node.click();
+    return settle();
+  }
+
+  async function back() {
+    const moved = new Promise((done) => addEventListener("popstate", done, { once: true }));
+    history.back();
+    await moved;
     await settle();
   }
 
-  const click = (node) => act(() => node.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true })), null);
   const openNames = () => shown(".row:has([aria-expanded=true], [aria-current=true]) .name").map((cell) => cell.title);
   const zoomedName = () => shown(".trail button").at(-1)?.title;
   const view = () => JSON.stringify([all("[aria-selected=true]")[0].textContent, openNames(), zoomedName()]);
 
   async function follow(link) {
     const [before, from, { hash, title }] = [view(), location.hash, link];
-    await act(() => link.click(), hash !== from);
+    await click(link);
     if (/[?&]row=/.test(hash)) expect(openNames().at(-1) === title, `The link to ${title} opened ${openNames()}`);
     if (/[?&]find=/.test(hash)) expect(zoomedName() === title, `The link to ${title} zoomed to ${zoomedName()}`);
     if (/[?&](block|loop)=/.test(hash)) {
@@ -53,7 +59,7 @@ async function walk() {
     expect(document.activeElement.closest("section:not([hidden])"), "The focus stayed behind");
     opened.links++;
     if (hash === from) return;
-    await act(() => history.back());
+    await back();
     expect(view() === before, `Back gave ${view()} for ${before}`);
   }
 
@@ -63,6 +69,7 @@ async function walk() {
   }
 
   async function openRows() {
+    for (const row of shown(".row:has([aria-expanded=true])")) await click(row);
     for (const row of spread(shown(".row"), ROWS_OF_A_TAB)) {
       await click(row);
       expect(openNames().at(-1) === row.querySelector(".name").title, "Another row opened");

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from passtime.reports.short_names import short_name
 
 _SEPARATOR = re.compile(r"[/\\](?=.)")
-_LAST_WORD = re.compile(r"\w{0,10}$")
+_LAST_WORD = re.compile(r"\w*$")
 _CLUE = 22
 
 
@@ -21,9 +21,9 @@ def distinct_labels(names: Iterable[str], length: int) -> dict[str, str]:
     for group in groups:
         for name, place in _partings(group).items():
             if labels[name] != name:
-                start = place - len(_LAST_WORD.findall(name[max(place - 10, 0) : place])[0])
-                clue = name[start : start + _CLUE]
-                head = short_name(name, max(length - len(clue) - 6, length // 2))
+                start = place - len(_LAST_WORD.findall(name[max(place - length // 6, 0) : place])[0])
+                clue = name[start : start + min(_CLUE, length // 2)]
+                head = short_name(name, length - len(clue) - len(" [...]"))
                 labels[name] = f"{head} [...{clue}]" if clue else head
     return dict(zip(labels, numbered(labels.values()), strict=True))
 

@@ -58,7 +58,7 @@ def test_the_link_to_a_loop_marks_its_for_and_survives_reload(visit):
 
 def test_a_successor_comes_into_view_after_scrolling_right(visit):
     reader = visit(html_of("blocks", example("interp.c")))
-    pane = reader.find("[aria-label=Code]")
+    pane = reader.find(".pane[aria-label=Code]")
     way = max(reader.find(".listing button").all(), key=lambda button: button.bounding_box()["x"])
     way.scroll_into_view_if_needed()
     assert pane.evaluate("(pane) => pane.scrollLeft") > 0

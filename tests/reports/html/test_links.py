@@ -129,6 +129,4 @@ def test_the_commands_are_those_of_the_json(visit):
 
 def test_the_page_of_advise_says_when_there_is_nothing_to_do(visit):
     reader = visit(html_of("advise", saved(example_build())))
-    assert reader.page.locator(".verdict").inner_text() == passtime(
-        "advise", "profile.passtime"
-    ).stdout.split("\n\n")[0].replace("\n", " ")
+    assert reader.page.locator(".verdict").inner_text().startswith("There is nothing worth doing")

@@ -44,7 +44,7 @@ def test_a_comparison_plots_the_intervals_of_the_json(visit):
     assert reader.point_at(reader.find(".point").first).tooltip("Emit")[1] == "52.5 ms to 82.5 ms: slower"
     assert reader.traces(1)[0]["x"] == [30]
     chart = reader.find(".chart").nth(1)
-    outer, tick = chart.bounding_box(), chart.locator(".xtick").first.bounding_box()
+    outer, tick = chart.bounding_box(), chart.locator(".xtick text").first.bounding_box()
     assert tick["y"] + tick["height"] <= outer["y"] + outer["height"]
     assert reader.click("Percent").traces()[0]["x"][-1] == pytest.approx(100 * 30 / 52.5)
 

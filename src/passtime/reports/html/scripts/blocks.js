@@ -61,7 +61,7 @@ class FunctionPanel {
     this.codePane = html("div", { class: "pane", tabindex: 0, role: "region", "aria-label": "Code" });
     this.help = hint();
     this.drawsAll = checkbox("Draw every block", (all) => go({ draw: all && "all" }));
-    this.codeChoice = choice("Code", ["Listing", "Source"], (code) => go({ code: code.toLowerCase() }));
+    this.codeChoice = choice("Code", ["Listing", "Source"], (code) => go({ code: code.toLowerCase() }, true));
     const controls = [
       this.hasGraph && (row.blocks_never_run > 0 || this.blocks.length > MOST_BLOCKS) && this.drawsAll,
       this.hasGraph && this.zoomButtons(),

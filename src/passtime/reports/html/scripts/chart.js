@@ -67,7 +67,8 @@ class Chart {
     });
     this.height = height;
     this.node.addEventListener("mouseleave", hideTooltip);
-    new ResizeObserver(() => this.node.clientWidth !== this.width && this.draw()).observe(this.node);
+    // In a hidden tab it has no width, and what was drawn stays right.
+    new ResizeObserver(() => ![0, this.width].includes(this.node.clientWidth) && this.draw()).observe(this.node);
     charts.add(this);
     this.draw();
   }

@@ -47,6 +47,7 @@ class TreeExplorer {
   }
 
   show(state) {
+    const drawn = [this.top, this.measure, this.shape];
     const named = (name) => this.measures.find((each) => each.name.toLowerCase() === name);
     this.measure = named(state.get("measure")) ?? this.firstMeasure;
     this.shape = state.get("chart") === "icicle" ? "Icicle" : "Treemap";
@@ -58,7 +59,8 @@ class TreeExplorer {
     this.wrappers.set(this.root !== this.full);
     this.measureChoice.set(capitalised(this.measure.name));
     this.shapeChoice.set(this.shape);
-    this.draw(trailTo(node).findLast((each) => each.cumulative[this.measure.name]) ?? this.root);
+    const top = trailTo(node).findLast((each) => each.cumulative[this.measure.name]) ?? this.root;
+    if ([top, this.measure, this.shape].some((part, at) => part !== drawn[at])) this.draw(top);
   }
 
   reveal(state) {

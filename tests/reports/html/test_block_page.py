@@ -85,3 +85,16 @@ def test_the_graph_of_a_long_function_has_its_costliest_block_and_zooms(visit):
     fitted = reader.click("Fit the graph").find(".graph").bounding_box()
     assert fitted["height"] <= reader.find("[aria-label=Graph]").bounding_box()["height"]
     assert reader.click("Zoom in").find(".graph").bounding_box()["height"] > 1.4 * fitted["height"]
+
+
+def test_a_comparison_of_block_counts_has_the_functions_and_lines_of_the_json(visit):
+    source = write("merged.c", MERGED_LINES)
+    sides = [counted(source, level).rename(f"at{level}.passtime") for level in ("-O0", "-O2")]
+    reader = visit(html_of("compare", *sides))
+    data = json.loads(passtime("compare", *sides, "--format", "json").stdout)
+    for noun in ("function", "line"):
+        rows = reader.tab(f"Executed by {noun}").rows()
+        assert reader.texts(".hint") == [f"IR instructions executed in each {noun}."]
+        assert [(row["base"], row["new"]) for row in rows] == [
+            (row["base_executed"], row["new_executed"]) for row in data[f"{noun}s"]
+        ]

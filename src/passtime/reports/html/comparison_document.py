@@ -1,13 +1,13 @@
 """The page of `compare` and `bench`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict
 
 from passtime.analysis.decisions.comparison import Comparison, Difference
 from passtime.analysis.decisions.counts import Count
 from passtime.analysis.decisions.gate import Decision
-from passtime.reports.distinct_names import distinct_labels
+from passtime.reports.distinct_names import distinct_labels, path_labels
 from passtime.reports.html.addresses import address, id_of, pass_id
 from passtime.reports.html.document import Card, CardRow, Document, Link, Section, omission
 from passtime.reports.humanize import counted, plural
@@ -53,13 +53,20 @@ def document(
 
     if result.subjects is not None:
         add_differences("subjects", kind_of(result), result.subjects)
-    add_differences("passes", "pass", result.passes)
-    for key, title, noun, counts in (
-        ("counters", "Counters", "counter", result.counters),
-        ("executed", "Executed code", "function", result.functions),
+    if not result.is_of_blocks:
+        add_differences("passes", "pass", result.passes)
+    for key, title, noun, unit, counts in (
+        ("counters", "Counters", "counter", None, result.counters),
+        ("executed", "Executed by function", "function", result.executed_unit, result.functions),
+        ("lines", "Executed by line", "line", result.executed_unit, result.lines),
     ):
         if counts:
-            data = {"rows": _count_fields(counts[:most]), "total": len(counts), "noun": noun}
+            data = {
+                "rows": _count_fields(counts[:most], result.line_texts),
+                "total": len(counts),
+                "noun": noun,
+                "unit": unit,
+            }
             sections.append(Section(key, title, "counts", data))
             left_out += omission(len(counts[:most]), len(counts), noun)
     text = page(result, 0, notes, decision)
@@ -78,9 +85,13 @@ def document(
     )
 
 
-def _count_fields(counts: Sequence[Count]) -> list[object]:
-    labels = distinct_labels((row.name for row in counts), _LABEL)
-    return [{**asdict(row), "id": id_of(row.name), "label": labels[row.name]} for row in counts]
+def _count_fields(counts: Sequence[Count], texts: Mapping[str, str]) -> list[object]:
+    lines = path_labels(row.name for row in counts if row.name in texts)
+    labels = distinct_labels((row.name for row in counts), _LABEL) | lines
+    return [
+        {**asdict(row), "id": id_of(row.name), "label": labels[row.name], "text": texts.get(row.name)}
+        for row in counts
+    ]
 
 
 def _one_sided(
@@ -101,4 +112,4 @@ def _one_sided(
         lines.append(
             CardRow(Link("", f"({counted(more, f'more {noun}')})", address(section, sort="presence")), "")
         )
-    return Card(f"New and vanished {plural(noun)}", f"change, % base {whole_name(result)}", lines)
+    return Card(f"New and vanished {plural(noun)}", f"change, % of {whole_name(result)} before", lines)

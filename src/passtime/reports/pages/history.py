@@ -64,7 +64,14 @@ def _step_table(histories: Sequence[History], changes: Sequence[PassChange], mos
 
     columns = [
         Column("series", "series" if len(histories) > 1 else None, Unit.TEXT),
-        Column("commit", "first commit", Unit.TEXT, lambda row: short_commit(row.commit), in_csv=False),
+        Column(
+            "commit",
+            "first commit",
+            Unit.NAME,
+            lambda row: short_commit(row.commit),
+            in_csv=False,
+            fair_width=_WIDTH,
+        ),
         Column("commit", None, Unit.TEXT),
         Column("tool", "tool", Unit.TEXT, spare=1),
         Column("name", "pass", Unit.NAME),

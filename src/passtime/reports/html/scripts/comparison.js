@@ -65,7 +65,7 @@ function comparisonView(data) {
     toolColumn(rows),
     column("base_ns", has_new ? "base" : `mean ${cost_name.split(" ")[0]}`, cost, { rank: has_new && "lesser" }),
     column("new_ns", "new", cost, { rank: "lesser" }),
-    has_new && column("change_ns", "change", signedCost, { value: change }),
+    has_new && column("change_ns", "change", signedCost, { value: change, rank: "lesser" }),
     column("margin_ns", "±", cost, { value: margin, rank: has_new && "lesser" }),
     has_new && column("change", "% base", (part, row) => (row.presence === "new" ? "new" : share(part)), { value: relative }),
     rows.some((row) => row.presence !== "both") &&
@@ -99,17 +99,17 @@ function chartedRows(rows, change) {
 }
 
 /** Counters, or the code that functions executed, on each side. */
-function countsView({ rows, total, noun }) {
+function countsView({ rows, total, noun, unit }) {
   const hasNew = rows[0].new != null;
   const relative = (row) => (row.base ? (row.new - row.base) / Math.abs(row.base) : null);
   const signedNumber = (count) => (count > 0 ? "+" : "") + number(count);
   const marked = (share, row) => html("span", { class: !row.has_changed && "muted" }, row.base || !row.new ? signedPercent(share) : "new");
   const columns = [
-    nameColumn(noun, (_, row) => row.label),
+    nameColumn(noun, (_, row) => [row.label, row.text && html("code", { class: "folder home" }, row.text)]),
     column("base", hasNew ? "base" : "mean", number, { rank: hasNew && "lesser" }),
     hasNew && column("new", "new", number),
     hasNew && column("difference", "change", signedNumber, { value: (row) => row.new - row.base, rank: "lesser" }),
     hasNew && column("change", "% base", marked, { value: relative }),
   ];
-  return tableView({ rows, total, columns, noun });
+  return tableView({ rows, total, columns, noun }, unit && hint(`${capitalised(unit)} executed in each ${noun}.`));
 }

@@ -14,9 +14,9 @@ function historyView({ commits, labels, rows, total, span }) {
     toolColumn(rows.filter((row) => row.tool)),
     column("first_ns", "first", cost, { value: first, rank: "lesser" }),
     column("trend", "", (_, row) => sparkline(row.times_ns, span), { value: first, rank: "lesser" }),
-    column("latest_ns", "latest", cost, { value: (row) => row.times_ns.at(-1) }),
+    column("latest_ns", "latest", cost, { value: (row) => row.times_ns.at(-1), rank: "lesser" }),
     column("noise", "noise", percent, { rank: "minor" }),
-    column("step", "steps", (_, row) => html("div", {}, row.steps.map(step)), { value: greatestStep }),
+    column("step", "steps", (_, row) => html("div", { class: "steps" }, row.steps.map(step)), { value: greatestStep }),
   ];
   const chart = (row) => trendChart(row, commits, labels, span).node;
   const plots = rows.slice(0, SMALL_PLOTS).map((row) => {

@@ -132,7 +132,9 @@ class Timeline {
     const label = (row) => {
       const room = length(row) / pixel - 12;
       if (room < 10 || laneHeight < NAMED_LANE) return "";
-      return asLabel(fitted(textWidth(row.label) > room ? (row.subject ?? row.program) : row.label, room, clippedInside));
+      const subject = row.subject ?? row.program;
+      const whole = [row.label, subject].find((text) => textWidth(text) <= room);
+      return asLabel(whole ?? fitted(subject.replace(/(?<=\w)\.\w+$/, ""), room, clippedInside));
     };
     const [ground, hot, cool, text] = ["panel", "hot", "cool", "text"].map(colour);
     const strength = (row) => (row.is_driver ? 0.22 : laneHeight < NAMED_LANE ? 0.9 : 0.5);

@@ -104,7 +104,7 @@ class TreeExplorer {
       "button",
       { type: "button", class: "plain", title: node.name, onclick },
       before,
-      clippedInside(node.label, 80),
+      breakable(clippedInside(node.label, 80)),
     );
   }
 

@@ -109,7 +109,9 @@ function boxName({ node, role }) {
 
 /** As much of the name and the amount as there is room for. A heading has one line. */
 function boxLabel(box, amount, room, isHeading) {
-  const [name, width] = [boxName(box), room.width - LABEL_PADDING];
+  const [whole, width] = [boxName(box), room.width - LABEL_PADDING];
+  // A compiler's functions all start with the same scopes.
+  const name = box.node.is_code && textWidth(whole) > width ? whole.replace(/^[^(]*::(?=[^<>]*(<|\(|$))/, "") : whole;
   const lineCount = Math.floor((room.height - LABEL_PADDING / 2) / LABEL_LINE);
   if (lineCount < 1) return "";
   if (isHeading || lineCount === 1) {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from passtime.model.cxx import masked, unmasked
 from passtime.reports.humanize import shortened
@@ -21,6 +22,7 @@ _MOST_LEVELS = 3
 _LEAST_REFILL = 4
 
 
+@lru_cache(maxsize=1 << 14)  # A page names a subject in its table, and in many lists.
 def short_name(name: str, length: int) -> str:
     """At most `length` characters.
 

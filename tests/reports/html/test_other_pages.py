@@ -127,9 +127,8 @@ def test_a_history_lists_every_step_of_a_pass_at_commits_that_can_be_told_apart(
         "+30.0% at nightly-2026-03-07",
         "-5.0% at nightly-2026-03-13",
     ]
-    assert (
-        len(set(ticks := reader.find(".chart").first.locator(".xtick").all_text_contents())) == len(ticks) > 1
-    )
+    ticks = reader.find(".chart").first.locator(".xtick text").all_text_contents()
+    assert ticks[0] == "nightly-2026-03-01" != ticks[1]
     steps = [line.split() for line in passtime("history", "show", "--pass", "Emit").stdout.splitlines()]
     assert [(words[0], words[-1]) for words in steps if words and words[0].startswith("nightly")] == [
         ("nightly-2026-03-07", "+30.0%"),

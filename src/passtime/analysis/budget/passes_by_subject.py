@@ -49,10 +49,10 @@ class Crossing:
 class KindCrossing:
     """A subject's time is its flat time: that during which it was the innermost of its kind."""
 
-    def __init__(self, crossing: Crossing, kind: str) -> None:
+    def __init__(self, crossing: Crossing, kind: str, shown: dict[int, str] | None = None) -> None:
         selection = crossing.selection
         self._passes = selection.names.passes
-        shown = shown_names(selection.profile, kind)
+        shown = shown or shown_names(selection.profile, kind)
         wholes = sorted(whole_subjects(selection.profile, kind))
         self._names = list(dict.fromkeys([*shown.values(), *wholes]))
         self._numbers = {name: number for number, name in enumerate(self._names)}

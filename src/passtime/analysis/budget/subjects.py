@@ -94,11 +94,13 @@ class _Kind:
         return sums[:-1]
 
 
-def subject_rows(selection: Selection, kind: str, *, with_readers: bool = True) -> list[SubjectRow]:
-    """Without readers, the rows of headers have times and chains only."""
+def subject_rows(
+    selection: Selection, kind: str, *, with_readers: bool = True, shown: dict[int, str] | None = None
+) -> list[SubjectRow]:
+    """Without readers, the rows of headers have times and chains only. `shown` is the kind's `shown_names`."""
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return _sorted(_reader_rows(selection), selection)
-    shown = shown_names(selection.profile, kind)
+    shown = shown or shown_names(selection.profile, kind)
     own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
     tables, sums = (
         _all_times(selection)

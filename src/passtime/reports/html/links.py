@@ -10,7 +10,7 @@ from passtime.reports.html.addresses import address, id_of, pass_id, subject_sec
 from passtime.reports.html.document import Link
 
 PATH_KINDS = (FILE, HEADER)
-_LABEL = 72
+_LABEL = 76
 
 
 class Links:
@@ -39,7 +39,7 @@ class Links:
         href = self.address_of(HEADER, path) or self.address_of(FILE, path)
         return Link(path, self._path_labels.get(path, path), href)
 
-    def labels(self, kind: str, names: Sequence[str], length: int) -> Mapping[str, str]:
+    def labels(self, kind: str, names: Sequence[str], length: int = _LABEL) -> Mapping[str, str]:
         if kind in PATH_KINDS:
             return {name: self._path_labels.get(name, name) for name in names}
         return distinct_labels(names, length)

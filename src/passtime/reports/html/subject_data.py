@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in, shown_names
 from passtime.analysis.selection import Selection
 from passtime.model.code import CODE, LINE
 from passtime.model.cxx import collapsed
@@ -20,7 +20,6 @@ from passtime.reports.html.ranking import leaders
 
 _FIRST_KINDS = (FILE, HEADER, "template", "template-set", FUNCTION, "function-set")
 _PASSES, _INSTANCES = 8, 5
-_LABEL = 90
 _NOUNS = {CODE: "sampled function", LINE: "sampled line"}
 
 
@@ -52,7 +51,7 @@ class Kind:
         return self.instances.get(name, ())[:_INSTANCES]
 
     def fields(self, rows: Sequence[SubjectRow], links: Links) -> list[dict[str, object]]:
-        labels = links.labels(self.name, [row.name for row in rows], _LABEL)
+        labels = links.labels(self.name, [row.name for row in rows])
         return [
             {**asdict(row), "id": id_of(row.name), "label": labels[row.name], **self._parts(row.name, links)}
             for row in rows
@@ -81,13 +80,16 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
     crossing = Crossing(selection)
     ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
-        if rows := subject_rows(selection, name):
+        shown = shown_names(selection.profile, name)  # It demangles every symbol, so it is asked once.
+        if rows := subject_rows(selection, name, shown=shown):
             key = "cumulative_ns" if name == HEADER else "flat_ns"
             rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS
             ranked[name] = rows
             instances = _instances(ranked.get(SETS[name], ())) if name in SETS else {}
-            yield Kind(name, rows, key, KindCrossing(crossing, name) if is_crossed else None, instances)
+            yield Kind(
+                name, rows, key, KindCrossing(crossing, name, shown) if is_crossed else None, instances
+            )
 
 
 def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:

@@ -27,8 +27,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         path = Path(scratch, "report.html")
-        command = [*REPORT, options.profile, "--format", "html", "-o", path]
-        if status := subprocess.run(command).returncode:
+        # The page names its input, and the picture should not show the folders of this machine.
+        command = [*REPORT, options.profile.name, "--format", "html", "-o", path]
+        if status := subprocess.run(command, cwd=options.profile.parent).returncode:
             sys.exit(status)
         # Text without coloured fringes takes half the bytes.
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])

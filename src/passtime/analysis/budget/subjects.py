@@ -97,7 +97,7 @@ class _Kind:
 def subject_rows(
     selection: Selection, kind: str, *, with_readers: bool = True, shown: dict[int, str] | None = None
 ) -> list[SubjectRow]:
-    """Without readers, the rows of headers have times and chains only. `shown` is the kind's `shown_names`."""
+    """Without readers, headers have times and chains only. `shown` is the kind's `shown_names`."""
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return _sorted(_reader_rows(selection), selection)
     shown = shown or shown_names(selection.profile, kind)

@@ -23,7 +23,7 @@ def distinct_labels(names: Iterable[str], length: int) -> dict[str, str]:
             if labels[name] != name:
                 start = place - len(_LAST_WORD.findall(name[max(place - length // 6, 0) : place])[0])
                 clue = name[start : start + min(_CLUE, length // 2)]
-                head = short_name(name, length - len(clue) - len(" [...]"))
+                head = short_name(labels[name], length - len(clue) - len(" [...]"))
                 labels[name] = f"{head} [...{clue}]" if clue else head
     return dict(zip(labels, numbered(labels.values()), strict=True))
 

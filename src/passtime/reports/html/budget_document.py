@@ -1,11 +1,12 @@
 """The page of `passtime report`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from passtime.analysis.advice.overview import MOST_COMPILES, is_native, quick_advice
 from passtime.analysis.advice.ranking import Advice
@@ -30,9 +31,10 @@ from passtime.reports.formats.json import record
 from passtime.reports.html.addresses import address, id_of, pass_id, subject_section
 from passtime.reports.html.budget_cards import leading_subjects, pass_card, subject_card
 from passtime.reports.html.command_data import command_fields
-from passtime.reports.html.document import Document, Link, Section, described, omission
+from passtime.reports.html.document import Document, Section, described, omission
 from passtime.reports.html.header_data import Includes
-from passtime.reports.html.links import PATH_KINDS, Links, cost_list
+from passtime.reports.html.links import PATH_KINDS, Links
+from passtime.reports.html.pass_data import Costliest, callers_and_callees, subjects_of, task_fields
 from passtime.reports.html.process_data import Processes
 from passtime.reports.html.ranking import leaders
 from passtime.reports.html.remedy_data import remedies
@@ -43,7 +45,6 @@ from passtime.reports.page import Column
 from passtime.reports.pages import advice, columns
 from passtime.reports.pages.budget import page
 
-_SUBJECTS_OF_A_PASS = 8
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
 """How many more of these a page keeps than rows of another table."""
 _SORTED_BY = {"flat": "flat_ns", "cumulative": "cumulative_ns", "count": "count"}
@@ -110,14 +111,15 @@ class BudgetDocument:
         extras: list[Callable[[PassRow], Any]] = [columns.extra_column(m, m.field, 0).cell for m in EXTRAS]
         passes = leaders(result.passes, most, *map(attrgetter, ("own_ns", "cumulative_ns", "count")), *extras)
         keys = [Pass(row.tool, row.name) for row in passes]
-        subjects_of = {key: list(self._subjects_of(key)) for key in keys}
-        subjects = self._kept_subjects(subjects_of, most)
+        label_of = self._selection.names.pass_label
+        costliest = {key: list(subjects_of(label_of(*key), self._kinds)) for key in keys}
+        subjects = self._kept_subjects(chain.from_iterable(costliest.values()), most)
         names = {kind: {row.name for row in rows} for kind, rows in subjects.items()}
         links = Links([Pass(row.tool, row.name) for row in result.passes], keys, names, self._path_labels)
         trees = TreeData(links, columns.accounted(result), most and most * _NODES_PER_ROW)
         parts = [
             self._overview(trees),
-            self._passes(passes, subjects_of, links, trees),
+            self._passes(passes, costliest, links, trees),
             *self._task_section(links, most),
             *(self._subjects(kind, subjects[kind.name], links, trees, most) for kind in self._kinds),
             self._process_section(links, most),
@@ -167,22 +169,13 @@ class BudgetDocument:
             starts.append(address("passes" if query.view == "flat" else query.view))
         return starts[0] if starts else ""
 
-    def _subjects_of(self, key: Pass) -> Iterator[tuple[Kind, list[tuple[str, int]], int]]:
-        """The costliest of each kind, and how many there are."""
-        label = self._selection.names.pass_label(*key)
-        for kind in self._kinds:
-            if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS_OF_A_PASS)):
-                yield kind, found, kind.crossing.subject_count(label)
-
-    def _kept_subjects(
-        self, of_passes: Mapping[Pass, Sequence[tuple[Kind, list[tuple[str, int]], int]]], most: int | None
-    ) -> dict[str, list[SubjectRow]]:
+    def _kept_subjects(self, of_passes: Iterable[Costliest], most: int | None) -> dict[str, list[SubjectRow]]:
         """Sets come first, so that their members can be kept."""
         named = defaultdict[str, set[str]](set)
         for kind, rows in self._leading_subjects:
             named[kind.name].update(row.name for row in rows)
-        for kind, found, _ in (each for lists in of_passes.values() for each in lists):
-            named[kind.name].update(name for name, _ in found)
+        for kind, costs, _ in of_passes:
+            named[kind.name].update(costs)
         kept = {}
         for kind in sorted(self._kinds, key=lambda kind: kind.name not in SETS):
             kept[kind.name] = rows = kind.kept(most, named[kind.name])
@@ -210,56 +203,30 @@ class BudgetDocument:
     def _passes(
         self,
         passes: Sequence[PassRow],
-        subjects_of: Mapping[Pass, Sequence[tuple[Kind, list[tuple[str, int]], int]]],
+        costliest: Mapping[Pass, Sequence[Costliest]],
         links: Links,
         trees: TreeData,
     ) -> _Part:
-        callers: defaultdict[Pass, list[object]] = defaultdict(list)
-        callees: defaultdict[Pass, list[object]] = defaultdict(list)
-        for edge in self._edges:
-            inner, outer = Pass(edge.tool, edge.name), Pass(edge.caller_tool or "", edge.caller_name or "")
-            figures = {"ns": edge.cumulative_ns, "count": edge.count}
-            caller = (
-                Link("(no pass)", "(no pass)", None) if edge.caller_name is None else links.to_pass(outer)
-            )
-            callers[inner].append(caller.fields() | figures)
-            callees[outer].append(links.to_pass(inner).fields() | figures)
-        fields = []
-        for row, key in zip(passes, subjects_of, strict=True):
-            subjects = []
-            for kind, found, count in subjects_of[key]:
-                named = links.to_subjects(kind.name, [name for name, _ in found])
-                costs = zip(named, map(itemgetter(1), found), strict=True)
-                subjects.append({"title": kind.title, **cost_list(costs, count)})
-            fields.append(
-                {
-                    **record(row),
-                    "id": pass_id(*key),
-                    "is_wrapper": self._selection.names.pass_label(*key) in self._unwrapped.hidden_wrappers,
-                    "in_tree": trees.address_of(key),
-                    "callers": callers[key],
-                    "callees": callees[key],
-                    "subjects": subjects,
-                }
-            )
+        callers, callees = callers_and_callees(self._edges, links)
+        fields = [
+            {
+                **record(row),
+                "id": pass_id(*key),
+                "is_wrapper": self._selection.names.pass_label(*key) in self._unwrapped.hidden_wrappers,
+                "in_tree": trees.address_of(key),
+                "callers": callers[key],
+                "callees": callees[key],
+                "subjects": [each.fields(links) for each in costliest[key]],
+            }
+            for row, key in zip(passes, costliest, strict=True)
+        ]
         total, extra = len(self._budget.passes), self._query.sorting_extra
         data = self._table(fields, total, columns.pass_columns(self._whole, passes, "flat"))
         data["sort"] = extra.field if extra else _SORTED_BY.get(self._query.order, "flat_ns")
         return Section("passes", "Passes", "passes", data), omission(len(passes), total, "pass")
 
     def _task_section(self, links: Links, most: int | None) -> Iterator[_Part]:
-        rows = []
-        for task in self._tasks[:most]:
-            subtasks = [
-                links.to_pass(Pass(task.tool, f"{task.name} > {each.name}")).fields()
-                | {"label": each.name, "ns": each.task_ns}
-                for each in task.subtasks
-            ]
-            own = links.to_pass(Pass(task.tool, task.name)).href
-            rows.append(
-                {**asdict(task), "id": pass_id(task.tool, task.name), "href": own, "subtasks": subtasks}
-            )
-        if rows:
+        if rows := [task_fields(task, links) for task in self._tasks[:most]]:
             data = self._table(rows, len(self._tasks), columns.task_columns(self._whole))
             yield Section("tasks", "Tasks", "tasks", data), omission(len(rows), len(self._tasks), "task")
 

@@ -72,7 +72,7 @@ def test_fields_added_by_a_later_passtime_are_passed_over(tmp_path):
     ("data", "message"),
     [
         (b"", "no timing in this file"),
-        (SOUND[:8] + b"\x02\0\0\0" + SOUND[12:], "format version is 2"),
+        (SOUND[:8] + b"\x03\0\0\0" + SOUND[12:], "format version is 3"),
         (SOUND * 2, "passtime merge"),
     ],
     ids=["empty", "newer", "concatenated"],

@@ -4,21 +4,25 @@ import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, count
+from operator import is_not, not_
+from typing import NamedTuple
 
 from passtime.analysis.patterns import NoMatchError, match_names
 from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
 from passtime.model import rust
 from passtime.model.code import CALLS_UNNAMED, CODE, SAMPLED_KINDS
-from passtime.model.cxx import collapsed, demangled, plain_name
+from passtime.model.columns import Column, collapse, positions, scatter
+from passtime.model.cxx import demangled, plain_name
 from passtime.model.includes import HEADER as HEADER
 from passtime.model.names import Names
 from passtime.model.process import WHOLE_KINDS
 from passtime.model.profile import Profile
+from passtime.model.tables import indices
 
 FILE = "file"
-FUNCTION = "function"
-SETS = {"template-set": "template", "function-set": FUNCTION}
+FUNCTION, TEMPLATE = "function", "template"
+SETS = {"template-set": TEMPLATE, "function-set": FUNCTION}
 """Each is the subjects of another kind, with those that differ only in template arguments taken as one."""
 
 
@@ -34,14 +38,42 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     if stored and kind == CODE:
         return dict(zip(stored, map(_code_name, stored.values()), strict=True))
     if stored:
-        return _function_names(stored) if kind == FUNCTION else stored
+        return function_names(stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
         if SETS[kind] == FUNCTION:
             return _function_sets(stored)
-        return dict(zip(stored, map(collapsed, stored.values()), strict=True))
+        return dict(zip(stored, collapsed_all(list(stored.values())), strict=True))
     if whole_subjects(profile, kind):
         return {}
     raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {_remedy(profile, kind)}")
+
+
+class Grouping(NamedTuple):
+    """`shown_names` as columns."""
+
+    names: list[str]
+    numbers: Column
+    """For each subject label of the profile, the index of its name or NO_GROUP."""
+
+
+def grouping_of(profile: Profile, kind: str) -> Grouping:
+    names = profile.names
+    # These two are most of a large build's subjects, and need no dictionary.
+    if SETS.get(kind, kind) == TEMPLATE and (labels := labels_of(names, TEMPLATE)):
+        stored = list(map(names.subject_names.__getitem__, labels))
+        numbers, shown = collapse(stored) if kind in SETS else (indices(range(len(labels))), stored)
+        return Grouping(shown, scatter(len(names.subject_names), labels, numbers))
+    return grouped(names, shown_names(profile, kind))
+
+
+def grouped(names: Names, shown: dict[int, str]) -> Grouping:
+    numbers = dict(zip(dict.fromkeys(shown.values()), count()))
+    column = indices(map(numbers.__getitem__, shown.values()))
+    return Grouping(list(numbers), scatter(len(names.subject_names), indices(shown), column))
+
+
+def labels_of(names: Names, kind: str) -> Column:
+    return positions(names.subject_kinds, kind)
 
 
 def matching_subjects(profile: Profile, kind: str, shown: dict[int, str], pattern: str) -> set[str]:
@@ -93,8 +125,8 @@ def whole_subjects(profile: Profile, kind: str) -> set[str]:
 
 
 def _stored(names: Names, kind: str) -> dict[int, str]:
-    labels = compress(count(), map(kind.__eq__, names.subject_kinds))
-    return {label: names.subject_names[label] for label in labels}
+    labels = labels_of(names, kind)
+    return dict(zip(labels, map(names.subject_names.__getitem__, labels), strict=True))
 
 
 def _code_name(stored: str) -> str:
@@ -108,28 +140,34 @@ def _by_language(stored: dict[int, str]) -> tuple[dict[int, str], dict[int, str]
     return of_rust, {label: name for label, name in stored.items() if label not in of_rust}
 
 
-def _function_names(stored: dict[int, str]) -> dict[int, str]:
+def function_names(stored: dict[int, str]) -> dict[int, str]:
     of_rust, others = _by_language(stored)
-    return _functions(others, str) | {label: rust.path_of(name) for label, name in of_rust.items()}
+    return _functions(others, list) | {label: rust.path_of(name) for label, name in of_rust.items()}
 
 
 def _function_sets(stored: dict[int, str]) -> dict[int, str]:
     of_rust, others = _by_language(stored)
-    sets = {label: name for label, name in _functions(others, collapsed).items() if "<$>" in name}
+    sets = {label: name for label, name in _functions(others, collapsed_all).items() if "<$>" in name}
     return sets | rust.generic_functions(of_rust)
 
 
-def _functions(stored: dict[int, str], spell: Callable[[str], str]) -> dict[int, str]:
+def collapsed_all(names: list[str]) -> list[str]:
+    numbers, sets = collapse(names)
+    return list(map(sets.__getitem__, numbers))
+
+
+def _functions(stored: dict[int, str], spell: Callable[[list[str]], list[str]]) -> dict[int, str]:
     """clang's back end names a function by its symbol, and its front end without its parameters.
 
     The two are one subject where the plain name fits a single signature. That of an overloaded function
     stays a subject of its own, since nothing tells which overload had the time.
     """
-    shown: dict[int, str] = {}
-    plain: dict[int, str] = {}
-    for label, name in stored.items():
-        signature = demangled(name)
-        (plain if signature is name else shown)[label] = spell(signature)
+    texts = list(map(demangled, stored.values()))
+    is_symbol, spelled = (
+        list(map(is_not, texts, stored.values())),
+        list(zip(stored, spell(texts), strict=True)),
+    )
+    shown, plain = dict(compress(spelled, is_symbol)), dict(compress(spelled, map(not_, is_symbol)))
     signatures: dict[str, str | None] = {}
     for signature in set(shown.values()) if plain else ():
         key = plain_name(signature)

@@ -1,6 +1,8 @@
 """A query's patterns resolved against one profile: what passes are called, and which time is reported."""
 
+from collections.abc import Callable
 from itertools import compress
+from typing import TypeVar, cast
 
 from passtime.analysis.kinds import matching_subjects, shown_names
 from passtime.analysis.patterns import NoMatchError, match_passes
@@ -12,6 +14,8 @@ from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import UNKNOWN, Times, amounts, indices
 
+_T = TypeVar("_T")
+
 
 class Selection:
     """A pattern that chooses what to show must match. One that only tidies the report gets a warning."""
@@ -21,6 +25,7 @@ class Selection:
         self.query = query
         self.measure = profile.measure()
         self.warnings: list[str] = []
+        self._known: dict[object, object] = {}
         self.renamed_by_project: set[int] = set()
 
         self.names = Names()
@@ -42,6 +47,12 @@ class Selection:
         """By kind, the names of the subjects that the query asks for."""
         self.in_subjects = self._choose_subjects() if query.subjects else None
         """For each node of the profile's subject tree, or None if the query names no subject."""
+
+    def once(self, work_out: Callable[["Selection"], _T]) -> _T:
+        """For what several views need, and takes a sweep over the profile."""
+        if work_out not in self._known:
+            self._known[work_out] = work_out(self)
+        return cast(_T, self._known[work_out])
 
     def takes_whole(self, process: Process) -> bool:
         """Whether all of the process's work is on the chosen subjects."""

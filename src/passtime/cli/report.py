@@ -16,8 +16,7 @@ from passtime.model.measures import EXTRAS
 from passtime.readers.inputs import load
 from passtime.reports.formats import csv, json
 from passtime.reports.humanize import harmless
-from passtime.reports.pages import overview
-from passtime.reports.pages.budget import page, project_note
+from passtime.reports.pages.budget import VIEW_ROWS, page, project_note
 from passtime.reports.pages.budget_tables import tables
 from passtime.reports.top import limit
 
@@ -83,7 +82,8 @@ def command(
 
         html.write(BudgetDocument(profile, query), writer.top, writer.output, {"input": shlex.join(inputs)})
         return
-    result, rows = budget(profile, query), limit(writer.top)
+    rows = limit(writer.top)
+    result = budget(profile, query, limit(writer.top, VIEW_ROWS) if writer.is_for_people else rows)
     if writer.form == "json":
         fields = json.budget_fields(result, rows)
         emit_data(json.render(fields, result.warnings, result.measure), writer.output)
@@ -95,6 +95,8 @@ def command(
     elif writer.top is None and query == Query(
         hide_wrappers=True, project=query.project, wall_ns=query.wall_ns
     ):
+        from passtime.reports.pages import overview  # advice is slow to load
+
         writer.write(lambda _: overview.page(profile, result, shlex.join(inputs)), {})
     else:
         writer.write(partial(page, result), {})

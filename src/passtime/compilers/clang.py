@@ -22,6 +22,7 @@ COMPILER = Compiler(
     precompiling=Precompiling(
         saved=1.08, load=0.07, build=1.3, flags=("-fpch-instantiate-templates",), suffix=".pch"
     ),
+    compiles_c=True,
     generating_passes=("PerformPendingInstantiations", "CodeGen Function", "Backend"),
     repeated_share=0.5,
     trial=TrialJob("clang", (14,), ("-O1", "-c")),

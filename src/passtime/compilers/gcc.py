@@ -15,5 +15,7 @@ COMPILER = Compiler(
     tracking_passes=("variable tracking", "var-tracking dataflow", "var-tracking emit"),
     precompiling=Precompiling(saved=1.0, load=0.2, build=3.0),
     repeated_share=0.22,
+    compiles_c=True,
+    runs_assembler=True,
     trial=TrialJob(r"(\w+-){2,3}gcc|gcc", (12,), ("-O1", "-c")),
 )

@@ -84,6 +84,10 @@ class Compiler(Struct, frozen=True):
     precompiling: Precompiling = Precompiling()
     generating_passes: tuple[str, ...] = ()
     """Those that hold its work on templates and functions after the headers have been read."""
+    compiles_c: bool = False
+    """Whether the remedies for C and C++ apply to it."""
+    runs_assembler: bool = False
+    """Whether its driver starts an assembler for each file, which is part of the compile."""
     repeated_share: float = 0.0
     """Of a compile's time in neither headers nor those, the part that any other compile repeats."""
     trial: TrialJob | None = None

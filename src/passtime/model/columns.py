@@ -80,38 +80,48 @@ def extremes(columns: list[Column], /) -> tuple[int, int] | None:
 
 
 @_with_twin
-def by_group(
-    parents: Column,
-    labels: Column,
-    groups: Column,
-    size: int,
-    times: Column,
-    counts: Column,
-    counts_all: bool,
-    /,
-) -> tuple[Column, Column, Column]:
-    """From figures by node of a tree to the flat time, the cumulative time and the count of each group.
+def scatter(size: int, labels: Column, groups: Column, /) -> Column:
+    """The group of each label below `size`, which is NO_GROUP for those that are not given."""
+    found = [NO_GROUP] * size
+    for label, group in zip(labels, groups, strict=True):
+        found[label] = group
+    return found
 
-    `groups` is by label. A node in NO_GROUP gives its time to the nearest one above it that is in a group,
-    and with `counts_all` its count too.
+
+@_with_twin
+def restrict(
+    parents: Column, labels: Column, groups: Column, times: Column, counts: Column, counts_all: bool, /
+) -> tuple[Column, ...]:
+    """A tree without the nodes whose label is in NO_GROUP. Each of those gives its time to the nearest node
+    above it that stays, and with `counts_all` its count too.
+
+    Returns where each node went, and the parents, groups, times and counts of the new tree.
     """
-    tree, moved, own_times = Tree(), list[int](), list[int]()
-    flat, entries = [0] * size, [0] * size
+    moved, new_parents, new_groups, new_times, new_counts = result = tuple(list[int]() for _ in range(5))
     for parent, label, time, count in zip(parents, labels, times, counts, strict=True):
         own = ROOT if parent == ROOT else moved[parent]
         if groups[label] != NO_GROUP:
-            tree.parents.append(own)
-            tree.labels.append(groups[label])
-            own = len(own_times)
-            own_times.append(0)
+            for column, item in zip(result[1:], (own, groups[label], 0, 0), strict=True):
+                column.append(item)
+            own = len(new_parents) - 1
         moved.append(own)
         if own != ROOT:
-            own_times[own] += time
-            flat[tree.labels[own]] += time
+            new_times[own] += time
             if counts_all or groups[label] != NO_GROUP:
-                entries[tree.labels[own]] = _plus(entries[tree.labels[own]], count)
-    cumulative = tree.cumulative(own_times)
-    return flat, [cumulative.get(group, 0) for group in range(size)], entries
+                new_counts[own] = _plus(new_counts[own], count)
+    return moved, new_parents, new_groups, new_times, new_counts
+
+
+@_with_twin
+def cumulative(parents: Column, labels: Column, times: Column, size: int, /) -> Column:
+    """`Tree.cumulative`, for each label below `size`."""
+    sums = Tree(parents, labels).cumulative(times)
+    return [sums.get(label, 0) for label in range(size)]
+
+
+@_with_twin
+def positions(texts: list[str], wanted: str, /) -> Column:
+    return [at for at, text in enumerate(texts) if text == wanted]
 
 
 @_with_twin

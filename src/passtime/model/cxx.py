@@ -1,6 +1,8 @@
 """C++ names: from symbols to signatures, and from signatures to their sets and their plain names."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 _MANGLED = ("_Z", "?", "_R")
 """Itanium, MSVC and Rust. Without such a check, the demangler turns a function called `i` into `int`."""
@@ -15,14 +17,19 @@ _RETURN_TYPE = re.compile(r"(?:[^<]|<\$>)* (?!namespace\))")
 _NOT_IN_SOURCE = re.compile(r"\[abi:\w+\]|__(?:cxx11|1|ndk1)::")
 
 
+@cache
+def _demangler() -> Callable[[str], str | None]:
+    import pycxxfilt
+
+    return pycxxfilt.demangle
+
+
 def demangled(name: str) -> str:
     """The name as it is, unless it is a symbol that can be demangled."""
     if not name.startswith(_MANGLED) or len(name) > _LONGEST_SYMBOL:
         return name
-    import pycxxfilt
-
     try:
-        return pycxxfilt.demangle(name) or name
+        return _demangler()(name) or name
     except ValueError:
         return name
 

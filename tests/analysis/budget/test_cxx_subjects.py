@@ -130,6 +130,6 @@ def test_a_header_s_chains_are_ranked_by_how_often_they_include_it():
 
 def test_the_default_view_reads_no_subject():
     profile = profile_of({"Frontend @function:f": 5}, tool="clang")
-    profile.names.nesting = profile.names.subject_names = profile.names.subject_kinds = None
+    profile.names.nesting = profile.names.subject_names = None
     profile.processes[0].subjects = profile.processes[0].tags = None
     assert budget(profile, Query(hide_wrappers=True)).front_and_back == (5, 0)

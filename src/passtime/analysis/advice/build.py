@@ -11,12 +11,15 @@ from itertools import compress
 from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
 from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
 from passtime.analysis.kinds import HEADER
-from passtime.compilers import compiler_of
+from passtime.compilers import COMPILERS, compiler_of
+from passtime.model.columns import Column, sums_by_table
 from passtime.model.compiles import Compile
 from passtime.model.names import OWN_TOOL
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.tables import indices
 
+_C_COMPILERS = [name for name, compiler in COMPILERS.items() if compiler.compiles_c]
 _TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
 """CMake and Meson keep each target's objects in a folder of its name."""
 _SYSTEM_FOLDERS = (
@@ -79,30 +82,28 @@ class Build:
         return Replay(self.profile) if can_replay(self.profile) else None
 
     def _units(self) -> Iterable[Unit]:
-        profile, names = self.profile, self.profile.names
+        profile = self.profile
         self.graphs = IncludeGraphs(profile)
         by_id = {process.id: process for process in profile.processes}
         children = defaultdict[str | None, list[Process]](list)
         for process in profile.processes:
             children[process.parent_id].append(process)
         has_flags = any(process.compile for process in profile.processes)
+        times = {tool: _tool_ns(profile, tool) for tool in {OWN_TOOL, *_C_COMPILERS}}
         for index, process in enumerate(profile.processes):
-            tools = Counter[str]()
-            for node, ns in zip(process.calls.node, process.calls.flat_ns, strict=True):
-                tools[names.passes[names.calls.labels[node]].tool] += ns
-            tool = next((name for name in ("clang", "gcc") if name in tools), None)
+            tool = next((name for name in _C_COMPILERS if times[name][index]), None)
             compile = process.compile or (None if has_flags or process.status else _without_flags(process))
             if tool is None or compile is None or process.file is None or process.status:
                 continue
             own_ns = work_ns = process.work_ns or process.passes_ns
             driver, family = by_id.get(process.parent_id), children[process.parent_id]
             if (
-                tool == "gcc"
+                compiler_of(tool).runs_assembler
                 and driver
                 and all(each is process or each.program.endswith("as") for each in family)
             ):
                 work_ns = sum(each.work_ns or 0 for each in (driver, *family))
-            scale = own_ns / max(own_ns - tools[OWN_TOOL], 1)
+            scale = own_ns / max(own_ns - times[OWN_TOOL][index], 1)
             yield Unit(index, process, process.file, compile, tool, work_ns, scale, self.graphs)
 
     @cached_property
@@ -161,6 +162,13 @@ class Build:
 
     def wall_saved_ns(self, saved_ns: dict[int, int]) -> int | None:
         return self.replay.likely_wall_saved(Scenario(saved_ns)) if self.replay else None
+
+
+def _tool_ns(profile: Profile, tool: str) -> Column:
+    """For each process, the time in the passes of a tool."""
+    names, calls = profile.names, [process.calls for process in profile.processes]
+    is_its = indices(names.passes[label].tool == tool for label in names.calls.labels)
+    return sums_by_table([each.node for each in calls], [each.flat_ns for each in calls], is_its)
 
 
 def grouped(units: Iterable[Unit], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from copy import copy
 from dataclasses import dataclass
+from itertools import compress
 
 from passtime.analysis.advice import cargo, flags, pch, unity
 from passtime.analysis.advice.build import Build, grouped
@@ -10,9 +11,11 @@ from passtime.analysis.advice.ranking import QUICK, Advice, advise
 from passtime.analysis.advice.remedy import Project
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.advice.unity import BATCH_FILES
+from passtime.analysis.budget.costliest_functions import costliest_functions
 from passtime.analysis.budget.passes import PassRow
+from passtime.analysis.budget.subject_figures import SubjectFigures
 from passtime.analysis.budget.subjects import HeaderRow, SubjectRow, subject_rows
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, grouping_of, kinds_in
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.compilers import COMPILERS
@@ -22,6 +25,8 @@ from passtime.model.profile import Profile
 MOST_COMPILES = 1000
 """For more, advice would hold up the page, and is left to `passtime advise`."""
 _RUNS = 4
+_ROWS, _HEADERS = 3, 100
+"""Most of the costliest headers come through one another, so more of those are looked at."""
 _TITLES = {"pch": "Precompile the common headers", "unity": "Compile in unity batches"}
 _HOSTED_SHARE = 0.25
 """With more of the work in other compilers' passes, the build is not a native one."""
@@ -62,15 +67,21 @@ def overview(profile: Profile) -> Overview | None:
     if not is_native(profile):
         return None
     selection, kinds = Selection(profile, Query(order="cumulative")), telling_kinds(kinds_in(profile))
-    subjects = {kind: subject_rows(selection, kind, with_readers=False) for kind in kinds}
-    build = Build(profile)
-    headers = [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]
-    system_ns = sum(row.flat_ns for row in headers if build.is_system(row.name))
-    if headers:
-        subjects[HEADER] = apart(headers)
-    return Overview(
-        subjects, system_ns, sum(row.flat_ns for row in headers) - system_ns, build, _best_remedy(build)
-    )
+    subjects: dict[str, list[SubjectRow]] = {
+        kind: costliest_functions(selection, _ROWS)
+        if kind == FUNCTION
+        else subject_rows(selection, kind, _HEADERS if kind == HEADER else _ROWS, with_readers=False)
+        for kind in kinds
+    }
+    build, system_ns, project_ns = Build(profile), 0, 0
+    if headers := [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]:
+        subjects[HEADER], own = (
+            apart(headers),
+            SubjectFigures(selection, HEADER, grouping_of(profile, HEADER)),
+        )
+        system_ns = sum(compress(own.flat_ns, map(build.is_system, own.names)))
+        project_ns = sum(own.flat_ns) - system_ns
+    return Overview(subjects, system_ns, project_ns, build, _best_remedy(build))
 
 
 def telling_kinds(present: Container[str]) -> list[str]:
@@ -109,7 +120,7 @@ def _best_remedy(whole: Build) -> tuple[str, float | None] | None:
 def apart(headers: list[HeaderRow]) -> list[SubjectRow]:
     """Without those that mostly come through a costlier one, whose time has theirs."""
     kept: list[SubjectRow] = []
-    for row in headers[:100]:
+    for row in headers[:_HEADERS]:
         names = {each.name for each in kept}
         if 2 * sum(c.cumulative_ns for c in row.chains if not names.isdisjoint(c.via)) <= sum(
             c.cumulative_ns for c in row.chains

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from itertools import compress, repeat
-from operator import is_
+from operator import add
 from typing import NamedTuple
 
 from passtime.analysis.selection import Selection
 from passtime.compilers import compiler_of
+from passtime.model.columns import sums_by_table
 from passtime.model.names import Pass
-from passtime.model.process import Process
+from passtime.model.tables import Stated, indices
+
+_NO_TOTALS = Stated()
 
 
 class _End(Enum):
@@ -26,12 +28,34 @@ class FrontAndBack(NamedTuple):
 
 def front_and_back_by_process(selection: Selection) -> list[FrontAndBack | None]:
     """The selected time of each process of the profile, or None where it is not known."""
-    processes = selection.profile.processes
-    by_label = [_end_of(key) for key in selection.profile.names.passes]
+    return selection.once(_by_process)
+
+
+def _by_process(selection: Selection) -> list[FrontAndBack | None]:
+    processes, passes = selection.profile.processes, selection.profile.names.passes
+    by_label = [_end_of(key) for key in passes]
     if not any(by_label):
         return [None] * len(processes)
-    by_node = _ends_by_node(selection, by_label)
-    return [_of_process(selection, process, by_node, by_label) for process in processes]
+    by_node, calls = _ends_by_node(selection, by_label), list(map(selection.calls, processes))
+    stated = [
+        each.stated if selection.takes_whole(each) and not selection.focused else _NO_TOTALS
+        for each in processes
+    ]
+    counts_totals = [compiler_of(tool).ends_have_stated_totals for tool, _ in passes]
+
+    def sums(end: _End) -> Iterable[int]:
+        is_inside = indices(each is end is not _End.BOTH for each in by_node)
+        is_stated = indices(
+            each is end and counts for each, counts in zip(by_label, counts_totals, strict=True)
+        )
+        in_spans = sums_by_table([each.node for each in calls], [each.flat_ns for each in calls], is_inside)
+        if not any(is_stated):
+            return in_spans
+        return map(
+            add, in_spans, sums_by_table([s.label for s in stated], [s.excess_ns for s in stated], is_stated)
+        )
+
+    return list(map(_split, *map(sums, _End)))
 
 
 def front_and_back_nodes(selection: Selection) -> tuple[list[bool], list[bool]]:
@@ -60,20 +84,7 @@ def _end_of(key: Pass) -> _End | None:
     return None
 
 
-def _of_process(
-    selection: Selection, process: Process, by_node: Sequence[_End | None], by_label: Sequence[_End | None]
-) -> FrontAndBack | None:
-    calls, stated = selection.calls(process), process.stated
-    rows = list(map(by_node.__getitem__, calls.node))
-    sums = {_End.BOTH: 0}
-    for end in (_End.FRONT, _End.BACK):
-        sums[end] = sum(compress(calls.flat_ns, map(is_, rows, repeat(end))))
-    if selection.takes_whole(process) and not selection.focused:
-        for label, ns in zip(stated.label, stated.excess_ns, strict=True):
-            tool = selection.profile.names.passes[label].tool
-            if (known := by_label[label]) and compiler_of(tool).ends_have_stated_totals:
-                sums[known] += ns
-    front, back = sums[_End.FRONT], sums[_End.BACK]
+def _split(front: int, back: int, both: int) -> FrontAndBack | None:
     if back and not front:
-        front = max(sums[_End.BOTH] - back, 0)
+        front = max(both - back, 0)
     return FrontAndBack(front, back) if front or back else None

@@ -3,7 +3,6 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -30,13 +29,14 @@ class Readers:
         self.rebuild_ns = Counter[str]()
         self._includers = defaultdict[str, Counter[str]](Counter)
         by_file = defaultdict[str | None, set[str]](set)
-        uses = Counter[int]()
+        uses, compiles = Counter[int](), Counter(process.file for process in self.processes)
         for process in self.processes:
             headers, work_ns = graphs.headers_read(process), process.work_ns or process.passes_ns
             for header in headers:
                 self.rebuild_ns[header] += work_ns
             self.file_counts.update(headers - by_file[process.file])
-            by_file[process.file] |= headers
+            if compiles[process.file] > 1:
+                by_file[process.file] |= headers
             uses.update(process.includes or ())
             for header in (graphs.edges(process) or {}).get(SOURCE, ()):
                 self._includers[header][process.file or process.program] += 1
@@ -55,14 +55,14 @@ class Readers:
         return len(self._includers.get(header, ()))
 
 
-_known: WeakKeyDictionary[Selection, Readers] = WeakKeyDictionary()
-
-
 def readers_of(selection: Selection) -> Readers:
     """Among the compiles of the chosen files, or else among all."""
-    if selection not in _known:
-        processes = selection.profile.processes
-        of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
-        chosen = filter(selection.takes_whole, processes) if of_files else processes
-        _known[selection] = Readers(IncludeGraphs(selection.profile), chosen)
-    return _known[selection]
+    return selection.once(_readers)
+
+
+def _readers(selection: Selection) -> Readers:
+    processes = selection.profile.processes
+    of_files = selection.chosen.keys() <= set(WHOLE_KINDS)
+    return Readers(
+        IncludeGraphs(selection.profile), filter(selection.takes_whole, processes) if of_files else processes
+    )

@@ -73,7 +73,8 @@ class IncludeGraphs:
         return times
 
     def headers_read(self, process: Process) -> set[str]:
-        return {*(self.edges(process) or self.flat_ns(process))} - {SOURCE}
+        read = self.edges(process) or filter(None, map(self._header_of.__getitem__, process.subjects.node))
+        return {*read} - {SOURCE}
 
 
 def reached(

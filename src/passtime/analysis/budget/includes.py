@@ -1,7 +1,7 @@
 """The ways by which a header came to be included."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -19,16 +19,16 @@ class Chain(Struct, gc=False, frozen=True):
 
 
 def commonest_chains(
-    headers: Tree, flat_ns: Sequence[int], counts: Sequence[int], names: Sequence[str]
-) -> list[list[Chain]]:
-    """The chains of each label. `flat_ns` and `counts` are by node, and a count may be UNKNOWN."""
+    headers: Tree, flat_ns: Sequence[int], counts: Sequence[int], names: Sequence[str], labels: Iterable[int]
+) -> dict[int, list[Chain]]:
+    """The chains of these labels. `flat_ns` and `counts` are by node, and a count may be UNKNOWN."""
     tree = Tree()
     moved = tree.graft(headers, range(len(names)))
     times = tree.inclusive(list(add_up(range(len(tree)), [(moved, flat_ns)]).values()))
     entries = add_up_known(range(len(tree)), [(moved, counts)])
-    nodes: list[list[int]] = [[] for _ in names]
+    nodes: dict[int, list[int]] = {label: [] for label in labels}
     for node, label in enumerate(tree.labels):
-        if entries[node] != 0:
+        if label in nodes and entries[node] != 0:
             nodes[label].append(node)
 
     def chain(node: int) -> Chain:
@@ -43,4 +43,4 @@ def commonest_chains(
         chains = [chain(node) for node in of_header if rank(node) <= last]
         return sorted(chains, key=lambda c: (-(c.count or 0), -c.cumulative_ns, c.via))[:MOST_CHAINS]
 
-    return list(map(best, nodes))
+    return {label: best(own) for label, own in nodes.items()}

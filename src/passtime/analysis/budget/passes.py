@@ -9,6 +9,7 @@ from msgspec import Struct
 from passtime.analysis.calls import Calls
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
+from passtime.model.columns import distinct
 from passtime.model.sums import add_up, add_up_known, plus, totals_by_key
 
 
@@ -39,7 +40,7 @@ class Excess(Struct, frozen=True):
 def stated_excess(selection: Selection) -> Iterator[Excess]:
     """One item for each of the profile's passes that has a stated total and is not hidden."""
     tables = [p.stated for p in selection.profile.processes if p.stated.label and selection.takes_whole(p)]
-    labels = set[int]().union(*(table.label for table in tables))
+    labels = distinct(len(selection.labels), [table.label for table in tables])
     times = add_up(labels, ((table.label, table.excess_ns) for table in tables))
     counts = add_up_known(labels, ((table.label, table.excess_count) for table in tables))
     for old in labels:

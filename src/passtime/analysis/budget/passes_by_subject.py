@@ -4,6 +4,8 @@ Asking `--focus PASS --by KIND` of each pass in turn gives the same figures, but
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import count
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_nodes
-from passtime.analysis.kinds import shown_names, whole_subjects
+from passtime.analysis.budget.subject_figures import SubjectFigures
+from passtime.analysis.kinds import Grouping, grouping_of, whole_subjects
 from passtime.analysis.selection import Selection
+from passtime.model.columns import distinct
 from passtime.model.names import Pass
-from passtime.model.process import WHOLE_KINDS
+from passtime.model.process import Process
+from passtime.model.sums import summed_tags
+from passtime.model.tables import Tags, amounts
 from passtime.model.tree import ROOT
 
 _NONE = -1
@@ -26,11 +32,16 @@ class Crossing:
 
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
-        tree = selection.profile.names.calls
-        tagged: set[int] = set()
-        for process in selection.profile.processes:
-            is_whole = any(map(process.whole_subject, WHOLE_KINDS))
-            tagged.update(process.calls.node if is_whole else process.tags.node)
+        tree, stored = selection.profile.names.calls, selection.profile.stored_sums
+        is_stored = stored and selection.in_subjects is None
+        self.tags = (
+            stored.tags
+            if stored and is_stored
+            else summed_tags([_tags(selection, p) for p in selection.profile.processes])
+        )
+        tagged = distinct(
+            len(tree), [*(process.calls.node for process in selection.profile.processes), self.tags.node]
+        )
         opened: list[tuple[int, int]] = []
         innermost: list[tuple[int, int]] = []
         for node in tagged:
@@ -49,18 +60,16 @@ class Crossing:
 class KindCrossing:
     """A subject's time is its flat time: that during which it was the innermost of its kind."""
 
-    def __init__(self, crossing: Crossing, kind: str, shown: dict[int, str] | None = None) -> None:
+    def __init__(self, crossing: Crossing, kind: str, grouping: Grouping | None = None) -> None:
         selection = crossing.selection
         self._passes = selection.names.passes
-        shown = shown or shown_names(selection.profile, kind)
+        grouping = grouping or grouping_of(selection.profile, kind)
         wholes = sorted(whole_subjects(selection.profile, kind))
-        self._names = list(dict.fromkeys([*shown.values(), *wholes]))
-        self._numbers = {name: number for number, name in enumerate(self._names)}
-        times = csr_array((crossing.opened.shape[1], len(self._names)), dtype=np.int64)
-        if parts := list(self._entries(selection, kind, shown)):
-            nodes, subjects, ns = map(np.concatenate, zip(*parts, strict=True))
-            kept = subjects != _NONE
-            times = csr_array((ns[kept], (nodes[kept], subjects[kept])), shape=times.shape)
+        self._names = list(dict.fromkeys([*grouping.names, *wholes])) if wholes else grouping.names
+        self._numbers = dict(zip(self._names, count()))
+        nodes, subjects, ns = map(np.concatenate, zip(*self._entries(crossing, kind, grouping), strict=True))
+        kept, shape = subjects != _NONE, (crossing.opened.shape[1], len(self._names))
+        times = csr_array((ns[kept], (nodes[kept], subjects[kept])), shape=shape)
         self._by_pass = (crossing.opened @ times).tocsr()
         self._by_subject = (crossing.innermost @ times).T.tocsr()
         self._by_end = times.T @ crossing.ends.T
@@ -84,26 +93,34 @@ class KindCrossing:
         front, back = map(int, self._by_end[self._numbers[name]])
         return FrontAndBack(front, back) if front or back else None
 
-    def _entries(
-        self, selection: Selection, kind: str, shown: dict[int, str]
-    ) -> Iterator[tuple[_Numbers, _Numbers, _Numbers]]:
+    def _entries(self, crossing: Crossing, kind: str, grouping: Grouping) -> Iterator[tuple[_Numbers, ...]]:
         """Columns of call nodes, subjects and times."""
-        nesting = selection.profile.names.nesting
-        found = nesting.inherited(self._numbers[shown[n]] if n in shown else None for n in nesting.labels)
-        innermost = _numbers([_NONE if number is None else number for number in found])
-        chosen = np.array(selection.in_subjects or [], dtype=bool)
+        selection = crossing.selection
+        figures = SubjectFigures(selection, kind, grouping)
+        innermost = np.append(_numbers(figures.tree.labels), _NONE)[
+            _numbers(figures.moved)
+        ]  # The last serves ROOT.
+
+        def entries(tags: Tags) -> tuple[_Numbers, ...]:
+            return _numbers(tags.node), innermost[_numbers(tags.subject_node)], _numbers(tags.flat_ns)
+
+        yield entries(crossing.tags if grouping.names else Tags())
         for process in selection.profile.processes:
-            tags = process.tags
-            nodes, places, ns = _numbers(tags.node), _numbers(tags.subject_node), _numbers(tags.flat_ns)
-            if not selection.takes_whole(process):
-                ns = ns * chosen[places]
-            subjects = innermost[places]
-            yield nodes, subjects, ns
             if (whole := process.whole_subject(kind)) is not None:
                 # It has all the time that no subject of its kind inside it has.
                 own, calls = self._numbers[whole], selection.calls(process)
                 yield _numbers(calls.node), np.full(len(calls.node), own), _numbers(calls.flat_ns)
-                yield nodes, np.where(subjects == _NONE, _NONE, own), -ns
+                if grouping.names:
+                    nodes, subjects, ns = entries(_tags(selection, process))
+                    yield nodes, np.where(subjects == _NONE, _NONE, own), -ns
+
+
+def _tags(selection: Selection, process: Process) -> Tags:
+    tags, chosen = process.tags, selection.in_subjects
+    if chosen is None or selection.takes_whole(process):
+        return tags
+    flat_ns = amounts(map(mul, tags.flat_ns, map(chosen.__getitem__, tags.subject_node)))
+    return Tags(tags.node, tags.subject_node, flat_ns, tags.count)
 
 
 def _numbers(values: Sequence[int]) -> _Numbers:

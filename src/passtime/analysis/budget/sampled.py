@@ -4,7 +4,7 @@ from itertools import compress
 
 from msgspec import Struct
 
-from passtime.analysis.budget.subjects import selected_times
+from passtime.analysis.budget.subject_figures import selected_times
 from passtime.analysis.selection import Selection
 from passtime.model.code import CODE, SAMPLED_KINDS, Phase
 

@@ -1,16 +1,9 @@
-"""Time by subject, one kind at a time.
+"""The rows of a table of subjects, one kind at a time."""
 
-A subject's flat time is the time during which it is the innermost subject of its kind, so the function
-below has 10 and the template 4, although one is inside the other.
-
-    function f   ==========
-    template T      ====
-"""
-
-from collections.abc import Sequence
-from operator import attrgetter
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+import heapq
+from collections.abc import Iterable
+from itertools import compress, count
+from operator import attrgetter, or_
 
 from msgspec import Struct
 
@@ -18,17 +11,15 @@ from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back
 from passtime.analysis.budget.header_readers import Includer, Readers, readers_of
 from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
-from passtime.analysis.kinds import FILE, HEADER, shown_names
-from passtime.analysis.selection import Selection, filtered
+from passtime.analysis.budget.subject_figures import SubjectFigures, selected_times
+from passtime.analysis.kinds import FILE, HEADER, Grouping, grouping_of
+from passtime.analysis.selection import Selection
 from passtime.model.code import SAMPLED_KINDS
+from passtime.model.columns import Column
 from passtime.model.process import WHOLE_KINDS, Process
-from passtime.model.sums import add_up, add_up_known, plus
-from passtime.model.tables import UNKNOWN, Times, amounts
-from passtime.model.tree import ROOT, Tree
-
-_UNKNOWN_BYTES = amounts([UNKNOWN]).tobytes()
-"""No run of counts that are known holds these bytes, and bytes are searched far faster than numbers."""
-
+from passtime.model.sums import plus
+from passtime.model.tables import UNKNOWN
+from passtime.model.tree import ROOT
 
 _Figures = tuple[str, str, int, int, int | None]
 
@@ -64,84 +55,68 @@ class ReaderRow(WholeRow, gc=False):
     """The shortest chain of headers that leads to it, outermost first."""
 
 
-class _Kind:
-    """The nesting of one kind, with a label for each name shown. Two nodes may have the same path."""
+class Subjects(list[SubjectRow]):
+    """The first rows of a table, or all."""
 
-    def __init__(self, nesting: Tree, shown: dict[int, str]) -> None:
-        numbers: dict[str, int] = {}
-        labels = {old: numbers.setdefault(name, len(numbers)) for old, name in shown.items()}
-        self.names = list(numbers)
-        self.tree = Tree()
-        self.moved: list[int] = []
-        """For each node of the profile's subject tree, the innermost node of this one."""
-        self.origins: list[int] = []
-        """For each node of this tree, the node of the profile's that it stands for."""
-        moved, origins = self.moved, self.origins
-        for node, (parent, old) in enumerate(zip(nesting.parents, nesting.labels, strict=True)):
-            above = ROOT if parent == ROOT else moved[parent]
-            if old in labels:
-                self.tree.parents.append(above)
-                self.tree.labels.append(labels[old])
-                above = len(origins)
-                origins.append(node)
-            moved.append(above)
-
-    def gathered(self, values: Sequence[int]) -> list[int]:
-        """From values by node of the profile's tree to their sums by node of this one."""
-        sums = [0] * (len(self.tree) + 1)  # The last takes what falls to ROOT.
-        for node, value in zip(self.moved, values, strict=True):
-            sums[node] += value
-        return sums[:-1]
+    def __init__(
+        self, rows: Iterable[SubjectRow], total: int | None = None, flat_ns: int | None = None
+    ) -> None:
+        super().__init__(rows)
+        self.total = len(self) if total is None else total
+        self.flat_ns = sum(row.flat_ns for row in self) if flat_ns is None else flat_ns
+        """Like `total`, of the whole table."""
 
 
 def subject_rows(
-    selection: Selection, kind: str, *, with_readers: bool = True, shown: dict[int, str] | None = None
-) -> list[SubjectRow]:
-    """Without readers, headers have times and chains only. `shown` is the kind's `shown_names`."""
+    selection: Selection,
+    kind: str,
+    most: int | None = None,
+    *,
+    with_readers: bool = True,
+    grouping: Grouping | None = None,
+) -> Subjects:
+    """There may be more rows than `most`. Without readers, headers have times and chains only."""
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
-        return _sorted(_reader_rows(selection), selection)
-    shown = shown or shown_names(selection.profile, kind)
-    own = _Kind(selection.profile.names.nesting if shown else Tree(), shown)
-    tables, sums = (
-        _all_times(selection)
-        if shown
-        else ([Times()] * len(selection.profile.processes), _Sums([], [], set()))
-    )
-    flat, counts = _node_sums(own, sums, count_all=bool(selection.focused) or kind in SAMPLED_KINDS)
-
-    labels, every = own.tree.labels, range(len(own.names))
-    label_flat = add_up(every, [(labels, flat)])
-    # A header can be in an include graph and in no trace.
-    cumulative = dict.fromkeys(every, 0) | own.tree.cumulative(flat)
+        return Subjects(_sorted(_reader_rows(selection), selection))
+    own = SubjectFigures(selection, kind, grouping or grouping_of(selection.profile, kind))
     # A subject that has time but no entries was entered inside the focus, which no table counts.
-    figures = {
-        label: (
-            kind,
-            own.names[label],
-            label_flat[label],
-            cumulative[label],
-            count if kind in SAMPLED_KINDS else count or None,
-        )
-        for label, count in add_up_known(every, [(labels, counts)]).items()
-        if count != 0 or cumulative[label]
-    }
+    is_present = list(map(or_, own.counts, own.cumulative_ns))
+    is_cut = most is not None and kind not in WHOLE_KINDS and selection.query.order != "rebuild"
+    labels = _leading(own, selection.query.order, most or 0) if is_cut else range(len(own.names))
+    figures = {label: _figures(own, kind, label) for label in labels if is_present[label]}
     rows: list[SubjectRow]
     if kind == HEADER:
-        chains = commonest_chains(own.tree, flat, counts, own.names)
-        rows = _header_rows(
-            selection, {row[1]: (row, chains[label]) for label, row in figures.items()}, with_readers
-        )
+        chains = commonest_chains(own.tree, own.node_ns, own.node_counts, own.names, figures)
+        rows = _header_rows(selection, {row[1]: (row, chains[n]) for n, row in figures.items()}, with_readers)
     elif kind in WHOLE_KINDS:
-        wholes = {own.names[label]: WholeRow(*row) for label, row in figures.items()}
-        splits = front_and_back_by_process(selection)
-        for process, table, split in zip(selection.profile.processes, tables, splits, strict=True):
-            if (name := process.whole_subject(kind)) is not None:
-                row = wholes.setdefault(name, WholeRow(kind, name, 0, 0, 0))
-                _add_process(row, selection, process, table, own, split)
-        rows = [row for row in wholes.values() if row.count != 0 or row.cumulative_ns]
+        rows = _whole_rows(selection, kind, own, figures.values())
     else:
         rows = [SubjectRow(*row) for row in figures.values()]
-    return _sorted(rows, selection)
+    totals = (len(is_present) - is_present.count(0), sum(own.flat_ns)) if is_cut else ()
+    return Subjects(_sorted(rows, selection), *totals)
+
+
+def _figures(own: SubjectFigures, kind: str, label: int) -> _Figures:
+    entries = own.counts[label]
+    is_known = entries != UNKNOWN and (entries or kind in SAMPLED_KINDS)
+    return kind, own.names[label], own.flat_ns[label], own.cumulative_ns[label], entries if is_known else None
+
+
+def _leading(own: SubjectFigures, order: str, most: int) -> Iterable[int]:
+    """With all that tie with the last, since names decide among those."""
+    column: Column = {"cumulative": own.cumulative_ns, "count": own.counts}.get(order, own.flat_ns)
+    least = min(heapq.nlargest(most, column), default=0)
+    return compress(count(), map(least.__le__, column)) if least > 0 else range(len(column))
+
+
+def _whole_rows(
+    selection: Selection, kind: str, own: SubjectFigures, inner: Iterable[_Figures]
+) -> list[SubjectRow]:
+    rows = {row[1]: WholeRow(*row) for row in inner}
+    for process, split in zip(selection.profile.processes, front_and_back_by_process(selection), strict=True):
+        if (name := process.whole_subject(kind)) is not None:
+            _add_process(rows.setdefault(name, WholeRow(kind, name, 0, 0, 0)), selection, process, own, split)
+    return [row for row in rows.values() if row.count != 0 or row.cumulative_ns]
 
 
 def _header_rows(
@@ -178,76 +153,16 @@ def _reader_rows(selection: Selection) -> list[SubjectRow]:
     return list(rows.values())
 
 
-class _Sums(NamedTuple):
-    """By node of the profile's subject tree."""
-
-    flat_ns: list[int]
-    counts: list[int]
-    unknown: set[int]
-
-
-_known_times: WeakKeyDictionary[Selection, tuple[list[Times], _Sums]] = WeakKeyDictionary()
-
-
-def _all_times(selection: Selection) -> tuple[list[Times], _Sums]:
-    """A large build has a million rows, so they are gone through once for all kinds."""
-    if selection not in _known_times:
-        tables = [selected_times(selection, process) for process in selection.profile.processes]
-        size = len(selection.profile.names.nesting)
-        flat, counts, unknown = sums = _Sums([0] * size, [0] * size, set())
-        for table in tables:
-            for node, ns, count in zip(table.node, table.flat_ns, table.count, strict=True):
-                flat[node] += ns
-                counts[node] += count
-            if _UNKNOWN_BYTES in table.count.tobytes():
-                unknown.update(node for node, n in zip(table.node, table.count, strict=True) if n == UNKNOWN)
-        _known_times[selection] = tables, sums
-    return _known_times[selection]
-
-
-def _node_sums(own: _Kind, sums: _Sums, count_all: bool) -> tuple[list[int], list[int]]:
-    """Flat times and counts by node. Entries of other kinds' subjects count only if `count_all` is set."""
-    flat, counts, unknown = sums
-    own_counts = own.gathered(counts) if count_all else [counts[node] for node in own.origins]
-    for node in unknown:
-        if (target := own.moved[node]) != ROOT and (count_all or own.origins[target] == node):
-            own_counts[target] = UNKNOWN
-    return own.gathered(flat), own_counts
-
-
-def selected_times(selection: Selection, process: Process) -> Times:
-    """The process's selected time over the subject tree. In a focus, entries are the focused passes'."""
-    times = process.subjects
-    if selection.focused:
-        tags, labels = process.tags, selection.profile.names.calls.labels
-        kinds, subjects = selection.profile.names.subject_kinds, selection.profile.names.nesting.labels
-        entries = (
-            count
-            if selection.labels[labels[node]] in selection.focused or kinds[subjects[at]] in SAMPLED_KINDS
-            else 0
-            for node, at, count in zip(tags.node, tags.subject_node, tags.count, strict=True)
-        )
-        times = Times(tags.subject_node, tags.flat_ns, amounts(entries))
-        times = filtered(times, [selection.in_focus[node] for node in tags.node])
-    if selection.in_subjects is None or selection.takes_whole(process):
-        return times
-    return filtered(times, [selection.in_subjects[node] for node in times.node])
-
-
 def _add_process(
-    row: WholeRow,
-    selection: Selection,
-    process: Process,
-    times: Times,
-    own: _Kind,
-    split: FrontAndBack | None,
+    row: WholeRow, selection: Selection, process: Process, own: SubjectFigures, split: FrontAndBack | None
 ) -> None:
     """The row's subject is around all of the process's work, and so around any others of its kind."""
     total = selection.passes_ns(process) + (selection.unattributed_ns(process) or 0)
     if selection.query.selects and not total:
         return
     in_any = in_itself = 0
-    for node, ns in zip(times.node, times.flat_ns, strict=True):
+    times = selected_times(selection, process) if own.names else None
+    for node, ns in zip(times.node, times.flat_ns, strict=True) if times else ():
         if own.moved[node] != ROOT:
             in_any += ns
             if any(own.names[label] == row.name for label in own.tree.path(own.moved[node])):

@@ -11,7 +11,7 @@ from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back
 from passtime.analysis.budget.passes import PassRow, pass_rows, stated_excess, stated_warnings
 from passtime.analysis.budget.processes import ProcessRow, process_rows
 from passtime.analysis.budget.sampled import Sampled, sampled
-from passtime.analysis.budget.subjects import SubjectRow, subject_rows
+from passtime.analysis.budget.subjects import SubjectRow, Subjects, subject_rows
 from passtime.analysis.budget.tasks import TaskRow, task_rows
 from passtime.analysis.calls import sum_calls
 from passtime.analysis.query import Query
@@ -59,18 +59,23 @@ class Budget(Struct, frozen=True, kw_only=True):
     tasks: list[TaskRow] | None
     processes: list[ProcessRow] | None
     commands: list[CommandRow] | None
-    subjects: list[SubjectRow] | None
+    subjects: Subjects | None
     lines: list[SubjectRow] | None
     """Beside a table of code, the lines of its Python functions."""
     callers: list[CallerRow] | None
 
 
-def budget(profile: Profile, query: Query) -> Budget:
+def budget(profile: Profile, query: Query, most: int | None = None) -> Budget:
+    """Only `most` of the subjects need have rows."""
     selection = Selection(profile, query)
     calls = sum_calls(selection)
     excess = list(stated_excess(selection))
     passes = pass_rows(selection, calls, excess)
-    subjects = None if query.by is None else subject_rows(selection, query.by)
+    subjects = (
+        None
+        if query.by is None
+        else subject_rows(selection, query.by, None if query.by in SAMPLED_KINDS else most)
+    )
     passes_ns = sum(calls.flat_ns) + calls.hidden_at_root_ns
     unattributed = total(map(selection.unattributed_ns, profile.processes))
     periods = (process.sampling_ns for process in profile.processes if process.sampling_ns)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from passtime.analysis.budget.passes import PassRow
-from passtime.analysis.budget.subjects import SubjectRow
+from passtime.analysis.budget.subjects import SubjectRow, Subjects
 from passtime.analysis.budget.totals import Budget, budget
 from passtime.analysis.decisions.executed import Executed, executed
 from passtime.analysis.kinds import HEADER
@@ -67,8 +67,8 @@ def sample(profile: Profile, query: Query = _EVERYTHING, measure: Measure | None
     focus = tuple(pattern for pattern in query.focus if pattern not in unmatched)
     result = budget(profile, replace(query, focus=focus))
     if unmatched and not focus:
-        result = replace(result, passes=[], subjects=[], selected_ns=0)
-    rows, subjects = {Pass(row.tool, row.name): row for row in result.passes}, result.subjects or []
+        result = replace(result, passes=[], subjects=Subjects([]), selected_ns=0)
+    rows, subjects = {Pass(row.tool, row.name): row for row in result.passes}, list(result.subjects or ())
     whole = result.selected_ns if query.selects else result.work_ns
     # A focus on stated totals selects no work, although its passes have a cost.
     is_known = measure is None and (whole or not any(row.own_ns for row in result.passes))

@@ -86,54 +86,77 @@ Owned extremes(PyObject *arguments) {
     return least > most ? none() : tuple(integer(least), integer(most));
 }
 
-// The nodes that are in a group, as a tree of their own.
-struct GroupTree {
-    std::vector<int32_t> parents, groups;
-    Figures flat;
-
-    // A group's cumulative figure has each of its nodes that no other of them is above.
-    [[nodiscard]] Figures cumulative(size_t group_count) const {
-        auto size = int32_t(parents.size());
-        Figures inclusive = flat, sums(group_count);
-        std::vector<int32_t> first_child(size + 1, NONE), sibling(size), open(group_count);
-        for (int32_t node = size - 1; node >= 0; node--) {
-            if (parents[node] != NONE) add(inclusive[parents[node]], inclusive[node]);
-            sibling[node] = std::exchange(first_child[parents[node] == NONE ? size : parents[node]], node);
-        }
-        for (int32_t node = first_child[size]; node != NONE;) {
-            if (!open[groups[node]]++) add(sums[groups[node]], inclusive[node]);
-            int32_t next = first_child[node];
-            for (; next == NONE && node != NONE; node = parents[node]) open[groups[node]]--, next = sibling[node];
-            node = next;
-        }
-        return sums;
-    }
-};
-
-Owned by_group(PyObject *arguments) {
-    PyObject *given[5];
+Owned scatter(PyObject *arguments) {
+    PyObject *given[2];
     Py_ssize_t size;
+    unpack(arguments, "nOO", &size, &given[0], &given[1]);
+    Column labels(given[0]), groups(given[1]);
+    groups.expect_size(labels.size());
+    std::vector<int32_t> found(size, NONE);
+    for (size_t row = 0; row < labels.size(); row++) found[labels.index(row, size)] = int32_t(groups[row]);
+    return Columns()(found);
+}
+
+Owned restrict(PyObject *arguments) {
+    PyObject *given[5];
     int counts_all;
-    unpack(arguments, "OOOnOOp", &given[0], &given[1], &given[2], &size, &given[3], &given[4], &counts_all);
+    unpack(arguments, "OOOOOp", &given[0], &given[1], &given[2], &given[3], &given[4], &counts_all);
     Column parents(given[0]), labels(given[1]), groups(given[2]), times(given[3]), counts(given[4]);
     for (const Column *each : {&labels, &times, &counts}) each->expect_size(parents.size());
-    GroupTree tree;
-    std::vector<int32_t> moved(parents.size());
-    Figures flat(size), entries(size);
+    std::vector<int32_t> moved(parents.size()), new_parents, new_groups;
+    Figures new_times, new_counts;
     for (size_t node = 0; node < parents.size(); node++) {
-        int64_t parent = parents.index(node, node, NONE);
-        int64_t group = groups.index(labels.index(node, groups.size()), size, NONE);
+        int64_t parent = parents.index(node, node, NONE), group = groups[labels.index(node, groups.size())];
         int32_t &own = moved[node] = parent == NONE ? NONE : moved[parent];
         if (group != NONE) {
-            tree.parents.push_back(own), tree.groups.push_back(int32_t(group)), tree.flat.push_back(0);
-            own = int32_t(tree.parents.size() - 1);
+            new_parents.push_back(own), new_groups.push_back(int32_t(group));
+            new_times.push_back(0), new_counts.push_back(0);
+            own = int32_t(new_parents.size() - 1);
         }
         if (own == NONE) continue;
-        add(tree.flat[own], times[node]), add(flat[tree.groups[own]], times[node]);
-        if (counts_all || group != NONE) add(entries[tree.groups[own]], counts[node]);
+        add(new_times[own], times[node]);
+        if (counts_all || group != NONE) add(new_counts[own], counts[node]);
     }
     Columns column;
-    return tuple(column(flat), column(tree.cumulative(size)), column(entries));
+    return tuple(column(moved), column(new_parents), column(new_groups), column(new_times), column(new_counts));
+}
+
+// Depth first, so that a label counts only where it is not open already.
+Owned cumulative(PyObject *arguments) {
+    PyObject *given[3];
+    Py_ssize_t label_count;
+    unpack(arguments, "OOOn", &given[0], &given[1], &given[2], &label_count);
+    Column parents(given[0]), labels(given[1]), times(given[2]);
+    labels.expect_size(parents.size()), times.expect_size(parents.size());
+    auto size = int64_t(parents.size());
+    Figures inclusive(size), sums(label_count);
+    std::vector<int32_t> first_child(size + 1, NONE), sibling(size), open(label_count);
+    for (int64_t node = size - 1; node >= 0; node--) {
+        int64_t parent = parents.index(node, node, NONE);
+        add(inclusive[node], times[node]);
+        if (parent != NONE) add(inclusive[parent], inclusive[node]);
+        sibling[node] = std::exchange(first_child[parent == NONE ? size : parent], int32_t(node));
+    }
+    for (int64_t node = first_child[size]; node != NONE;) {
+        if (int64_t label = labels.index(node, label_count); !open[label]++) add(sums[label], inclusive[node]);
+        int64_t next = first_child[node];
+        for (; next == NONE && node != NONE; node = parents[node]) open[labels[node]]--, next = sibling[node];
+        node = next;
+    }
+    return Columns()(sums);
+}
+
+Owned positions(PyObject *arguments) {
+    PyObject *texts, *wanted, *latest = nullptr;
+    unpack(arguments, "O!U", &PyList_Type, &texts, &wanted);
+    std::vector<int32_t> found;
+    int is_equal = 0;
+    for (Py_ssize_t at = 0, size = PyList_Size(texts); at < size; at++) {
+        if (PyObject *text = item_of(texts, at); text != std::exchange(latest, text))
+            if ((is_equal = PyObject_RichCompareBool(text, wanted, Py_EQ)) < 0) throw Raised();
+        if (is_equal) found.push_back(int32_t(at));
+    }
+    return Columns()(found);
 }
 
 Owned collapse(PyObject *arguments) {
@@ -159,7 +182,10 @@ PyMethodDef FUNCTIONS[] = {
     {"sums_by_table", guarded<sums_by_table>, METH_VARARGS, nullptr},
     {"distinct", guarded<distinct>, METH_VARARGS, nullptr},
     {"extremes", guarded<extremes>, METH_VARARGS, nullptr},
-    {"by_group", guarded<by_group>, METH_VARARGS, nullptr},
+    {"scatter", guarded<scatter>, METH_VARARGS, nullptr},
+    {"restrict", guarded<restrict>, METH_VARARGS, nullptr},
+    {"cumulative", guarded<cumulative>, METH_VARARGS, nullptr},
+    {"positions", guarded<positions>, METH_VARARGS, nullptr},
     {"collapse", guarded<collapse>, METH_VARARGS, nullptr},
     {},
 };

@@ -9,10 +9,9 @@ from msgspec.structs import asdict
 
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in, shown_names
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, collapsed_all, grouping_of, kinds_in
 from passtime.analysis.selection import Selection
 from passtime.model.code import CODE, LINE
-from passtime.model.cxx import collapsed
 from passtime.model.wording import plural
 from passtime.reports.html.addresses import id_of
 from passtime.reports.html.links import Links, cost_list
@@ -80,20 +79,20 @@ def kinds_of(selection: Selection) -> Iterator[Kind]:
     crossing = Crossing(selection)
     ranked: dict[str, list[SubjectRow]] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
-        shown = shown_names(selection.profile, name)  # It demangles every symbol, so it is asked once.
-        if rows := subject_rows(selection, name, shown=shown):
+        grouping = grouping_of(selection.profile, name)  # It demangles every symbol, so it is asked once.
+        if rows := subject_rows(selection, name, grouping=grouping):
             key = "cumulative_ns" if name == HEADER else "flat_ns"
             rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS
             ranked[name] = rows
             instances = _instances(ranked.get(SETS[name], ())) if name in SETS else {}
             yield Kind(
-                name, rows, key, KindCrossing(crossing, name, shown) if is_crossed else None, instances
+                name, rows, key, KindCrossing(crossing, name, grouping) if is_crossed else None, instances
             )
 
 
 def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:
     sets: defaultdict[str, list[SubjectRow]] = defaultdict(list)
-    for row in ranked:
-        sets[collapsed(row.name)].append(row)
+    for row, name in zip(ranked, collapsed_all([row.name for row in ranked]), strict=True):
+        sets[name].append(row)
     return sets

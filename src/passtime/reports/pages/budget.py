@@ -12,7 +12,7 @@ from passtime.model.process import WHOLE_KINDS
 from passtime.reports.humanize import counted, headline, percent, shortened
 from passtime.reports.page import Page
 from passtime.reports.pages.budget_tables import STATED_MARK, tables
-from passtime.reports.pages.columns import Whole, flat_sum
+from passtime.reports.pages.columns import Whole
 from passtime.reports.pages.sample_notes import sample_notes
 from passtime.reports.top import few_warnings, limit
 
@@ -64,7 +64,7 @@ def _notes(budget: Budget, everything: bool) -> Iterator[str]:
         parts = [f"inside {' or '.join(query.focus)}"] if query.focus else []
         parts += [f"on {' or '.join(map(' '.join, query.subjects))}"] if query.subjects else []
         # Headers select no pass's time, but have their own.
-        selected_ns = budget.selected_ns or flat_sum(budget.subjects or [])
+        selected_ns = budget.selected_ns or (budget.subjects.flat_ns if budget.subjects else 0)
         # A stated total selects no flat time, nor does a header in a table of passes. Neither took 0 ns.
         amount = _with_share(selected_ns, budget) if selected_ns else f"the {whole.measure.name}"
         yield f"Selected: {amount} {', '.join(parts)}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from passtime.analysis.budget.subjects import HeaderRow, ReaderRow, SubjectRow
+from passtime.analysis.budget.subjects import HeaderRow, ReaderRow, SubjectRow, Subjects
 from passtime.analysis.budget.totals import Budget
 from passtime.analysis.kinds import HEADER, noun_of
 from passtime.model.code import CODE, LINE, SAMPLED_KINDS
@@ -26,9 +26,7 @@ _AVERAGED = (HEADER, "template", "template-set")
 """The kinds whose count is of includes or instantiations. A function is entered anew by many passes."""
 
 
-def subject_tables(
-    budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int | None
-) -> Iterator[Table]:
+def subject_tables(budget: Budget, rows: Subjects, whole: Whole, top: int | None) -> Iterator[Table]:
     if budget.query.by in SAMPLED_KINDS:
         yield from _sampled_tables(budget, rows, top)
         return
@@ -57,7 +55,7 @@ def _sampled_tables(budget: Budget, rows: Sequence[SubjectRow], top: int | None)
             yield Table(columns, shown, rest, empty="No sample has any of this time.")
 
 
-def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int | None) -> Table:
+def _subjects(budget: Budget, rows: Subjects, whole: Whole, top: int | None) -> Table:
     kind, shown = budget.query.by or "subject", rows[:top]
     by_cumulative = budget.query.order in ("cumulative", "rebuild")
     columns = [
@@ -72,10 +70,10 @@ def _subjects(budget: Budget, rows: Sequence[SubjectRow], whole: Whole, top: int
         columns.append(Column("via", "included via", Unit.NAME, lambda row: _via(row.via)))
     if kind in _AVERAGED:
         columns.append(Column("average_ns", "average", whole.measure, _average, in_csv=False, spare=4))
-    left_out = whole.cells("flat_ns", flat_sum(rows[len(shown) :]), not by_cumulative)
+    left_out = whole.cells("flat_ns", rows.flat_ns - flat_sum(shown), not by_cumulative)
     rest = [
-        *more_rows(len(rows) - len(shown), kind, **left_out),
-        *whole.rest("flat_ns", f"(in no {kind})", accounted(budget) - flat_sum(rows), not by_cumulative),
+        *more_rows(rows.total - len(shown), kind, **left_out),
+        *whole.rest("flat_ns", f"(in no {kind})", accounted(budget) - rows.flat_ns, not by_cumulative),
     ]
     return Table(columns, shown, rest, empty=f"No {kind} has any of this time.")
 

@@ -40,6 +40,10 @@ def test_sums_over_tables(tables, chosen):
     agree("sums_by_table", keys, times, array("i", chosen))
     agree("distinct", 6, keys)
     agree("extremes", counts)
+    for own_keys, _, own_times, own_counts in tables:
+        agree("sums_by_group", own_keys, own_counts, array("i", [2, -1, 0, 2, 5, -1]))
+        agree("looked_up", own_counts, array("q", range(1 << 40, (1 << 40) + 10)))
+        agree("where", own_times, own_keys, array("i", chosen))
 
 
 @seeded

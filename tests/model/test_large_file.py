@@ -24,7 +24,7 @@ QUERIES = [
 
 
 @pytest.fixture
-def both(monkeypatch):
+def both(monkeypatch, folder):
     assert TRACES
     package.load(*TRACES).save("small")
     with monkeypatch.context() as patch:

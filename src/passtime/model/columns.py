@@ -68,6 +68,28 @@ def sums_by_table(keys: list[Column], values: list[Column], is_chosen: Column, /
 
 
 @_with_twin
+def sums_by_group(keys: Column, values: Column, groups: Column, /) -> tuple[Column, Column]:
+    """The groups of one table's keys in order of arrival, without NO_GROUP, and the sum of each."""
+    sums: dict[int, int] = {}
+    for group, value in zip(map(groups.__getitem__, keys), values, strict=True):
+        if group != NO_GROUP:
+            sums[group] = _plus(sums.get(group, 0), value)
+    return list(sums), list(sums.values())
+
+
+@_with_twin
+def where(column: Column, keys: Column, is_chosen: Column, /) -> Column:
+    """The items in whose row the key is chosen."""
+    return list(compress(column, map(is_chosen.__getitem__, keys)))
+
+
+@_with_twin
+def looked_up(keys: Column, table: Column, /) -> Column:
+    """The key -1 gives the table's last item."""
+    return [table[key] for key in keys]
+
+
+@_with_twin
 def distinct(size: int, columns: list[Column], /) -> Column:
     """Their items, which are below `size`, in order."""
     return sorted(set(chain(*columns)))

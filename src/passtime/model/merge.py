@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from passtime.model.columns import looked_up
 from passtime.model.includes import SOURCE, Inclusion
 from passtime.model.names import Names
 from passtime.model.process import Process, Run
@@ -55,14 +56,14 @@ class Relabelling:
     """Adds one profile's names to another's, and moves processes from the first to the second."""
 
     def __init__(self, old: Names, new: Names) -> None:
-        self._passes = [new.pass_label(*key) for key in old.passes]
+        self._passes = indices(new.pass_label(*key) for key in old.passes)
         for label, task in old.tasks.items():
             new.set_task(self._passes[label], self._passes[task])
         new.wrappers.update(self._passes[label] for label in old.wrappers)
         # The last entries serve the index ROOT, which a span without a pass or a subject has.
-        self._calls = [*new.calls.graft(old.calls, self._passes), ROOT]
+        self._calls = indices([*new.calls.graft(old.calls, self._passes), ROOT])
         subjects = list(map(new.subject_label, old.subject_kinds, old.subject_names))
-        self._nesting = [*new.nesting.graft(old.nesting, subjects), ROOT]
+        self._nesting = indices([*new.nesting.graft(old.nesting, subjects), ROOT])
         files = [*subjects, SOURCE]
         self._inclusions = [
             new.inclusion_number(
@@ -88,5 +89,5 @@ class Relabelling:
 
 def _moved(table: _Table, **targets: Sequence[int]) -> _Table:
     """`targets` has, for a column of indices, where each index goes."""
-    columns = {name: indices([to[index] for index in getattr(table, name)]) for name, to in targets.items()}
+    columns = {name: indices(looked_up(getattr(table, name), to)) for name, to in targets.items()}
     return replace(table, **columns)

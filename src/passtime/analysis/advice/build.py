@@ -3,22 +3,25 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress, repeat
+from operator import truediv
+from typing import TypeVar
 
 from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
 from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
 from passtime.analysis.kinds import HEADER
 from passtime.compilers import COMPILERS, compiler_of
-from passtime.model.columns import Column, sums_by_table
+from passtime.model.columns import Column, sums_by_group, sums_by_table, where
 from passtime.model.compiles import Compile
 from passtime.model.names import OWN_TOOL
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.tables import indices
 
+_Key = TypeVar("_Key")
 _C_COMPILERS = [name for name, compiler in COMPILERS.items() if compiler.compiles_c]
 _TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
 """CMake and Meson keep each target's objects in a folder of its name."""
@@ -53,7 +56,10 @@ class Unit:
 
     @cached_property
     def header_ns(self) -> dict[str, int]:
-        return {name: round(ns * self.scale) for name, ns in self.graphs.flat_ns(self.process).items()}
+        return self.scaled(self.graphs.flat_ns(self.process))
+
+    def scaled(self, times: dict[_Key, int]) -> dict[_Key, int]:
+        return times if self.scale == 1 else {key: round(ns * self.scale) for key, ns in times.items()}
 
     @property
     def target(self) -> str:
@@ -128,37 +134,41 @@ class Build:
         return file == SOURCE or not self.is_system(file)
 
     @cached_property
-    def _is_generating(self) -> list[bool]:
+    def _is_generating(self) -> Column:
         """By call node."""
         passes = enumerate(self.profile.names.passes)
         labels = {label for label, (tool, name) in passes if name in compiler_of(tool).generating_passes}
-        return self.profile.names.calls.inside(labels)
+        return indices(self.profile.names.calls.inside(labels))
 
     def generated_ns(self, unit: Unit) -> dict[int, int]:
         """By the label of a template or a function, its time that is part of no header's."""
         labels, tags = self.profile.names.nesting.labels, unit.process.tags
-        rows = zip(tags.subject_node, tags.flat_ns, strict=True)
-        times = defaultdict[int, int](int)
-        for subject, ns in compress(rows, map(self._is_generating.__getitem__, tags.node)):
-            times[labels[subject]] += ns
-        return {label: round(ns * unit.scale) for label, ns in times.items()}
+        subjects, flat_ns = (
+            where(each, tags.node, self._is_generating) for each in (tags.subject_node, tags.flat_ns)
+        )
+        return unit.scaled(dict(zip(*sums_by_group(subjects, flat_ns, labels), strict=True)))
 
-    def _symbol_ns(self, unit: Unit) -> Iterator[tuple[int, int]]:
-        """The label and the time of each C++ function that it has compiled."""
-        names, subjects = self.profile.names, unit.process.subjects
-        rows = zip(map(names.nesting.labels.__getitem__, subjects.node), subjects.flat_ns, strict=True)
-        return ((label, ns) for label, ns in rows if names.subject_names[label].startswith("_Z"))
+    @cached_property
+    def _symbol_ns(self) -> dict[Unit, dict[int, int]]:
+        """By label, the time of each C++ function that a unit has compiled."""
+        names, found = self.profile.names, {}
+        for unit in self.units:
+            labels, times = sums_by_group(
+                unit.process.subjects.node, unit.process.subjects.flat_ns, names.nesting.labels
+            )
+            is_symbol = map(str.startswith, map(names.subject_names.__getitem__, labels), repeat("_Z"))
+            found[unit] = dict(compress(zip(labels, times, strict=True), is_symbol))
+        return found
 
     @cached_property
     def _compile_counts(self) -> Counter[int]:
-        return Counter(label for unit in self.units for label in dict(self._symbol_ns(unit)))
+        return Counter(chain.from_iterable(self._symbol_ns.values()))
 
     def common_share(self, unit: Unit) -> float:
         """Of its time on functions, the part that would go if each were compiled once in the build."""
-        rows = list(self._symbol_ns(unit))
-        return sum(ns * (1 - 1 / self._compile_counts[label]) for label, ns in rows) / (
-            sum(ns for _, ns in rows) or 1
-        )
+        times = self._symbol_ns[unit]
+        once_ns = sum(map(truediv, times.values(), map(self._compile_counts.__getitem__, times)))
+        return 1 - once_ns / total if (total := sum(times.values())) else 0
 
     def wall_saved_ns(self, saved_ns: dict[int, int]) -> int | None:
         return self.replay.likely_wall_saved(Scenario(saved_ns)) if self.replay else None

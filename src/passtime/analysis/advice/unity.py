@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache
 from math import ceil
+from operator import truediv
 
 from passtime.analysis.advice.build import Build, Unit, grouped
 from passtime.analysis.advice.remedy import Project, Remedy, Unity, files_of
@@ -80,18 +81,20 @@ def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:
 
 def saved_ns(build: Build, batch: list[Unit]) -> dict[int, int]:
     """All that two files of the batch both do is done once. The batch takes the place of its first file."""
-    total, counts = Counter[str | int](), Counter[str | int]()
-    rest_ns = 0.0
+    counts, parts_of, rest_ns = Counter[str | int](), list[dict[str | int, int]](), 0.0
     for unit in batch:
-        parts = Counter[str | int](dict([*unit.header_ns.items(), *build.generated_ns(unit).items()]))
+        parts = dict[str | int, int]()
+        parts.update(unit.header_ns.items())
+        parts.update(build.generated_ns(unit).items())
         parts[SOURCE] = unit.process.unattributed_ns or 0  # starting the compiler
-        total.update(parts)
         counts.update(parts.keys())
+        parts_of.append(parts)
         repeated = compiler_of(unit.tool).repeated_share + _WITH_COMMON_CODE * build.common_share(unit)
-        rest_ns += min(repeated, 1) * max(unit.work_ns - parts.total(), 0)
-    ns = round(
-        sum(ns * (1 - 1 / counts[part]) for part, ns in total.items()) + rest_ns * (1 - 1 / len(batch))
+        rest_ns += min(repeated, 1) * max(unit.work_ns - sum(parts.values()), 0)
+    spared = (
+        sum(own.values()) - sum(map(truediv, own.values(), map(counts.__getitem__, own))) for own in parts_of
     )
+    ns = round(sum(spared) + rest_ns * (1 - 1 / len(batch)))
     return {unit.index: unit.work_ns for unit in batch} | {
         batch[0].index: ns - sum(u.work_ns for u in batch[1:])
     }

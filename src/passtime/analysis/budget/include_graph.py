@@ -8,9 +8,11 @@ from collections import deque
 from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
 
-from passtime.analysis.kinds import HEADER, matching_subjects, shown_names
+from passtime.analysis.kinds import HEADER, Grouping, grouped, matching_subjects, shown_names
+from passtime.model.columns import NO_GROUP, Column, looked_up, sums_by_group, where
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.tables import indices
 from passtime.model.tree import ROOT
 
 SOURCE = ""
@@ -36,9 +38,14 @@ class IncludeGraphs:
         ]
 
     @cached_property
-    def _header_of(self) -> list[str | None]:
-        """By node of the subject tree."""
-        return list(map(self._shown.get, self._names.nesting.labels))
+    def _headers(self) -> Grouping:
+        """Its numbers are by node of the subject tree."""
+        names, numbers = grouped(self._names, self._shown)
+        return Grouping(names, looked_up(self._names.nesting.labels, numbers))
+
+    @cached_property
+    def _is_header(self) -> Column:
+        return looked_up(self._headers.numbers, indices([1] * len(self._headers.names) + [0]))
 
     @cached_property
     def system_headers(self) -> set[str]:
@@ -55,26 +62,23 @@ class IncludeGraphs:
     def first_inclusions(self, process: Process) -> Edges:
         """All that a trace tells of the graph."""
         edges: dict[str, set[str]] = {SOURCE: set()}
-        for node in self._names.nesting.with_ancestors(process.subjects.node):
-            if (name := self._header_of[node]) is not None:
-                above = self._names.nesting.parents[node]
-                edges.setdefault(SOURCE if above == ROOT else self._header_of[above] or SOURCE, set()).add(
-                    name
+        nesting, nodes, (names, numbers) = self._names.nesting, process.subjects.node, self._headers
+        for node in nesting.with_ancestors(where(nodes, nodes, self._is_header)):
+            if numbers[node] != NO_GROUP:
+                above = NO_GROUP if nesting.parents[node] == ROOT else numbers[nesting.parents[node]]
+                edges.setdefault(SOURCE if above == NO_GROUP else names[above], set()).add(
+                    names[numbers[node]]
                 )
-                edges.setdefault(name, set())
+                edges.setdefault(names[numbers[node]], set())
         return edges
 
     def flat_ns(self, process: Process) -> dict[str, int]:
         """For each header that has time or entries in the compile."""
-        times: dict[str, int] = {}
-        for node, ns in zip(process.subjects.node, process.subjects.flat_ns, strict=True):
-            if (name := self._header_of[node]) is not None:
-                times[name] = times.get(name, 0) + ns
-        return times
+        numbers, times = sums_by_group(process.subjects.node, process.subjects.flat_ns, self._headers.numbers)
+        return dict(zip(map(self._headers.names.__getitem__, numbers), times, strict=True))
 
     def headers_read(self, process: Process) -> set[str]:
-        read = self.edges(process) or filter(None, map(self._header_of.__getitem__, process.subjects.node))
-        return {*read} - {SOURCE}
+        return {*(self.edges(process) or self.flat_ns(process))} - {SOURCE}
 
 
 def reached(

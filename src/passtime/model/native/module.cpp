@@ -59,6 +59,48 @@ Owned sums_by_table(PyObject *arguments) {
     return Columns()(sums);
 }
 
+Owned sums_by_group(PyObject *arguments) {
+    PyObject *given[3];
+    unpack(arguments, "OOO", &given[0], &given[1], &given[2]);
+    Column keys(given[0]), values(given[1]), groups(given[2]);
+    values.expect_size(keys.size());
+    Pairs places;
+    std::vector<int32_t> found;
+    Figures sums;
+    for (size_t row = 0; row < keys.size(); row++) {
+        auto group = int32_t(groups[keys.index(row, groups.size())]);
+        if (group == NONE) continue;
+        size_t at = places.number(group, 0);
+        if (at == sums.size()) found.push_back(group), sums.push_back(0);
+        add(sums[at], values[row]);
+    }
+    Columns column;
+    return tuple(column(found), column(sums));
+}
+
+Owned where(PyObject *arguments) {
+    PyObject *given[3];
+    unpack(arguments, "OOO", &given[0], &given[1], &given[2]);
+    Column column(given[0]), keys(given[1]), is_chosen(given[2]);
+    column.expect_size(keys.size());
+    Figures kept;
+    for (size_t row = 0; row < keys.size(); row++)
+        if (is_chosen[keys.index(row, is_chosen.size())]) kept.push_back(column[row]);
+    return Columns().narrow(kept);
+}
+
+Owned looked_up(PyObject *arguments) {
+    PyObject *given[2];
+    unpack(arguments, "OO", &given[0], &given[1]);
+    Column keys(given[0]), table(given[1]);
+    Figures found(keys.size());
+    for (size_t row = 0; row < keys.size(); row++) {
+        int64_t key = keys.index(row, table.size(), table.size() ? NONE : 0);
+        found[row] = table[key == NONE ? table.size() - 1 : key];
+    }
+    return Columns().narrow(found);
+}
+
 Owned distinct(PyObject *arguments) {
     PyObject *columns;
     Py_ssize_t size;
@@ -180,6 +222,9 @@ PyMethodDef FUNCTIONS[] = {
     {"add_up", guarded<add_up>, METH_VARARGS, nullptr},
     {"add_up_pairs", guarded<add_up_pairs>, METH_VARARGS, nullptr},
     {"sums_by_table", guarded<sums_by_table>, METH_VARARGS, nullptr},
+    {"sums_by_group", guarded<sums_by_group>, METH_VARARGS, nullptr},
+    {"where", guarded<where>, METH_VARARGS, nullptr},
+    {"looked_up", guarded<looked_up>, METH_VARARGS, nullptr},
     {"distinct", guarded<distinct>, METH_VARARGS, nullptr},
     {"extremes", guarded<extremes>, METH_VARARGS, nullptr},
     {"scatter", guarded<scatter>, METH_VARARGS, nullptr},

@@ -1,12 +1,12 @@
 """The profile file. docs/profile-file.md describes it for other programs.
 
     version 1   "PASSTIME"  u32 1  frame(Header)  frame(Process)...
-    version 2   "PASSTIME"  u32 2  frame(Header)  frame(SubjectSums)  frame([Process])...
-                and for each process  frame(subjects)  frame(tags)
+    version 2   "PASSTIME"  u32 2  frame(Header)  frame([Process])...  frame(subjects)  frame(tags)...
     frame = u32 length, then that many bytes of zlib-compressed MessagePack
 
 Frames let a profile be written and read without a second copy in memory. Version 2 is for large builds.
-Subjects and tags are most of one, and most views need only their sums, so they have frames of their own.
+Subjects and tags are most of one, and most views need only their sums, so they have frames of their own:
+first a pair for the sums, and then one for each process.
 """
 
 import sys
@@ -94,9 +94,8 @@ class Header(msgspec.Struct, omit_defaults=True):
 class Contents(NamedTuple):
     header: Header
     processes: list[Process]
-    sums: SubjectSums | None = None
-    frames: list[bytes] | None = None
-    """With sums, the processes lack their subjects and tags, which are these in turn. See `table_in`."""
+    frames: Sequence[memoryview] = ()
+    """Of version 2, the subjects and tags that the processes lack. See `table_in`."""
 
 
 def write(stream: BinaryIO, header: Header, processes: Sequence[Process]) -> None:
@@ -104,8 +103,11 @@ def write(stream: BinaryIO, header: Header, processes: Sequence[Process]) -> Non
     if is_large := sum(len(each.subjects.node) + len(each.tags.node) for each in processes) >= LARGE_ROWS:
         light = [replace(each, subjects=Times(), tags=Tags()) for each in processes]
         batches = (light[start : start + _BATCH] for start in range(0, len(light), _BATCH))
-        tables = (table for each in processes for table in (each.subjects, each.tags))
-        parts = chain([subject_sums(processes, len(header.subject_labels))], batches, tables)
+        owners: list[SubjectSums | Process] = [
+            subject_sums(processes, len(header.subject_labels)),
+            *processes,
+        ]
+        parts = chain(batches, (table for each in owners for table in (each.subjects, each.tags)))
     stream.write(MAGIC + U32.pack(VERSION if is_large else 1))
     for part in chain([header], parts):
         frames.write(stream, encode(part))
@@ -121,20 +123,17 @@ def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> Contents:
             f"its format version is {version}, and this passtime reads up to {VERSION}. Upgrade passtime"
         )
     header = _decode(reader, Header)
-    if version == 1:
-        contents = Contents(header, [_decode(reader, Process) for _ in range(header.process_count)])
-    else:
-        sums, starts = _decode(reader, SubjectSums), range(0, header.process_count, _BATCH)
+    if version > 1:
+        starts = range(0, header.process_count, _BATCH)
         processes = [process for _ in starts for process in _decode(reader, list[Process])]
-        contents = Contents(
-            header, processes, sums, [reader.stored_frame() for _ in range(2 * len(processes))]
-        )
+        return Contents(header, processes, reader.stored_frames(2 * len(processes) + 2))
+    processes = [_decode(reader, Process) for _ in range(header.process_count)]
     if stream.read(1):
-        raise FormatError("other data follows the profile. To combine profiles, use `passtime merge`")
-    return contents
+        raise FormatError(frames.FOLLOWED)
+    return Contents(header, processes)
 
 
-def table_in(frame: bytes, kind: type[_T], meter: limits.Meter) -> _T:
+def table_in(frame: memoryview, kind: type[_T], meter: limits.Meter) -> _T:
     """Raises FormatError or LimitError. All frames of a file share one meter."""
     return _decode(frames.Reader(BytesIO(frame), lambda _: None, meter), kind)
 
@@ -164,7 +163,9 @@ def _pack_column(column: IntArray) -> msgspec.msgpack.Ext:
 def _unpack_column(_kind: type, value: object) -> IntArray:
     if not isinstance(value, msgspec.msgpack.Ext) or value.code not in _TYPECODES:
         raise TypeError("Expected a column")
-    return _little_endian(array(_TYPECODES[value.code], bytes(value.data)))
+    column = array(_TYPECODES[value.code])
+    column.frombytes(value.data)
+    return column if sys.byteorder == "little" else _little_endian(column)
 
 
 def _little_endian(column: IntArray) -> IntArray:

@@ -12,7 +12,8 @@ U32 = struct.Struct("<I")
 _STRETCH_BYTES = limits.PROFILE.grace // 4
 _PART_BYTES = 16 << 10
 """Of stored data. No part can inflate to much more than the grace."""
-_STORED_BYTES = 1 << 20
+_CUT_OFF = "the profile is cut off. Was it copied whole?"
+FOLLOWED = "other data follows the profile. To combine profiles, use `passtime merge`"
 _EMPTY_BLOCK = b"\0\0\0\xff\xff"
 
 
@@ -65,16 +66,17 @@ class Reader:
             raise FormatError("the profile is damaged (a compressed part does not end)")
         return data
 
-    def stored_frame(self) -> bytes:
-        """With its length, for another reader."""
-        head = self._exactly(U32.size)
-        size = int.from_bytes(head, "little")
-        return b"".join(
-            [head, *(self._exactly(min(size - at, _STORED_BYTES)) for at in range(0, size, _STORED_BYTES))]
-        )
+    def stored_frames(self, count: int) -> list[memoryview]:
+        """All the rest, each with its length, for other readers."""
+        data, found, end = memoryview(self._stream.read()), [], 0
+        while len(found) < count and end + U32.size <= len(data):
+            found.append(data[end : (end := end + U32.size + U32.unpack_from(data, end)[0])])
+        if len(found) < count or end != len(data):
+            raise FormatError(_CUT_OFF if len(found) < count or end > len(data) else FOLLOWED)
+        return found
 
     def _exactly(self, size: int) -> bytes:
         data = self._stream.read(size)
         if len(data) < size:
-            raise FormatError("the profile is cut off. Was it copied whole?")
+            raise FormatError(_CUT_OFF)
         return data

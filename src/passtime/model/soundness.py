@@ -41,9 +41,7 @@ def check(profile: Profile) -> None:
         _require(min(filter(None, map(attrgetter(name), processes)), default=0) >= 0, "a time is negative")
     for process in processes:
         _check_process(process)
-    if sums := profile.stored_sums:  # and each process's own tables are checked as they are read
-        check_subjects([sums.subjects, sums.tags], names)
-    else:
+    if profile.stored_sums is None:  # or else these are checked as they are read
         check_subjects([each.subjects for each in processes], names)
         check_subjects([each.tags for each in processes], names)
 

@@ -15,6 +15,8 @@ from passtime.model.cxx import plain_name
 from passtime.model.tables import indices
 
 _CANDIDATES = 500
+_NAMESAKES = 3000
+"""`operator+` has no word to tell it by."""
 _WORD = re.compile(r"\b[A-Za-z_]\w{3,}")
 _NOT_IN_SYMBOLS = re.compile(
     r"operator|delete|anonymous|namespace|lambda\d*|unnamed\d*|const|volatile|noexcept|(un)?signed|void|bool|char\w*|"
@@ -27,7 +29,7 @@ def costliest_functions(selection: Selection, most: int) -> list[SubjectRow]:
     """By cumulative time, which must be the selection's order.
 
     A function has a few names: the front end's, and one symbol or more. The costliest names tell which
-    functions lead. Their figures are exact, since each of a function's names has all its words in it.
+    functions lead. The rest of their names are then found, since each has all of a function's words.
     """
     names = selection.profile.names
     labels = labels_of(names, FUNCTION)
@@ -47,7 +49,7 @@ def costliest_functions(selection: Selection, most: int) -> list[SubjectRow]:
         found: Sequence[int] = range(len(labels))
         for word in _words(row.name):
             found = list(compress(found, map(contains, map(stored.__getitem__, found), repeat(word))))
-        chosen.update(found)
+        chosen.update(heapq.nlargest(_NAMESAKES, found, key=costs.__getitem__))
     return rows_among(chosen)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from passtime.model.columns import cumulative, looked_up, where
 from passtime.model.sums import add_up, add_up_known
-from passtime.model.tree import Tree
+from passtime.model.tables import indices
+from passtime.model.tree import ROOT, Tree
 
 MOST_CHAINS = 5
 
@@ -22,14 +24,19 @@ def commonest_chains(
     headers: Tree, flat_ns: Sequence[int], counts: Sequence[int], names: Sequence[str], labels: Iterable[int]
 ) -> dict[int, list[Chain]]:
     """The chains of these labels. `flat_ns` and `counts` are by node, and a count may be UNKNOWN."""
-    tree = Tree()
-    moved = tree.graft(headers, range(len(names)))
-    times = tree.inclusive(list(add_up(range(len(tree)), [(moved, flat_ns)]).values()))
-    entries = add_up_known(range(len(tree)), [(moved, counts)])
     nodes: dict[int, list[int]] = {label: [] for label in labels}
-    for node, label in enumerate(tree.labels):
-        if label in nodes and entries[node] != 0:
-            nodes[label].append(node)
+    every = indices(range(len(headers)))
+    found = where(every, headers.labels, indices(map(nodes.__contains__, range(len(names)))))
+    inclusive = cumulative(headers.parents, every, flat_ns, len(headers))
+    # Nodes have the same path where two spellings of a header are one name.
+    tree, moved = Tree(), {ROOT: ROOT}
+    for node in sorted(headers.with_ancestors(found)):
+        moved[node] = tree.child(moved[headers.parents[node]], headers.labels[node])
+    places = indices(map(moved.__getitem__, found))
+    times = add_up(places, [(places, looked_up(found, inclusive))])
+    entries = add_up_known(places, [(places, looked_up(found, counts))])
+    for node in filter(lambda node: entries[node] != 0, times):
+        nodes[tree.labels[node]].append(node)
 
     def chain(node: int) -> Chain:
         return Chain([names[label] for label in tree.path(node)[:-1]], entries[node], times[node])

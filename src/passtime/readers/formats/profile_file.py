@@ -8,9 +8,10 @@ from typing import BinaryIO, TypeVar
 from passtime.errors import InputError
 from passtime.model import file, limits, soundness
 from passtime.model.frames import FormatError
+from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.stored import stored
-from passtime.model.tables import Tags, Times
+from passtime.model.tables import SubjectSums, Tags, Times
 from passtime.readers.unzipping import count_parsed
 
 _Table = TypeVar("_Table", Times, Tags)
@@ -25,23 +26,24 @@ def recognises(head: bytes) -> bool:
 def read(stream: BinaryIO, name: str = "-", inside: BinaryIO | None = None) -> Profile:
     """`inside` is the file that the stream comes out of. If that is gzip, both layers count as one."""
     with _naming(name):
-        header, processes, sums, frames = file.read(
+        header, processes, frames = file.read(
             stream, lambda size: count_parsed(inside or stream, max(size, _PROCESS_BYTES))
         )
         names, meter = header.names(), limits.Meter(limits.PROFILE)
         profile = Profile(names, processes, header.runs, set(header.versions), set(header.notices))
-        profile.stored_sums = sums
+        profile.stored_sums = SubjectSums(Times(), Tags()) if frames else None
         soundness.check(profile)
 
-    def table(frame: bytes, kind: type[_Table]) -> _Table:
+    def table(frame: memoryview, kind: type[_Table]) -> _Table:
         with _naming(name):
             found = file.table_in(frame, kind, meter)
             soundness.check_subjects([found], names)
             return found
 
-    for process, subjects, tags in zip(processes, frames[::2], frames[1::2], strict=True) if frames else ():
-        process.subjects = stored(Times, partial(table, subjects, Times))
-        process.tags = stored(Tags, partial(table, tags, Tags))
+    owners: list[SubjectSums | Process] = [profile.stored_sums, *processes] if profile.stored_sums else []
+    for owner, subjects, tags in zip(owners, frames[::2], frames[1::2], strict=True):
+        owner.subjects = stored(Times, partial(table, subjects, Times))
+        owner.tags = stored(Tags, partial(table, tags, Tags))
     return profile
 
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, count
-from operator import is_not, not_
+from operator import is_, not_
 from typing import NamedTuple
 
 from passtime.analysis.patterns import NoMatchError, match_names
@@ -38,11 +38,11 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
     if stored and kind == CODE:
         return dict(zip(stored, map(_code_name, stored.values()), strict=True))
     if stored:
-        return function_names(stored) if kind == FUNCTION else stored
+        return function_names(profile.names, stored) if kind == FUNCTION else stored
     if kind in SETS and (stored := _stored(profile.names, SETS[kind])):
         if SETS[kind] == FUNCTION:
-            return _function_sets(stored)
-        return dict(zip(stored, collapsed_all(list(stored.values())), strict=True))
+            return _function_sets(profile.names, stored)
+        return dict(zip(stored, _collapsed(list(stored.values())), strict=True))
     if whole_subjects(profile, kind):
         return {}
     raise PasstimeError(f"The profile has no subject of the kind {kind!r}. {_remedy(profile, kind)}")
@@ -136,40 +136,44 @@ def _code_name(stored: str) -> str:
 
 def _by_language(stored: dict[int, str]) -> tuple[dict[int, str], dict[int, str]]:
     """Rust's functions, and all others."""
-    of_rust = {label: name for label, name in stored.items() if rust.is_rust(name)}
-    return of_rust, {label: name for label, name in stored.items() if label not in of_rust}
+    of_rust = dict(compress(stored.items(), map(rust.is_rust, stored.values())))
+    return of_rust, {
+        label: name for label, name in stored.items() if label not in of_rust
+    } if of_rust else stored
 
 
-def function_names(stored: dict[int, str]) -> dict[int, str]:
+def function_names(names: Names, stored: dict[int, str]) -> dict[int, str]:
     of_rust, others = _by_language(stored)
-    return _functions(others, list) | {label: rust.path_of(name) for label, name in of_rust.items()}
+    shown = _functions(names, others, list)
+    shown.update((label, rust.path_of(name)) for label, name in of_rust.items())
+    return shown
 
 
-def _function_sets(stored: dict[int, str]) -> dict[int, str]:
+def _function_sets(names: Names, stored: dict[int, str]) -> dict[int, str]:
     of_rust, others = _by_language(stored)
-    sets = {label: name for label, name in _functions(others, collapsed_all).items() if "<$>" in name}
+    sets = {label: name for label, name in _functions(names, others, _collapsed).items() if "<$>" in name}
     return sets | rust.generic_functions(of_rust)
 
 
-def collapsed_all(names: list[str]) -> list[str]:
+def _collapsed(names: list[str]) -> list[str]:
     numbers, sets = collapse(names)
     return list(map(sets.__getitem__, numbers))
 
 
-def _functions(stored: dict[int, str], spell: Callable[[list[str]], list[str]]) -> dict[int, str]:
+def _functions(
+    names: Names, stored: dict[int, str], spell: Callable[[list[str]], list[str]]
+) -> dict[int, str]:
     """clang's back end names a function by its symbol, and its front end without its parameters.
 
     The two are one subject where the plain name fits a single signature. That of an overloaded function
     stays a subject of its own, since nothing tells which overload had the time.
     """
-    texts = list(map(demangled, stored.values()))
-    is_symbol, spelled = (
-        list(map(is_not, texts, stored.values())),
-        list(zip(stored, spell(texts), strict=True)),
-    )
-    shown, plain = dict(compress(spelled, is_symbol)), dict(compress(spelled, map(not_, is_symbol)))
-    signatures: dict[str, str | None] = {}
-    for signature in set(shown.values()) if plain else ():
-        key = plain_name(signature)
-        signatures[key] = None if key in signatures else signature
-    return shown | {label: signatures.get(name) or name for label, name in plain.items()}
+    texts = names.demangled(stored)
+    is_plain, texts = list(map(is_, texts, stored.values())), spell(texts)
+    plain, signatures = set(compress(texts, is_plain)), dict[str, str | None]()
+    for signature in set(compress(texts, map(not_, is_plain))) if plain else ():
+        if (key := plain_name(signature)) in plain:
+            signatures[key] = None if key in signatures else signature
+    for at in compress(count(), is_plain):
+        texts[at] = signatures.get(texts[at]) or texts[at]
+    return dict(zip(stored, texts, strict=True))

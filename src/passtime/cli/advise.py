@@ -150,7 +150,7 @@ def _show(advice: Advice, writer: Writer, inputs: tuple[str, ...]) -> None:
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
 
         html.write(
-            BudgetDocument(advice.build.profile, Query(hide_wrappers=True), advice),
+            BudgetDocument(advice.build.profile, Query(hide_wrappers=True), advice, writer.top),
             writer.top,
             writer.output,
             {"input": shlex.join(inputs)},

@@ -80,7 +80,12 @@ def command(
     if writer.form == "html":
         from passtime.reports.html.budget_document import BudgetDocument  # scipy is slow to load
 
-        html.write(BudgetDocument(profile, query), writer.top, writer.output, {"input": shlex.join(inputs)})
+        html.write(
+            BudgetDocument(profile, query, top=writer.top),
+            writer.top,
+            writer.output,
+            {"input": shlex.join(inputs)},
+        )
         return
     rows = limit(writer.top)
     result = budget(profile, query, limit(writer.top, VIEW_ROWS) if writer.is_for_people else rows)

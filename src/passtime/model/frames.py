@@ -68,7 +68,7 @@ class Reader:
 
     def stored_frames(self, count: int) -> list[memoryview]:
         """All the rest, each with its length, for other readers."""
-        data, found, end = memoryview(self._stream.read()), [], 0
+        data, found, end = memoryview(self._stream.read()), list[memoryview](), 0
         while len(found) < count and end + U32.size <= len(data):
             found.append(data[end : (end := end + U32.size + U32.unpack_from(data, end)[0])])
         if len(found) < count or end != len(data):

@@ -1,9 +1,11 @@
 """The names and tree shapes that all the processes of a profile share."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from passtime.model.cxx import demangled
 from passtime.model.includes import Inclusion
 from passtime.model.tree import Tree
 
@@ -46,6 +48,18 @@ class Names:
     @cached_property
     def _inclusion_numbers(self) -> dict[Inclusion, int]:
         return {inclusion: number for number, inclusion in enumerate(self.inclusions)}
+
+    @cached_property
+    def _signatures(self) -> list[str]:
+        return []
+
+    def demangled(self, labels: Collection[int]) -> list[str]:
+        """The names of these subjects. Each is demangled once, since a large build has half a million."""
+        known = self._signatures
+        known += [""] * (len(self.subject_names) - len(known))
+        for label in labels:
+            known[label] = known[label] or demangled(self.subject_names[label])
+        return list(map(known.__getitem__, labels))
 
     def inclusion_number(self, inclusion: Inclusion) -> int:
         number = self._inclusion_numbers.setdefault(inclusion, len(self.inclusions))

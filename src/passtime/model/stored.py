@@ -1,7 +1,7 @@
 """The subjects and tags of a large profile file, which stay compressed until something reads them."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from passtime.model.tables import Tags, Times
 
@@ -36,7 +36,13 @@ def stored(kind: type[_Table], read: Callable[[], _Table]) -> _Table:
     for field in kind.__struct_fields__:
         delattr(table, field)
     table.read = read
-    return table  # type: ignore[no-any-return]
+    return cast(_Table, table)
 
 
 _NO_COLUMNS: dict[type, list[Any]] = {kind: [None] * len(kind.__struct_fields__) for kind in (Times, Tags)}
+
+
+def glanced_at(table: _Table) -> _Table:
+    """For one sweep over all processes. A table that is still compressed stays so."""
+    read = getattr(table, "__dict__", {}).get("read")
+    return table if read is None else cast(_Table, read())

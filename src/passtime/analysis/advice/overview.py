@@ -15,7 +15,7 @@ from passtime.analysis.budget.costliest_functions import costliest_functions
 from passtime.analysis.budget.passes import PassRow
 from passtime.analysis.budget.subject_figures import SubjectFigures
 from passtime.analysis.budget.subjects import HeaderRow, SubjectRow, subject_rows
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, grouping_of, kinds_in
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, kinds_in
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.compilers import COMPILERS
@@ -77,7 +77,7 @@ def overview(profile: Profile) -> Overview | None:
     if headers := [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]:
         subjects[HEADER], own = (
             apart(headers),
-            SubjectFigures(selection, HEADER, grouping_of(profile, HEADER)),
+            SubjectFigures(selection, HEADER),
         )
         system_ns = sum(compress(own.flat_ns, map(build.is_system, own.names)))
         project_ns = sum(own.flat_ns) - system_ns

@@ -36,8 +36,10 @@ def costliest_functions(selection: Selection, most: int) -> list[SubjectRow]:
     stored = list(map(names.subject_names.__getitem__, labels))
 
     def rows_among(some: Iterable[int]) -> list[SubjectRow]:
-        shown = function_names({labels[at]: stored[at] for at in some})
-        return subject_rows(selection, FUNCTION, most, grouping=grouped(names, shown))[:most]
+        shown = function_names(names, {labels[at]: stored[at] for at in some})
+        return subject_rows(
+            selection, FUNCTION, most, figures=SubjectFigures(selection, FUNCTION, grouped(names, shown))
+        )[:most]
 
     if len(labels) <= _CANDIDATES:
         return rows_among(range(len(labels)))

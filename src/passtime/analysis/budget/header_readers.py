@@ -3,12 +3,15 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import repeat
 
 from msgspec import Struct
 
 from passtime.analysis.budget.include_graph import SOURCE, IncludeGraphs
 from passtime.analysis.selection import Selection
+from passtime.model.columns import Column, add_up, distinct
 from passtime.model.process import WHOLE_KINDS, Process
+from passtime.model.tables import capped
 
 MOST_INCLUDERS = 5
 
@@ -25,21 +28,20 @@ class Readers:
 
     def __init__(self, graphs: IncludeGraphs, processes: Iterable[Process]) -> None:
         self.graphs, self.processes = graphs, list(processes)
-        self.file_counts = Counter[str]()
-        self.rebuild_ns = Counter[str]()
-        self._includers = defaultdict[str, Counter[str]](Counter)
-        by_file = defaultdict[str | None, set[str]](set)
-        uses, compiles = Counter[int](), Counter(process.file for process in self.processes)
-        for process in self.processes:
-            headers, work_ns = graphs.headers_read(process), process.work_ns or process.passes_ns
-            for header in headers:
-                self.rebuild_ns[header] += work_ns
-            self.file_counts.update(headers - by_file[process.file])
-            if compiles[process.file] > 1:
-                by_file[process.file] |= headers
+        self.read = list(map(graphs.headers_read, self.processes))
+        """For each process."""
+        names, by_file = graphs.header_names, defaultdict[str | None, list[Column]](list)
+        self._includers, uses = defaultdict[str, Counter[str]](Counter), Counter[int]()
+        for process, headers in zip(self.processes, self.read, strict=True):
+            by_file[process.file].append(headers)
             uses.update(process.includes or ())
             for header in (graphs.edges(process) or {}).get(SOURCE, ()):
                 self._includers[header][process.file or process.program] += 1
+        of_files = [own[0] if len(own) == 1 else distinct(len(names), own) for own in by_file.values()]
+        self.file_counts = +_by_name(names, of_files, repeat(1))
+        self.rebuild_ns = _by_name(
+            names, self.read, (each.work_ns or each.passes_ns for each in self.processes)
+        )
         for number, count in uses.items():
             includer, included = graphs.inclusions[number]
             for header in included if includer != SOURCE else ():
@@ -53,6 +55,14 @@ class Readers:
 
     def includer_count(self, header: str) -> int:
         return len(self._includers.get(header, ()))
+
+
+def _by_name(names: list[str], columns: list[Column], amounts: Iterable[int]) -> Counter[str]:
+    """Each column of headers adds its amount to them all."""
+    values: list[Column] = [
+        capped([amount]) * len(column) for column, amount in zip(columns, amounts, strict=False)
+    ]
+    return Counter(dict(zip(names, add_up(len(names), columns, values), strict=True)))
 
 
 def readers_of(selection: Selection) -> Readers:

@@ -12,6 +12,7 @@ from passtime.analysis.kinds import HEADER, Grouping, grouped, matching_subjects
 from passtime.model.columns import NO_GROUP, Column, looked_up, sums_by_group, where
 from passtime.model.process import Process
 from passtime.model.profile import Profile
+from passtime.model.stored import glanced_at
 from passtime.model.tables import indices
 from passtime.model.tree import ROOT
 
@@ -77,8 +78,22 @@ class IncludeGraphs:
         numbers, times = sums_by_group(process.subjects.node, process.subjects.flat_ns, self._headers.numbers)
         return dict(zip(map(self._headers.names.__getitem__, numbers), times, strict=True))
 
-    def headers_read(self, process: Process) -> set[str]:
-        return {*(self.edges(process) or self.flat_ns(process))} - {SOURCE}
+    def headers_read(self, process: Process) -> Column:
+        """As indices into `header_names`."""
+        if process.includes:
+            ones = indices([1]) * len(process.includes)
+            return sums_by_group(process.includes, ones, self._inclusion_headers)[0]
+        subjects = glanced_at(process.subjects)
+        return sums_by_group(subjects.node, subjects.flat_ns, self._headers.numbers)[0]
+
+    @property
+    def header_names(self) -> list[str]:
+        return self._headers.names
+
+    @cached_property
+    def _inclusion_headers(self) -> Column:
+        numbers = {name: number for number, name in enumerate(self.header_names)}
+        return indices(numbers.get(name, NO_GROUP) for name, _ in self.inclusions)
 
 
 def reached(

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_nodes
 from passtime.analysis.budget.subject_figures import SubjectFigures
-from passtime.analysis.kinds import Grouping, grouping_of, whole_subjects
+from passtime.analysis.kinds import whole_subjects
 from passtime.analysis.selection import Selection
 from passtime.model.columns import distinct
 from passtime.model.names import Pass
@@ -60,14 +60,14 @@ class Crossing:
 class KindCrossing:
     """A subject's time is its flat time: that during which it was the innermost of its kind."""
 
-    def __init__(self, crossing: Crossing, kind: str, grouping: Grouping | None = None) -> None:
+    def __init__(self, crossing: Crossing, kind: str, figures: SubjectFigures | None = None) -> None:
         selection = crossing.selection
         self._passes = selection.names.passes
-        grouping = grouping or grouping_of(selection.profile, kind)
+        figures = figures or SubjectFigures(selection, kind)
         wholes = sorted(whole_subjects(selection.profile, kind))
-        self._names = list(dict.fromkeys([*grouping.names, *wholes])) if wholes else grouping.names
+        self._names = list(dict.fromkeys([*figures.names, *wholes])) if wholes else figures.names
         self._numbers = dict(zip(self._names, count()))
-        nodes, subjects, ns = map(np.concatenate, zip(*self._entries(crossing, kind, grouping), strict=True))
+        nodes, subjects, ns = map(np.concatenate, zip(*self._entries(crossing, kind, figures), strict=True))
         kept, shape = subjects != _NONE, (crossing.opened.shape[1], len(self._names))
         times = csr_array((ns[kept], (nodes[kept], subjects[kept])), shape=shape)
         self._by_pass = (crossing.opened @ times).tocsr()
@@ -93,10 +93,11 @@ class KindCrossing:
         front, back = map(int, self._by_end[self._numbers[name]])
         return FrontAndBack(front, back) if front or back else None
 
-    def _entries(self, crossing: Crossing, kind: str, grouping: Grouping) -> Iterator[tuple[_Numbers, ...]]:
+    def _entries(
+        self, crossing: Crossing, kind: str, figures: SubjectFigures
+    ) -> Iterator[tuple[_Numbers, ...]]:
         """Columns of call nodes, subjects and times."""
         selection = crossing.selection
-        figures = SubjectFigures(selection, kind, grouping)
         innermost = np.append(_numbers(figures.tree.labels), _NONE)[
             _numbers(figures.moved)
         ]  # The last serves ROOT.
@@ -104,13 +105,13 @@ class KindCrossing:
         def entries(tags: Tags) -> tuple[_Numbers, ...]:
             return _numbers(tags.node), innermost[_numbers(tags.subject_node)], _numbers(tags.flat_ns)
 
-        yield entries(crossing.tags if grouping.names else Tags())
+        yield entries(crossing.tags if figures.names else Tags())
         for process in selection.profile.processes:
             if (whole := process.whole_subject(kind)) is not None:
                 # It has all the time that no subject of its kind inside it has.
                 own, calls = self._numbers[whole], selection.calls(process)
                 yield _numbers(calls.node), np.full(len(calls.node), own), _numbers(calls.flat_ns)
-                if grouping.names:
+                if figures.names:
                     nodes, subjects, ns = entries(_tags(selection, process))
                     yield nodes, np.where(subjects == _NONE, _NONE, own), -ns
 

@@ -6,7 +6,9 @@ from functools import cache
 
 from passtime.analysis.budget.header_readers import Readers
 from passtime.analysis.budget.include_graph import Edges, chain_to, reached
+from passtime.model.columns import where
 from passtime.model.process import Process
+from passtime.model.tables import indices
 
 
 def reading_files(
@@ -33,15 +35,16 @@ def reading_files(
     lacking = +Counter(
         {name: min(readers.file_counts[name], most or len(readers.processes)) for name in found}
     )
-    for process in sorted(readers.processes, key=lambda p: (-(p.work_ns or p.passes_ns), p.file or "")):
-        if not lacking:
-            break
-        file, graph = process.file or process.program, edges(process)
-        wanted = {header for header in graph.keys() & lacking.keys() if file not in found[header]}
-        before = reached(graph, until=wanted) if wanted else {}
+    numbers = {name: number for number, name in enumerate(graphs.header_names)}
+    is_lacking = indices(map(lacking.__contains__, graphs.header_names))
+    compiles = zip(readers.processes, readers.read, strict=True)
+    for process, read in sorted(compiles, key=lambda c: (-(c[0].work_ns or c[0].passes_ns), c[0].file or "")):
+        file = process.file or process.program
+        names = map(graphs.header_names.__getitem__, where(read, read, is_lacking))
+        wanted = {header for header in names if file not in found[header]}
+        before = reached(edges(process), until=wanted) if wanted else {}
         for header in wanted & before.keys():
             found[header][file] = tuple(chain_to(header, before))
             lacking[header] -= 1
-            if not lacking[header]:
-                del lacking[header]
+            is_lacking[numbers[header]] = lacking[header] > 0
     return found

@@ -7,7 +7,7 @@ below has 10 and the template 4, although one is inside the other.
     template T      ====
 """
 
-from passtime.analysis.kinds import Grouping
+from passtime.analysis.kinds import Grouping, grouping_of
 from passtime.analysis.selection import Selection, filtered
 from passtime.model import columns
 from passtime.model.code import SAMPLED_KINDS
@@ -21,7 +21,8 @@ from passtime.model.tree import Tree
 class SubjectFigures:
     """Columns by node are for `tree`, the nesting of this kind alone. The others are by subject."""
 
-    def __init__(self, selection: Selection, kind: str, grouping: Grouping) -> None:
+    def __init__(self, selection: Selection, kind: str, grouping: Grouping | None = None) -> None:
+        grouping = grouping or grouping_of(selection.profile, kind)
         self.names, size = grouping.names, len(grouping.names)
         nesting = selection.profile.names.nesting if size else Tree()
         times, counts = selection.once(_by_node) if size else ((), ())

@@ -1,7 +1,7 @@
 """The rows of a table of subjects, one kind at a time."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import compress, count
 from operator import attrgetter, or_
 
@@ -12,7 +12,7 @@ from passtime.analysis.budget.header_readers import Includer, Readers, readers_o
 from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
 from passtime.analysis.budget.subject_figures import SubjectFigures, selected_times
-from passtime.analysis.kinds import FILE, HEADER, Grouping, grouping_of
+from passtime.analysis.kinds import FILE, HEADER
 from passtime.analysis.selection import Selection
 from passtime.model.code import SAMPLED_KINDS
 from passtime.model.columns import Column
@@ -73,25 +73,30 @@ def subject_rows(
     most: int | None = None,
     *,
     with_readers: bool = True,
-    grouping: Grouping | None = None,
+    figures: SubjectFigures | None = None,
+    orders: Sequence[str] = (),
 ) -> Subjects:
-    """There may be more rows than `most`. Without readers, headers have times and chains only."""
+    """At least the `most` that lead in the query's order, and in each of `orders`.
+
+    Without readers, headers have times and chains only.
+    """
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return Subjects(_sorted(_reader_rows(selection), selection))
-    own = SubjectFigures(selection, kind, grouping or grouping_of(selection.profile, kind))
+    own = figures or SubjectFigures(selection, kind)
     # A subject that has time but no entries was entered inside the focus, which no table counts.
     is_present = list(map(or_, own.counts, own.cumulative_ns))
-    is_cut = most is not None and kind not in WHOLE_KINDS and selection.query.order != "rebuild"
-    labels = _leading(own, selection.query.order, most or 0) if is_cut else range(len(own.names))
-    figures = {label: _figures(own, kind, label) for label in labels if is_present[label]}
+    orders, labels = [selection.query.order, *orders], range(len(own.names))
+    is_cut = most is not None and most < len(labels) and kind not in WHOLE_KINDS and "rebuild" not in orders
+    kept = set[int]().union(*(_leading(own, order, most or 0) for order in orders)) if is_cut else labels
+    found = {label: _figures(own, kind, label) for label in kept if is_present[label]}
     rows: list[SubjectRow]
     if kind == HEADER:
-        chains = commonest_chains(own.tree, own.node_ns, own.node_counts, own.names, figures)
-        rows = _header_rows(selection, {row[1]: (row, chains[n]) for n, row in figures.items()}, with_readers)
+        chains = commonest_chains(own.tree, own.node_ns, own.node_counts, own.names, found)
+        rows = _header_rows(selection, {row[1]: (row, chains[n]) for n, row in found.items()}, with_readers)
     elif kind in WHOLE_KINDS:
-        rows = _whole_rows(selection, kind, own, figures.values())
+        rows = _whole_rows(selection, kind, own, found.values())
     else:
-        rows = [SubjectRow(*row) for row in figures.values()]
+        rows = [SubjectRow(*row) for row in found.values()]
     totals = (len(is_present) - is_present.count(0), sum(own.flat_ns)) if is_cut else ()
     return Subjects(_sorted(rows, selection), *totals)
 

@@ -47,6 +47,8 @@ from passtime.reports.pages.budget import page
 
 _NODES_PER_ROW, _PROCESSES_PER_ROW = 5, 3
 """How many more of these a page keeps than rows of another table."""
+_MOST_SUBJECTS = 20_000
+"""Of each kind and by each figure. It is far more than a page keeps, so that what it names can have a row."""
 _SORTED_BY = {"flat": "flat_ns", "cumulative": "cumulative_ns", "count": "count"}
 _KEPT = (
     "A table keeps the leaders by each of its main figures in turn, so a row that is left out may cost more "
@@ -77,7 +79,9 @@ class BudgetDocument:
     overview, which has the terminal's.
     """
 
-    def __init__(self, profile: Profile, query: Query, advice: Advice | None = None) -> None:
+    def __init__(
+        self, profile: Profile, query: Query, advice: Advice | None = None, top: int | None = None
+    ) -> None:
         self._is_native = is_native(profile) and not query.selects
         self._asked_advice = advice
         self._advice = advice or (quick_advice(profile) if self._is_native else None)
@@ -100,7 +104,7 @@ class BudgetDocument:
             if query.hide_wrappers:
                 self._leading_passes = pass_rows(unwrapped, calls, list(stated_excess(unwrapped)))
                 self._hidden = len(unwrapped.hidden_wrappers)
-        self._kinds = list(kinds_of(selection))
+        self._kinds = list(kinds_of(selection, None if top == 0 else max(top or 0, _MOST_SUBJECTS)))
         self._leading_subjects = leading_subjects(self._kinds, self._is_native)
         self._processes = Processes(selection)
         self._commands = command_rows(selection)
@@ -180,7 +184,7 @@ class BudgetDocument:
         for kind in sorted(self._kinds, key=lambda kind: kind.name not in SETS):
             kept[kind.name] = rows = kind.kept(most, named[kind.name])
             for row in rows if kind.name in SETS else ():
-                named[SETS[kind.name]].update(each.name for each in kind.listed_instances(row.name))
+                named[SETS[kind.name]].update(kind.listed_instances(row.name))
         return kept
 
     def _table(self, rows: Sequence[object], total: int, figures: Sequence[Column]) -> dict[str, object]:
@@ -249,7 +253,7 @@ class BudgetDocument:
                 fields.update(includes.fields(row) if isinstance(row, HeaderRow) else {})
             figures += columns.reader_columns(whole.measure)
             sort, more = "rebuild_ns" if order == "rebuild" else sort, {"paths": includes.paths(links)}
-        data = self._table(rows, len(kind.rows), figures) | more
+        data = self._table(rows, kind.rows.total, figures) | more
         data |= {
             "noun": kind.noun,
             "is_path": kind.name in PATH_KINDS,
@@ -259,7 +263,7 @@ class BudgetDocument:
         section = Section(
             subject_section(kind.name), kind.title[:1].upper() + kind.title[1:], "subjects", data
         )
-        return section, omission(len(kept), len(kind.rows), kind.noun)
+        return section, omission(len(kept), kind.rows.total, kind.noun)
 
     def _process_section(self, links: Links, most: int | None) -> _Part:
         processes = self._processes

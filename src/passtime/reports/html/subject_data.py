@@ -1,15 +1,16 @@
 """The subjects of each kind, for their tables."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from msgspec.structs import asdict
 
+from passtime.analysis.budget.instances import Instances
 from passtime.analysis.budget.passes_by_subject import Crossing, KindCrossing
-from passtime.analysis.budget.subjects import SubjectRow, subject_rows
-from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, collapsed_all, grouping_of, kinds_in
+from passtime.analysis.budget.subject_figures import SubjectFigures
+from passtime.analysis.budget.subjects import SubjectRow, Subjects, subject_rows
+from passtime.analysis.kinds import FILE, FUNCTION, HEADER, SETS, kinds_in
 from passtime.analysis.selection import Selection
 from passtime.model.code import CODE, LINE
 from passtime.model.wording import plural
@@ -25,13 +26,12 @@ _NOUNS = {CODE: "sampled function", LINE: "sampled line"}
 @dataclass(frozen=True)
 class Kind:
     name: str
-    rows: list[SubjectRow]
-    """The costliest first, by `ranked_by`."""
+    rows: Subjects
+    """The leaders by each figure. The costliest come first, by `ranked_by`."""
     ranked_by: str
     crossing: KindCrossing | None
     """Headers cross passes, and a set has the passes of its members."""
-    instances: Mapping[str, Sequence[SubjectRow]]
-    """The members of each set, the costliest first."""
+    instances: Instances | None
 
     @property
     def noun(self) -> str:
@@ -46,8 +46,8 @@ class Kind:
         figures = ["flat_ns", "cumulative_ns", "count", *(["rebuild_ns"] if self.name == HEADER else [])]
         return leaders(self.rows, most, *map(attrgetter, figures), lambda row: row.name in named)
 
-    def listed_instances(self, name: str) -> Sequence[SubjectRow]:
-        return self.instances.get(name, ())[:_INSTANCES]
+    def listed_instances(self, name: str) -> dict[str, int]:
+        return self.instances.costliest(name, _INSTANCES) if self.instances else {}
 
     def fields(self, rows: Sequence[SubjectRow], links: Links) -> list[dict[str, object]]:
         labels = links.labels(self.name, [row.name for row in rows])
@@ -63,36 +63,26 @@ class Kind:
             parts["passes"] = cost_list(passes, crossing.pass_count(name))
             if self.name == FUNCTION and (split := crossing.front_and_back(name)):
                 parts |= split._asdict()
-        if members := self.listed_instances(name):
-            named = links.to_subjects(SETS[self.name], [each.name for each in members])
-            costs = zip(named, (each.flat_ns for each in members), strict=True)
-            parts["instances"] = cost_list(costs, len(self.instances[name]))
+        if self.instances and (members := self.listed_instances(name)):
+            costs = zip(links.to_subjects(SETS[self.name], list(members)), members.values(), strict=True)
+            parts["instances"] = cost_list(costs, self.instances.count(name))
         return parts
 
 
-def kinds_of(selection: Selection) -> Iterator[Kind]:
+def kinds_of(selection: Selection, most: int | None) -> Iterator[Kind]:
     """Those that have any of the selected time."""
     present = kinds_in(selection.profile)
     # Without templates or crates, angle brackets are not generic arguments: Python has `f.<locals>.g`.
     if present & {"template", "crate"}:
         present.update(name for name, base in SETS.items() if base in present)
     crossing = Crossing(selection)
-    ranked: dict[str, list[SubjectRow]] = {}
+    figures: dict[str, SubjectFigures] = {}
     for name in [*(kind for kind in _FIRST_KINDS if kind in present), *sorted(present - {*_FIRST_KINDS})]:
-        grouping = grouping_of(selection.profile, name)  # It demangles every symbol, so it is asked once.
-        if rows := subject_rows(selection, name, grouping=grouping):
+        own = figures[name] = SubjectFigures(selection, name)
+        orders = ("flat", "cumulative", "count", *(["rebuild"] if name == HEADER else []))
+        if rows := subject_rows(selection, name, most, figures=own, orders=orders):
             key = "cumulative_ns" if name == HEADER else "flat_ns"
             rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS
-            ranked[name] = rows
-            instances = _instances(ranked.get(SETS[name], ())) if name in SETS else {}
-            yield Kind(
-                name, rows, key, KindCrossing(crossing, name, grouping) if is_crossed else None, instances
-            )
-
-
-def _instances(ranked: Sequence[SubjectRow]) -> dict[str, list[SubjectRow]]:
-    sets: defaultdict[str, list[SubjectRow]] = defaultdict(list)
-    for row, name in zip(ranked, collapsed_all([row.name for row in ranked]), strict=True):
-        sets[name].append(row)
-    return sets
+            instances = Instances(figures[SETS[name]]) if name in SETS else None
+            yield Kind(name, rows, key, KindCrossing(crossing, name, own) if is_crossed else None, instances)

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +14,7 @@ from markdown_it import MarkdownIt
 from passtime.cli.main import main
 
 from support.running import EXAMPLES, need, run_script, write
+from support.tools import APT, skip
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -36,7 +36,8 @@ def anchors(page):
 
 def commands(page, kinds):
     text = "\n".join(token.content for token in tokens(page) if token.type in kinds)
-    return [line for line in text.replace("\\\n", "").splitlines() if line.startswith("passtime ")]
+    lines = (line.removeprefix("$ ") for line in text.replace("\\\n", "").splitlines())
+    return [line for line in lines if line.startswith("passtime ")]
 
 
 @every_page
@@ -53,9 +54,24 @@ def test_the_readme_leads_to_every_page():
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= linked
 
 
+def test_pages_that_the_code_mentions_exist():
+    folders = ("src", "tests", "benchmarks", "examples")
+    suffixes = {".py", ".pyi", ".c", ".cpp", ".h", ".js", ".yml"}
+    files = [path for folder in folders for path in (CHECKOUT / folder).rglob("*") if path.suffix in suffixes]
+    mentions = [
+        (path, *mention)
+        for path in [CHECKOUT / "Makefile", *files]
+        for mention in re.findall(r"\b(docs/[\w-]+\.md)(?:#([\w-]+))?", path.read_text(errors="replace"))
+    ]
+    assert mentions
+    for path, name, anchor in mentions:
+        page = CHECKOUT / name
+        assert page.exists() and (not anchor or anchor in anchors(page)), f"{path}: {name}"
+
+
 @every_page
 def test_commands_and_their_flags_exist(page):
-    for line in commands(page, ("code_block", "code_inline")):
+    for line in commands(page, ("code_block", "code_inline", "fence")):
         command, words = main, shlex.split(line.partition(" -- ")[0], comments=True)[1:]
         while isinstance(command, click.Group) and words and not words[0].startswith("-"):
             command = command.get_command(click.Context(command), words.pop(0))
@@ -65,7 +81,7 @@ def test_commands_and_their_flags_exist(page):
 
 
 @pytest.mark.parametrize(
-    ("name", "printed"), [("timers.md", "'words': 2"), ("exports.md", "mycc"), ("blocks.md", "")]
+    ("name", "printed"), [("timers.md", "'words': 2"), ("reports.md", "mycc"), ("blocks.md", "")]
 )
 def test_python_examples_run(name, printed):
     run_script("import passtime\nwith passtime.timer('parse'): pass")
@@ -78,17 +94,47 @@ def test_python_examples_run(name, printed):
         assert (result.returncode, printed in result.stdout) == (0, True), result.stderr
 
 
-@pytest.mark.slow
-def test_the_guide_can_be_followed():
-    need("gcc")
-    pytest.importorskip("Cython")
-    for name in ("setup.py", "tokens.pyx"):  # one module, for speed
-        shutil.copy(EXAMPLES / "cython_build" / name, ".")
+def follow(tutorial):
+    """Runs the `$` lines of a page in turn. Gives what each printed, and those that failed."""
+    text = "".join(token.content for token in tokens(CHECKOUT / "docs" / tutorial) if token.info == "console")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    printed = ""
-    for line in commands(CHECKOUT / "docs/guide.md", ("code_block",)):
-        quick = line.replace("--runs 5", "--runs 2")
-        result = subprocess.run(quick, shell=True, env=environment, capture_output=True, text=True)
-        assert result.returncode == 0, line + result.stderr
-        printed += result.stdout
-    assert all(text in printed for text in ("tokens.c", "of work", "1 of 1 file"))
+    printed, failed = {}, []
+    for line in re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE):
+        result = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
+        print("$", line, result.stdout, result.stderr, sep="\n")
+        if result.returncode and "pip install" in line:
+            pytest.skip("needs a package index that pip can reach")
+        printed[line] = result.stdout
+        if result.returncode:
+            failed.append(line)
+    return printed, failed
+
+
+def output(printed, words):
+    return next(text for line, text in printed.items() if words in line)
+
+
+@pytest.mark.slow
+def test_a_build_can_be_sped_up_as_the_tutorial_says():
+    for program in ("clang++-19", "cmake", "ninja"):
+        need(program)
+    if not Path("/usr/src/googletest").is_dir():
+        skip("googletest's sources are not installed", f"{APT} googletest")
+    printed, failed = follow("speed-up-a-build.md")
+    assert failed == []
+    assert "Precompile" in output(printed, "passtime advise")
+    assert "gtest/gtest.h" in output(printed, "passtime report")
+    assert "gtest-all.cc" in output(printed, "passtime whatif")
+    assert any(Path("build").rglob("*.[gp]ch"))
+    assert "PASSED" in output(printed, "build/googletest/sample1_unittest")
+
+
+@pytest.mark.slow
+def test_a_slowdown_can_be_found_as_the_tutorial_says():
+    need("valgrind")
+    printed, failed = follow("keep-a-compiler-fast.md")
+    assert [line.split()[1] for line in failed] == ["bench", "history"]
+    assert "Cython.Compiler.Builtin" in output(printed, "--by import")
+    assert "init_builtin_exceptions" in output(printed, "--by code")
+    assert output(printed, "--fail-above").startswith("Failed")
+    assert "3.3.2" in output(printed, "history check")

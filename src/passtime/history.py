@@ -1,4 +1,4 @@
-"""The history database. docs/history.md describes its tables."""
+"""The history database. docs/comparing.md describes its tables."""
 
 import json
 import os

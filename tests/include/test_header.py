@@ -172,7 +172,7 @@ def test_a_program_built_with_the_first_release_of_the_header_is_still_read():
 
 
 def test_the_manuals_example_works():
-    manual = (EXAMPLES.parent / "docs/c-header.md").read_text()
+    manual = (EXAMPLES.parent / "docs/timers.md").read_text()
     write("mycc.c", manual.split("```c\n")[1].split("```")[0])
     ran = run(build(GCC, *C, "mycc.c"))
     assert (ran.counts, ran.json["counters"]) == ({"back end": 1, "regalloc": 1}, {"spills": 3})

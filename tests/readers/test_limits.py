@@ -1,4 +1,4 @@
-"""Input past a limit is refused in bounded memory, and input just inside one works. See docs/limits.md."""
+"""Input past a limit is refused in bounded memory, and input just inside one works. See docs/formats.md."""
 
 import base64
 import gzip

@@ -9,9 +9,8 @@ import pytest
 from support.reading import MS, SAMPLES
 from support.running import by_name, passtime
 
-EXAMPLE = re.search(
-    r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/formats.md").read_text(), re.S
-)[1]
+MANUAL = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
+EXAMPLE = re.search(r"## A reader.*?```python\n(.*?)```", MANUAL, re.S)[1]
 GCC = SAMPLES / "gcc-time-report/gcc12-tiny.txt"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from support.running import write
 
 _MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text()
-ENTRY_POINT, ADAPTER, TABLE = re.findall(r"```\w+\n(.*?)```", _MANUAL, re.DOTALL)
+ENTRY_POINT, ADAPTER, *_, TABLE = re.findall(r"```\w+\n(.*?)```", _MANUAL, re.DOTALL)
 
 COMPILE = "import mycc\nprint(mycc.build('main helper'))\n"
 COMPILED = "['MAIN', 'HELPER']\n"

@@ -1,4 +1,4 @@
-/* Timers for a compiler in C or C++. docs/c-header.md is the manual; `passtime --include-dir` finds this file.
+/* Timers for a compiler in C or C++. docs/timers.md is the manual; `passtime --include-dir` finds this file.
  *
  *     #define PASSTIME_IMPLEMENTATION   // in one source file only
  *     #include <passtime.h>

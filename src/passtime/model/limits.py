@@ -1,4 +1,4 @@
-"""How much input passtime takes. docs/limits.md lists these, and those of readers/fold/fault.h, for users."""
+"""How much input passtime takes. docs/formats.md lists these, and those of readers/fold/fault.h."""
 
 from typing import NamedTuple
 

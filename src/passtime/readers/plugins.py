@@ -1,4 +1,4 @@
-"""Readers from other packages, in the entry-point group `passtime.readers`. docs/formats.md has the contract.
+"""Readers from other packages, in the entry-point group `passtime.readers`. docs/plugins.md has the contract.
 
 A plug-in yields plain stacks and never sees the model, which is private. Whatever it raises is caught here.
 """

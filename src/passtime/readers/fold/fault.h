@@ -1,4 +1,4 @@
-// What the readers refuse, and how they say so. docs/limits.md lists the limits for users.
+// What the readers refuse, and how they say so. docs/formats.md lists the limits for users.
 #pragma once
 
 #include <cstddef>

@@ -4,45 +4,27 @@
  * shared library for the compile itself, so we stand in for that call, and start and write the trace around it as
  * the flag would. Only a clang that is linked as one piece gets the flag.
  */
-#include "records.h"
+#include "llvm.h"
 
 #define PARSE_ARGUMENTS \
     "_ZN5clang18CompilerInvocation14CreateFromArgsERS0_N4llvm8ArrayRefIPKcEERNS_17DiagnosticsEngineES5_"
 #define EXECUTE "_ZN5clang25ExecuteCompilerInvocationEPNS_16CompilerInstanceE"
 #define INITIALIZE "_ZN4llvm27timeTraceProfilerInitializeEjNS_9StringRefE"
 
-/* LLVM's StringRef. */
-typedef struct {
-    const char *bytes;
-    size_t size;
-} text;
-
-/* LLVM's Error. Like any class with a destructor it is returned through memory, as a C struct of this size is. */
-typedef struct {
-    void *words[4];
-} llvm_error;
-
 static struct {
     bool (*parse_arguments)(void *invocation, char **words, size_t count, void *diagnostics, const char *program);
     bool (*execute)(void *compiler);
-    /* LLVM 19 has added the last parameter. */
-    void (*initialize)(unsigned granularity, text program, bool is_verbose);
-    void (*begin)(text name, text detail);
-    void (*end)(void);
-    llvm_error (*write)(text path, text fallback);
-    /* Turns tracing off. Unlike the clean-up, it does not spend time on freeing each span. */
-    void (*finish_thread)(void);
-} llvm;
+} clang;
+static llvm_tracing llvm;
 
 static compile *this_job;
 static const char *trace_name; /* under which clang will create the trace, unless it is the user's */
 static const char *const *graph_flags; /* or NULL */
-
-static text text_of(const char *string) { return (text){string, strlen(string)}; }
+static bool can_take_entries;
 
 static bool find_functions(void) {
-    return (llvm.parse_arguments = dlsym(RTLD_DEFAULT, PARSE_ARGUMENTS)) &&
-           (llvm.execute = dlsym(RTLD_DEFAULT, EXECUTE)) &&
+    return (clang.parse_arguments = dlsym(RTLD_DEFAULT, PARSE_ARGUMENTS)) &&
+           (clang.execute = dlsym(RTLD_DEFAULT, EXECUTE)) &&
            (llvm.initialize = dlsym(RTLD_DEFAULT, INITIALIZE "b") ?: dlsym(RTLD_DEFAULT, INITIALIZE)) &&
            (llvm.begin = dlsym(RTLD_DEFAULT, "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_")) &&
            (llvm.end = dlsym(RTLD_DEFAULT, "_ZN4llvm20timeTraceProfilerEndEv")) &&
@@ -79,6 +61,8 @@ static ONE_PIECE const char *prepare_front_end(const compile *job, bool needs_fl
         log_untimed(job, "would show");
     else
         plan.path = timing_path(job);
+    /* A coarser trace needs the totals, which only LLVM's writer has. The trial must not pass for the trace. */
+    can_take_entries = !needs_flag && plan.path && !plan.users_trace && !atoi(granularity()) && prove_layout(&llvm);
     if (!expect_trace(job, plan)) return NULL;
     if (!records_flags) graph_flags = flags_for_includes(job, version, plan.path);
     return plan.users_trace ? NULL : plan.path;
@@ -89,15 +73,15 @@ static bool parse_arguments(void *invocation, char **words, size_t count, void *
     trace_name = prepare_front_end(this_job, false);
     if (trace_name) keep_headers_apart();
     if (graph_flags) words = insert_arguments(this_job->words, 0, graph_flags), count = (size_t)count_words(words);
-    return llvm.parse_arguments(invocation, words, count, diagnostics, program);
+    return clang.parse_arguments(invocation, words, count, diagnostics, program);
 }
 
 static __attribute__((noinline)) bool execute_traced(void *compiler) {
     llvm.initialize((unsigned)atoi(granularity()), text_of("clang"), false);
     llvm.begin(text_of("ExecuteCompiler"), text_of(""));
-    bool has_succeeded = llvm.execute(compiler);
+    bool has_succeeded = clang.execute(compiler);
     llvm.end();
-    llvm.write(text_of(trace_name), text_of(""));
+    if (!can_take_entries || !write_entries()) llvm.write(text_of(trace_name), text_of(""));
     llvm.finish_thread();
     log_trace();
     trace_name = NULL;
@@ -105,7 +89,7 @@ static __attribute__((noinline)) bool execute_traced(void *compiler) {
 }
 
 /* A tail call, so that the repeat of a crash has no frame of ours in its stack dump. */
-static bool execute(void *compiler) { return trace_name ? execute_traced(compiler) : llvm.execute(compiler); }
+static bool execute(void *compiler) { return trace_name ? execute_traced(compiler) : clang.execute(compiler); }
 
 static void add_flags(compile *job) {
     const char *path = prepare_front_end(job, true);

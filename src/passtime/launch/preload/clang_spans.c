@@ -8,22 +8,15 @@
  * These stand in for the calls, and tell the two kinds of end apart. A pass ends in the function in which it began,
  * whereas a header ends many calls deeper, in the lexer.
  */
-#include "records.h"
+#include "llvm.h"
 
 #define BEGIN "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
 #define BEGIN_LAZILY \
     "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
 #define END "_ZN4llvm20timeTraceProfilerEndEv"
-#define BEGIN_APART "_ZN4llvm27timeTraceAsyncProfilerBeginENS_9StringRefES0_"
 #define HEADER "Source"
 #define HEADER_RESUMED "SourceResumed" /* readers/fold/llvm.h does not count it again */
 #define SAME_FRAME_BYTES 64
-
-/* LLVM's StringRef, or a function_ref, which has the same size. */
-typedef struct {
-    const char *bytes;
-    size_t size;
-} text;
 
 typedef struct {
     enum { OPEN_PASS, CUT_PASS, OPEN_HEADER } kind;

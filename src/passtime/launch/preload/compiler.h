@@ -128,6 +128,9 @@ typedef struct {
 /* Watches over the compiler's writing of a trace, and logs it at the exit unless that has been done.
  * Returns false if it cannot, and then the trace must not be turned on. */
 bool expect_trace(const compile *job, trace_plan plan);
+/* For a trace that we write ourselves. `log_trace` tells of any failure. */
+int open_trace(int flags);
+void write_to_trace(int file, const char *bytes, size_t size);
 void log_trace(void);
 /* Makes a file in the spool. Returns whether it is whole. */
 bool save_file(const char *path, const void *bytes, size_t size);
@@ -148,6 +151,11 @@ void start_trace_at_last_reading(void);
 void mark_samples(void);
 /* The same for its next look that follows one at the calendar, at which `on_start` is called. */
 void start_trace_after_calendar(void (*on_start)(void));
+typedef struct {
+    int64_t clock_ns, calendar_ns;
+} trace_origin;
+/* Those two looks, or zeros if there were none. */
+trace_origin origin_of_trace(void);
 /* Returns the time that threads other than the first were queued. */
 int64_t save_pauses(const char *path);
 

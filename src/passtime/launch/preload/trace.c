@@ -25,7 +25,7 @@ static struct {
     int64_t cpu_ns; /* of the thread that opened it, at that moment */
 } trace;
 
-static int open_trace(int flags) {
+int open_trace(int flags) {
     if (plan.starts_before_opening) start_trace_at_last_reading();
     trace.cpu_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     int file = open(plan.path, flags, 0600);
@@ -61,6 +61,14 @@ static ssize_t write_in_compiler(int file, const void *bytes, size_t size) {
     if (written >= 0 || errno == EINTR || !is_trace_file(file)) return written;
     trace.is_cut_off = true;
     return (ssize_t)size;
+}
+
+void write_to_trace(int file, const char *bytes, size_t size) {
+    while (size && !trace.is_cut_off) {
+        ssize_t written = write_in_compiler(file, bytes, size);
+        if (written > 0) bytes += written, size -= (size_t)written;
+        else if (written == 0 || errno != EINTR) trace.is_cut_off = true;
+    }
 }
 
 bool save_file(const char *path, const void *bytes, size_t size) {

@@ -117,6 +117,8 @@ void start_trace_at_last_reading(void) {
 
 void start_trace_after_calendar(void (*on_start)(void)) { awaiting_start = on_start; }
 
+trace_origin origin_of_trace(void) { return (trace_origin){start_ns, start_calendar_ns}; }
+
 int clock_noting_pauses(clockid_t clock, struct timespec *time) {
     int64_t now;
     if (counts && clock == CLOCK_MONOTONIC) {

@@ -2,6 +2,7 @@
 #include "python.h"
 // Python's header must come first.
 #include "chrome.h"
+#include "entries.h"
 #include "heap.h"
 #include "rustc.h"
 #include "tables.h"
@@ -18,6 +19,8 @@ Owned chrome_reader(PyObject *arguments) {
     unpack(arguments, "p", &by_pid);
     return capsule<Reader>(std::make_unique<ChromeReader>(by_pid));
 }
+
+Owned entries_reader(PyObject *) { return capsule<Reader>(std::make_unique<EntriesReader>()); }
 
 Owned rustc_reader(PyObject *) { return capsule<Reader>(std::make_unique<RustcReader>()); }
 
@@ -169,6 +172,7 @@ Owned take_names(PyObject *arguments) {
 PyMethodDef FUNCTIONS[] = {
     {"new_tables", guarded<new_tables>, METH_NOARGS, nullptr},
     {"chrome_reader", guarded<chrome_reader>, METH_VARARGS, nullptr},
+    {"entries_reader", guarded<entries_reader>, METH_NOARGS, nullptr},
     {"rustc_reader", guarded<rustc_reader>, METH_NOARGS, nullptr},
     {"feed", guarded<feed>, METH_VARARGS, nullptr},
     {"close", guarded<close>, METH_VARARGS, nullptr},

@@ -29,6 +29,8 @@ SUBJECT_KINDS = ("header", "template", "function", "module", "macro", "file")
 """In the order of `Kind` in fold/trace.h."""
 
 _PART_BYTES = 256 << 10
+_ENTRIES_MAGIC = b"PTENTRY1"
+"""Such a file is private to a spool. fold/entries.h has its layout."""
 _EVENTS_KEY = b'"traceEvents"'
 _CHROME = re.compile(rb'\s*(\{.*?"traceEvents"\s*:|\[\s*\{.*?"ph"\s*:\s*"\w")', re.DOTALL)
 
@@ -124,12 +126,16 @@ class TraceBatch:
         subjects = sys.maxsize if self.max_subjects is None else self.max_subjects
         part = stream.read(_PART_BYTES)
         is_self_profile = part.startswith(rustc_profile.MAGIC)
-        if not is_self_profile and not part.lstrip().startswith((b"{", b"[")):
-            return []
         if is_self_profile:
             # The reader holds the whole file, so it would find this out only after gigabytes.
             limits.SELF_PROFILE_BYTES.check(size)
-        reader = _fold.rustc_reader() if is_self_profile else _fold.chrome_reader(by_pid)
+            reader = _fold.rustc_reader()
+        elif part.startswith(_ENTRIES_MAGIC):
+            reader = _fold.entries_reader()
+        elif part.lstrip().startswith((b"{", b"[")):
+            reader = _fold.chrome_reader(by_pid)
+        else:
+            return []
         while part:
             _fold.feed(reader, part)
             part = stream.read(_PART_BYTES)

@@ -26,7 +26,7 @@ static bool find_functions(void) {
     return (clang.parse_arguments = dlsym(RTLD_DEFAULT, PARSE_ARGUMENTS)) &&
            (clang.execute = dlsym(RTLD_DEFAULT, EXECUTE)) &&
            (llvm.initialize = dlsym(RTLD_DEFAULT, INITIALIZE "b") ?: dlsym(RTLD_DEFAULT, INITIALIZE)) &&
-           (llvm.begin = dlsym(RTLD_DEFAULT, "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_")) &&
+           (llvm.begin = dlsym(RTLD_DEFAULT, BEGIN)) &&
            (llvm.end = dlsym(RTLD_DEFAULT, "_ZN4llvm20timeTraceProfilerEndEv")) &&
            (llvm.write = dlsym(RTLD_DEFAULT, "_ZN4llvm22timeTraceProfilerWriteENS_9StringRefES0_")) &&
            (llvm.finish_thread = dlsym(RTLD_DEFAULT, "_ZN4llvm29timeTraceProfilerFinishThreadEv"));
@@ -71,7 +71,7 @@ static ONE_PIECE const char *prepare_front_end(const compile *job, bool needs_fl
 static bool parse_arguments(void *invocation, char **words, size_t count, void *diagnostics, const char *program) {
     this_job->words = memcpy(checked(calloc(count + 1, sizeof *words)), words, count * sizeof *words);
     trace_name = prepare_front_end(this_job, false);
-    if (trace_name) keep_headers_apart();
+    if (trace_name && spare_details()) keep_headers_apart();
     if (graph_flags) words = insert_arguments(this_job->words, 0, graph_flags), count = (size_t)count_words(words);
     return clang.parse_arguments(invocation, words, count, diagnostics, program);
 }

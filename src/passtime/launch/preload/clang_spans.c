@@ -10,9 +10,6 @@
  */
 #include "llvm.h"
 
-#define BEGIN "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
-#define BEGIN_LAZILY \
-    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
 #define END "_ZN4llvm20timeTraceProfilerEndEv"
 #define HEADER "Source"
 #define HEADER_RESUMED "SourceResumed" /* readers/fold/llvm.h does not count it again */
@@ -24,7 +21,7 @@ typedef struct {
     text path;
 } span;
 
-static void (*begin)(text name, text detail), (*begin_lazily)(text name, text detail), (*end)(void);
+static void (*begin)(text name, text detail), (*end)(void);
 static __thread LIST(span) spans;
 
 static ONE_PIECE void on_begin(text name, text detail) {
@@ -35,7 +32,7 @@ static ONE_PIECE void on_begin(text name, text detail) {
 
 static ONE_PIECE void on_begin_lazily(text name, text detail) {
     APPEND(spans, (span){OPEN_PASS, (uintptr_t)__builtin_frame_address(0), {NULL, 0}});
-    begin_lazily(name, detail);
+    begin_sparingly(name, detail);
 }
 
 static int innermost(bool is_header) {
@@ -67,7 +64,7 @@ static ONE_PIECE void on_end(void) {
 }
 
 void keep_headers_apart(void) {
-    if (begin || SYMBOL(BEGIN_APART) || !(begin_lazily = SYMBOL(BEGIN_LAZILY)) || !(end = SYMBOL(END))) return;
+    if (begin || SYMBOL(BEGIN_APART) || !(end = SYMBOL(END))) return;
     if (!(begin = SYMBOL(BEGIN))) return;
     if (counts) {
         pt_leave_out(counts, (uintptr_t)on_begin), pt_leave_out(counts, (uintptr_t)on_begin_lazily);

@@ -128,6 +128,8 @@ typedef struct {
 /* Watches over the compiler's writing of a trace, and logs it at the exit unless that has been done.
  * Returns false if it cannot, and then the trace must not be turned on. */
 bool expect_trace(const compile *job, trace_plan plan);
+/* From the count of instructions. `expect_trace` does it, which is too late if the tracing has run by then. */
+void leave_out_llvm_tracing(void);
 /* For a trace that we write ourselves. `log_trace` tells of any failure. */
 int open_trace(int flags);
 void write_to_trace(int file, const char *bytes, size_t size);

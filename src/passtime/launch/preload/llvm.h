@@ -3,6 +3,9 @@
 
 #include "records.h"
 
+#define BEGIN "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
+#define BEGIN_LAZILY \
+    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
 /* It begins a span that need not end in order. LLVM 19 has added it, for headers. */
 #define BEGIN_APART "_ZN4llvm27timeTraceAsyncProfilerBeginENS_9StringRefES0_"
 
@@ -28,6 +31,13 @@ typedef struct {
     /* Turns tracing off. Unlike the clean-up, it does not spend time on freeing each span. */
     void (*finish_thread)(void);
 } llvm_tracing;
+
+/* clang_details.c */
+
+/* Returns whether `begin_sparingly` can be called. */
+bool spare_details(void);
+/* Stands in for BEGIN_LAZILY. */
+void *begin_sparingly(text name, text describe);
 
 /* trace_entries.c */
 

@@ -41,6 +41,7 @@ void save_includes(void);
 
 /* clang_spans.c */
 
+/* Call it after `spare_details`. */
 void keep_headers_apart(void);
 
 /* commands.c */

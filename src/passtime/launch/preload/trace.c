@@ -104,6 +104,12 @@ void log_trace(void) {
     }
 }
 
+void leave_out_llvm_tracing(void) {
+    static bool is_done;
+    if (!is_done) leave_out(TEXTS(LLVM_TRACING));
+    is_done = true;
+}
+
 bool expect_trace(const compile *job, trace_plan wanted) {
     enum { OPEN = 1 << 0, OPEN64 = 1 << 1 };
     if (counts && wanted.path && wanted.users_trace) log_untimed(job, "own timing");
@@ -119,7 +125,7 @@ bool expect_trace(const compile *job, trace_plan wanted) {
     mark_samples();
     if (counts) pt_leave_out(counts, (uintptr_t)clock_noting_pauses);
     if (plan.starts_before_opening) return true;
-    leave_out(TEXTS(LLVM_TRACING));
+    leave_out_llvm_tracing();
     if (counts) trace_speedup = 1000; /* LLVM writes whole microseconds */
     /* This deletes the half-written files that LLVM would delete as it died. */
     void (*clean_up)(void) = dlsym(RTLD_DEFAULT, "_ZN4llvm3sys20RunInterruptHandlersEv");

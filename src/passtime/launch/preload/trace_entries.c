@@ -118,6 +118,7 @@ bool prove_layout(const llvm_tracing *llvm) {
     profiler = SYMBOL("_ZN4llvm28getTimeTraceProfilerInstanceEv");
     if (!clean_up || !profiler || profiler()) return false;
     layout.is_wide = begin_apart != NULL;
+    leave_out_llvm_tracing();
     llvm->initialize(0, text_of(""), false);
     layout.is_proven = profiler() && finds_trial(llvm, begin_apart ?: llvm->begin);
     clean_up();

@@ -26,7 +26,7 @@ class EntriesReader : public Reader {
     std::vector<Trace> close() override {
         if (!has_header_ || records_left_ != 0 || !pending_.empty())
             throw Fault("the trace is cut off. Was the compiler killed?");
-        if (!process_.has_times()) throw Fault("the trace has no timed events.");
+        if (process_.trace.span_count() == 0) throw Fault("the trace has no timed events.");
         std::vector<Trace> traces;
         traces.push_back(process_.finish());
         traces.back().epoch_ns = epoch_ns_;
@@ -43,6 +43,8 @@ class EntriesReader : public Reader {
         int64_t start_ns, end_ns;
         uint32_t name_bytes, detail_bytes, flags, unused;
     };
+
+    static constexpr int64_t MOST_RESERVED = 4 << 20;
 
     enum Flag : uint8_t { IS_APART = 1, IS_INSTANT = 2, REPEATS_DETAIL = 4 };
 
@@ -75,6 +77,8 @@ class EntriesReader : public Reader {
         epoch_ns_ = in_range(header.calendar_ns);
         thread_ = std::to_string(header.thread);
         event_.tid = thread_;
+        // Fresh memory costs more than all the reading, and a vector that grows takes twice as much.
+        process_.trace.threads.emplace_back().passes.reserve(std::min(header.count, MOST_RESERVED));
     }
 
     void take_record(const Record &record, const char *texts) {

@@ -1,9 +1,10 @@
 // libFuzzer's way into the native readers. It does what fold/module.cpp does for a file, without Python.
-// PASSTIME_FUZZ_READER chooses the reader, so that one build serves both.
+// PASSTIME_FUZZ_READER chooses the reader, so that one build serves all.
 #include <cstdio>
 #include <cstdlib>
 
 #include "chrome.h"
+#include "entries.h"
 #include "rustc.h"
 #include "tables.h"
 
@@ -51,11 +52,13 @@ void feed(Reader &reader, Text file, size_t part_bytes) {
 
 // An input is a plain file, so that `passtime report` can be tried on a finding. Its length picks the
 // options. Small pieces bring the cutting of large files within reach of small ones.
-void read(Text file, bool is_rustc) {
+void read(Text file, Text format) {
     size_t choice = mix(file.size(), 0);
     size_t part_bytes = choice & 1 ? 64 << 10 : 16 + (choice >> 8) % 500;
     std::unique_ptr<Reader> reader;
-    if (is_rustc)
+    if (format == "entries")
+        reader = std::make_unique<EntriesReader>();
+    else if (format == "rustc")
         reader = std::make_unique<RustcReader>();
     else
         reader = std::make_unique<ChromeReader>(choice & 2, part_bytes);
@@ -75,7 +78,7 @@ void read(Text file, bool is_rustc) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *reader = std::getenv("PASSTIME_FUZZ_READER");
     try {
-        passtime::read({reinterpret_cast<const char *>(data), size}, reader && reader == std::string("rustc"));
+        passtime::read({reinterpret_cast<const char *>(data), size}, reader ? reader : "chrome");
     } catch (const passtime::Fault &) {
     }
     return 0;

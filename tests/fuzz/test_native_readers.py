@@ -58,6 +58,19 @@ def chrome_seeds():
             yield json.dumps(trace | {"traceEvents": some} if isinstance(trace, dict) else some).encode()
 
 
+def entries_seeds():
+    """The complete events of those seeds, and their headers, in the layout of fold/entries.h."""
+    for seed in chrome_seeds():
+        trace, records = json.loads(seed), []
+        for event in trace["traceEvents"] if isinstance(trace, dict) else trace:
+            if event.get("ph") in ("X", "b"):
+                name, detail = event["name"].encode(), str(event.get("args", {}).get("detail", "")).encode()
+                times = int(event["ts"]) * 1000, int(event["ts"] + event.get("dur", 1)) * 1000
+                head = struct.pack("=2q3I4x", *times, len(name), len(detail), event["ph"] == "b")
+                records.append(head + name + detail)
+        yield struct.pack("=8s3q", b"PTENTRY1", 1, 0, len(records)) + b"".join(records)
+
+
 def rustc_seeds():
     """Runs of each sample's events, with only the strings and the index that they need."""
     for path in sorted(SAMPLES.glob("rustc-self-profile/*.mm_profdata")):
@@ -109,6 +122,7 @@ def test_no_input_crashes_a_native_reader_or_breaks_the_rules_of_the_numbers(fuz
     """One test, so that parallel workers do not each build the fuzzer."""
     for reader, seeds, samples in (
         ("chrome", chrome_seeds(), "*-trace/**/*.*"),
+        ("entries", entries_seeds(), "rustc-self-profile/*"),  # files of another kind must do no harm
         ("rustc", rustc_seeds(), "rustc-self-profile/*"),
     ):
         fuzz(fuzzer, reader, *SAMPLES.glob(samples), *HERE.glob(f"findings/{reader}/*"))

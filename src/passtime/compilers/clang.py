@@ -2,6 +2,7 @@ from passtime.compilers.record import Compiler, Precompiling, TrialJob
 
 COMPILER = Compiler(
     "clang",
+    include_reader="clang_includes",
     # As its trace names them, then its time report as text, and then as JSON.
     front_end=("Frontend", "Front end", "LLVM IR generation", "clang.frontend", "clang.irgen"),
     back_end=(

@@ -3,6 +3,7 @@ from passtime.compilers.record import Compiler, Precompiling, TrialJob
 COMPILER = Compiler(
     "gcc",
     table_reader="gcc",
+    subject_reader="gcc_samples",
     front_end=("phase parsing", "phase lang. deferred", "phase late parsing cleanups"),
     back_end=("phase opt and generate", "phase last asm", "phase stream in", "phase stream out"),
     ends_have_stated_totals=True,

@@ -49,6 +49,10 @@ class Compiler(Struct, frozen=True):
     """The tool of its passes, and its name in launch/preload/."""
     table_reader: str | None = None
     """The module of readers/formats whose `read_one` reads what `run` gets of it, unless that is a trace."""
+    subject_reader: str | None = None
+    """Beside such a table, the module of readers/spool whose `add_subjects` reads its subjects."""
+    include_reader: str | None = None
+    """Beside a trace, the module there whose `add_includes` reads its include graph."""
     programs: str = ""
     """For `--collect`, a regular expression for the programs that give its reports. By default, its name."""
     waits: tuple[str, ...] = ()

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from passtime.launch.collecting import Collection
 
 CLOCKS = ("elapsed", "cpu", "instructions")
-_POLL_SECONDS, _PROGRESS_SECONDS = 0.05, 15
+_PROGRESS_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -207,6 +207,11 @@ def _prepare(
     return collector, environment
 
 
+def _poll_seconds(elapsed: float) -> float:
+    """Waking costs more than the looking. This also bounds the CPU time that a killed compile can lose."""
+    return min(max(elapsed / 20, 0.05), 0.25)
+
+
 @contextmanager
 def _following(collector: Collector, on_progress: Callable[[str], None] | None) -> Iterator[None]:
     """Meanwhile a thread takes in what the processes log. Without one, all is taken in at the end."""
@@ -223,8 +228,9 @@ def _following(collector: Collector, on_progress: Callable[[str], None] | None) 
         return True
 
     def follow() -> None:
-        due = time.monotonic() + _PROGRESS_SECONDS
-        while not stopping.wait(_POLL_SECONDS) and take_events():
+        start = time.monotonic()
+        due = start + _PROGRESS_SECONDS
+        while not stopping.wait(_poll_seconds(time.monotonic() - start)) and take_events():
             if on_progress and time.monotonic() >= due:
                 on_progress(collector.progress())
                 due = time.monotonic() + _PROGRESS_SECONDS

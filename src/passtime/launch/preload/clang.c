@@ -124,7 +124,7 @@ bool should_count_clang(compile *job) {
 
 void prepare_clang(compile *job) {
     this_job = job;
-    if (counts) pt_leave_out(counts, (uintptr_t)prepare_front_end);
+    if (counts) pt_leave_out(counts, (uintptr_t)prepare_front_end), pt_leave_out(counts, (uintptr_t)spare_details);
     bool may_stand_in = !*setting("PASSTIME_CLANG_FLAG=") && find_functions();
     if (may_stand_in && rebind(STAND_INS({EXECUTE, execute}), false) &&
         rebind(STAND_INS({PARSE_ARGUMENTS, parse_arguments}), false))

@@ -3,8 +3,9 @@
  * (readers/fold/llvm.h has those that do) is not asked for. The span stays. */
 #include "llvm.h"
 
-static const text undescribed[] = {
 #define PREFIX(start) {start, sizeof(start) - 1}
+
+static const text undescribed[] = {
     PREFIX("Evaluate"),   PREFIX("isPotentialConstantExpr"), PREFIX("Debug"),
     PREFIX("ParseClass"), PREFIX("ParseTemplate"),           PREFIX("ParseDeclarationOrFunctionDefinition"),
 };
@@ -12,14 +13,17 @@ static const text undescribed[] = {
 /* From LLVM 19 they return the span. */
 static void *(*begin)(text name, text detail), *(*begin_lazily)(text name, text describe);
 
+static bool has_prefix(text name, text prefix) {
+    return name.size >= prefix.size && *name.bytes == *prefix.bytes && !memcmp(name.bytes, prefix.bytes, prefix.size);
+}
+
 ONE_PIECE void *begin_sparingly(text name, text describe) {
-    for (const text *each = undescribed; each < undescribed + sizeof undescribed / sizeof *each; each++)
-        if (name.size >= each->size && name.bytes[0] == each->bytes[0] && memcmp(name.bytes, each->bytes, each->size) == 0)
-            return begin(name, text_of(""));
+    for (size_t index = 0; index < sizeof undescribed / sizeof *undescribed; index++)
+        if (has_prefix(name, undescribed[index])) return begin(name, text_of(""));
     return begin_lazily(name, describe);
 }
 
-bool spare_details(void) {
+ONE_PIECE bool spare_details(void) {
     if (begin_lazily) return true;
     if (!(begin = SYMBOL(BEGIN)) || !(begin_lazily = SYMBOL(BEGIN_LAZILY))) return false;
     if (counts) pt_leave_out(counts, (uintptr_t)begin_sparingly);

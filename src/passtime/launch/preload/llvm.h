@@ -5,7 +5,8 @@
 
 #define BEGIN "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_"
 #define BEGIN_LAZILY \
-    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefENS_12function_refIFNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
+    "_ZN4llvm22timeTraceProfilerBeginENS_9StringRefE" \
+    "NS_12function_refIFNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEvEEE"
 /* It begins a span that need not end in order. LLVM 19 has added it, for headers. */
 #define BEGIN_APART "_ZN4llvm27timeTraceAsyncProfilerBeginENS_9StringRefES0_"
 

@@ -1,4 +1,4 @@
-/* Takes the spans of a trace from LLVM's memory, since LLVM's own writer adds about a tenth to a compile.
+/* Takes the spans of a trace from LLVM's memory, since LLVM's own writer adds 4 to 6% to a compile.
  * readers/fold/entries.h reads the result, and has its layout.
  *
  * LLVM's profiler is private to one of its source files, and begins like this:
@@ -67,7 +67,8 @@ static struct {
 } output;
 
 static const vector *finished_spans(void) {
-    return (const vector *)(profiler() + sizeof(vector) + OPEN_ROOM * (layout.is_wide ? sizeof(void *) : sizeof(entry)));
+    size_t open_span_bytes = layout.is_wide ? sizeof(void *) : sizeof(entry);
+    return (const vector *)(profiler() + sizeof(vector) + OPEN_ROOM * open_span_bytes);
 }
 
 static const entry *entry_at(const vector *spans, size_t index) {
@@ -166,8 +167,11 @@ ONE_PIECE bool write_entries(void) {
     memcpy(header.magic, MAGIC, sizeof header.magic);
     output.file = open_trace(O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC);
     put(&header, sizeof header);
-    for (size_t index = 0; index < spans->count; index++)
-        put_entry(entry_at(spans, index), index ? entry_at(spans, index - 1)->detail.text : text_of(""), origin.clock_ns);
+    text last_detail = text_of("");
+    for (size_t index = 0; index < spans->count; index++) {
+        put_entry(entry_at(spans, index), last_detail, origin.clock_ns);
+        last_detail = entry_at(spans, index)->detail.text;
+    }
     flush();
     close(output.file);
     return true;

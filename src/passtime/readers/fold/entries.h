@@ -48,11 +48,16 @@ class EntriesReader : public Reader {
 
     enum Flag : uint8_t { IS_APART = 1, IS_INSTANT = 2, REPEATS_DETAIL = 4 };
 
+    template <typename Item>
+    static Item first(Text bytes) {
+        return load<Item>(&bytes.front());
+    }
+
     // The size of the item with which `bytes` begins, as far as they tell it.
     [[nodiscard]] size_t size_of_next(Text bytes) const {
         if (!has_header_) return sizeof(Header);
         if (bytes.size() < sizeof(Record)) return sizeof(Record);
-        auto record = load<Record>(bytes.data());
+        auto record = first<Record>(bytes);
         size_t size = sizeof(Record) + record.name_bytes + record.detail_bytes;
         check(size, EVENT_BYTES);
         return size;
@@ -62,9 +67,9 @@ class EntriesReader : public Reader {
     Text take_whole(Text bytes) {
         for (size_t size = 0; (size = size_of_next(bytes)) <= bytes.size(); bytes.remove_prefix(size)) {
             if (has_header_)
-                take_record(load<Record>(bytes.data()), bytes.data() + sizeof(Record));
+                take_record(first<Record>(bytes), bytes.data() + sizeof(Record));
             else
-                take_header(load<Header>(bytes.data()));
+                take_header(first<Header>(bytes));
         }
         return bytes;
     }

@@ -14,7 +14,7 @@ inline bool ends_with(Text text, Text end) {
 // The rest of a header's span, where launch/preload/clang_spans.c had to cut it.
 constexpr Text RESUMED_HEADER = "SourceResumed";
 
-// What an event's `args.detail` holds.
+// What an event's `args.detail` holds. Under `run`, launch/preload/clang_details.c leaves out some unused ones.
 enum class Detail : char { UNUSED, HEADER, TEMPLATE, FUNCTION, MODULE, PASS, IR_UNIT, IR_MODULE };
 
 inline Text without_arguments(Text name) { return name.substr(0, name.find('<')); }

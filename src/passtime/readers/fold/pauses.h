@@ -47,15 +47,21 @@ class ThreadPauses {
     };
 
     [[nodiscard]] Paused before(int64_t time) const {
-        auto later = std::partition_point(pauses_.begin(), pauses_.end(),
-                                          [&](const Pause &pause) { return pause.start < time; });
-        if (later == pauses_.begin()) return {};
-        const Pause &last = later[-1];
+        // Spans are walked in order, and hundreds of them lie between the same two pauses.
+        bool is_same_gap = (begun_ == 0 || pauses_[begun_ - 1].start < time) &&
+                           (begun_ == pauses_.size() || time <= pauses_[begun_].start);
+        if (!is_same_gap) {
+            auto has_begun = [&](const Pause &pause) { return pause.start < time; };
+            begun_ = std::partition_point(pauses_.begin(), pauses_.end(), has_begun) - pauses_.begin();
+        }
+        if (begun_ == 0) return {};
+        const Pause &last = pauses_[begun_ - 1];
         int64_t inside = std::min(time, last.end()) - last.start, queued = std::min(inside, last.length.queued_ns);
         return {last.earlier.queued_ns + queued, last.earlier.blocked_ns + inside - queued};
     }
 
     std::vector<Pause> pauses_;
+    mutable size_t begun_ = 0;  // how many had begun at the time that was last asked for
 };
 
 class Pauses {

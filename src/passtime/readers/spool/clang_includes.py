@@ -6,28 +6,27 @@ D folder    M source    Y sysroot    S a folder of system headers    F a forced 
 import os
 import re
 from functools import cache
+from pathlib import Path
 
 from passtime.model.includes import SOURCE
 from passtime.model.process import Process
 from passtime.readers.spool.include_graphs import Graph, GraphCollector
-from passtime.readers.spool.records import value_of
-
-SUFFIX = ".includes"
+from passtime.readers.spool.records import take_records, value_of
 
 _NODE = re.compile(r'^  header_(\d+) \[ shape="box", label="(.*)"\];$', re.MULTILINE)
 _EDGE = re.compile(r"^  header_(\d+) -> header_(\d+);$", re.MULTILINE)
 _ESCAPE = re.compile(r'\\([\\{}<>|"])')
 
 
-def add_includes(process: Process, records: list[str], graphs: GraphCollector) -> None:
+def add_includes(process: Process, trace: Path, graphs: GraphCollector, delete: bool) -> None:
+    records = take_records(trace.with_name(f"{trace.name}.includes"), delete)
     folder, source, sysroot, dot = (value_of(records, letter) or "" for letter in "DMYG")
     if not dot.endswith("}\n"):
         return
     paths = {node: _path(folder, sysroot, text) for node, text in _NODE.findall(dot)}
+    source = graphs.path(folder, source)
     labels = {
-        node: SOURCE
-        if graphs.path(folder, path) == graphs.path(folder, source)
-        else graphs.label(folder, path)
+        node: SOURCE if graphs.path(folder, path) == source else graphs.label(folder, path)
         for node, path in paths.items()
     }
     graph = Graph({label: set() for label in (SOURCE, *labels.values())})

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from operator import add
 from pathlib import Path
+from types import ModuleType
 
 from passtime.compilers import compiler_of
 from passtime.errors import InputError
@@ -19,12 +21,11 @@ from passtime.model.tree import ROOT
 from passtime.readers import registry
 from passtime.readers.building.waits import set_waits_aside, wait_nodes
 from passtime.readers.formats.traces import Timed, TraceBatch
-from passtime.readers.spool import clang_includes, gcc_samples, journal
+from passtime.readers.spool import journal
 from passtime.readers.spool.clocks import fit_to_cpu, slow_down
 from passtime.readers.spool.events import Event
 from passtime.readers.spool.include_graphs import GraphCollector
 from passtime.readers.spool.manifest import Manifest
-from passtime.readers.spool.records import take_records
 
 _COMPILERS_PER_READER = 16
 """One thread reads traces faster than this many compilers write them."""
@@ -58,16 +59,24 @@ class Timings:
         self._graphs = GraphCollector(self._table_names)
 
     def add(self, process: Process, event: Event) -> None:
+        compiler = compiler_of(event.texts[0])
+        if compiler.table_reader:
+            self._add_table(process, event, compiler.table_reader, compiler.subject_reader)
+        else:
+            self._add_trace(process, event, compiler.include_reader)
+
+    def _add_trace(self, process: Process, event: Event, include_reader: str | None) -> None:
         tool, path = event.texts[0], self._spool / _key(event)
-        if not (reader := compiler_of(tool).table_reader):
-            process.queued_ns = (process.queued_ns or 0) + event.queued_ns
-            self._traces.append((process, event))
-            with suppress(RuntimeError):  # where no thread can start, it is read at the end
-                self._readers.submit(self._read_trace, path, tool)
-            records = take_records(path.with_name(path.name + clang_includes.SUFFIX), bool(self._journal))
+        process.queued_ns = (process.queued_ns or 0) + event.queued_ns
+        self._traces.append((process, event))
+        with suppress(RuntimeError):  # where no thread can start, it is read at the end
+            self._readers.submit(self._read_trace, path, tool)
+        if include_reader:
             with suppress(*_DAMAGED):
-                clang_includes.add_includes(process, records, self._graphs)
-            return
+                _module(include_reader).add_includes(process, path, self._graphs, bool(self._journal))
+
+    def _add_table(self, process: Process, event: Event, reader: str, subject_reader: str | None) -> None:
+        tool, path = event.texts[0], self._spool / _key(event)
         if event.value > 1:  # the clock was ours
             process.timer_cost_ns, process.blocked_ns = event.cpu_ns, event.blocked_ns
         table = None
@@ -79,8 +88,10 @@ class Timings:
             process.warnings.append(_MISSING.format(tool, "its table could not be read."))
             return
         naming_ns = 0
-        with suppress(*_DAMAGED):
-            naming_ns = gcc_samples.add_subjects(table, path, self._graphs, self._most(), bool(self._journal))
+        if subject_reader:
+            with suppress(*_DAMAGED):
+                add_subjects = _module(subject_reader).add_subjects
+                naming_ns = add_subjects(table, path, self._graphs, self._most(), bool(self._journal))
         self._table_rows += len(table.subjects.node) + len(table.tags.node)
         self._tables.append((process, table, naming_ns))
 
@@ -154,6 +165,10 @@ class Timings:
                 fit_to_cpu(process, compiler_of(moved.program).excess_warning)
             if naming_ns:
                 _add_own_row(process, NAMING, naming_ns, profile.names)
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__package__}.{name}")
 
 
 def _key(event: Event) -> str:

@@ -25,7 +25,7 @@ static struct {
     int64_t cpu_ns; /* of the thread that opened it, at that moment */
 } trace;
 
-static int open_trace(int flags) {
+int open_trace(int flags) {
     if (plan.starts_before_opening) start_trace_at_last_reading();
     trace.cpu_ns = pt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     int file = open(plan.path, flags, 0600);
@@ -63,6 +63,14 @@ static ssize_t write_in_compiler(int file, const void *bytes, size_t size) {
     return (ssize_t)size;
 }
 
+void write_to_trace(int file, const char *bytes, size_t size) {
+    while (size && !trace.is_cut_off) {
+        ssize_t written = write_in_compiler(file, bytes, size);
+        if (written > 0) bytes += written, size -= (size_t)written;
+        else if (written == 0 || errno != EINTR) trace.is_cut_off = true;
+    }
+}
+
 bool save_file(const char *path, const void *bytes, size_t size) {
     int file = pt_may_grow_to((int64_t)size) ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
     bool is_whole = file >= 0 && write(file, bytes, size) == (ssize_t)size;
@@ -96,6 +104,12 @@ void log_trace(void) {
     }
 }
 
+void leave_out_llvm_tracing(void) {
+    static bool is_done;
+    if (!is_done) leave_out(TEXTS(LLVM_TRACING));
+    is_done = true;
+}
+
 bool expect_trace(const compile *job, trace_plan wanted) {
     enum { OPEN = 1 << 0, OPEN64 = 1 << 1 };
     if (counts && wanted.path && wanted.users_trace) log_untimed(job, "own timing");
@@ -111,7 +125,7 @@ bool expect_trace(const compile *job, trace_plan wanted) {
     mark_samples();
     if (counts) pt_leave_out(counts, (uintptr_t)clock_noting_pauses);
     if (plan.starts_before_opening) return true;
-    leave_out(TEXTS(LLVM_TRACING));
+    leave_out_llvm_tracing();
     if (counts) trace_speedup = 1000; /* LLVM writes whole microseconds */
     /* This deletes the half-written files that LLVM would delete as it died. */
     void (*clean_up)(void) = dlsym(RTLD_DEFAULT, "_ZN4llvm3sys20RunInterruptHandlersEv");

@@ -13,14 +13,13 @@ import sys
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from io import BytesIO
 from itertools import chain
 from typing import BinaryIO, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from passtime.model import frames, limits
+from passtime.model import frames
 from passtime.model.frames import U32, FormatError
 from passtime.model.includes import Inclusion
 from passtime.model.names import Names, Pass
@@ -94,8 +93,8 @@ class Header(msgspec.Struct, omit_defaults=True):
 class Contents(NamedTuple):
     header: Header
     processes: list[Process]
-    frames: Sequence[memoryview] = ()
-    """Of version 2, the subjects and tags that the processes lack. See `table_in`."""
+    tables: frames.StoredFrames | None = None
+    """Of version 2, the subjects and tags that the processes lack."""
 
 
 def write(stream: BinaryIO, header: Header, processes: Sequence[Process]) -> None:
@@ -122,23 +121,18 @@ def read(stream: BinaryIO, on_inflated: Callable[[int], None]) -> Contents:
         raise FormatError(
             f"its format version is {version}, and this passtime reads up to {VERSION}. Upgrade passtime"
         )
-    header = _decode(reader, Header)
+    header = decode_frame(reader, Header)
     if version > 1:
         starts = range(0, header.process_count, _BATCH)
-        processes = [process for _ in starts for process in _decode(reader, list[Process])]
-        return Contents(header, processes, reader.stored_frames(2 * len(processes) + 2))
-    processes = [_decode(reader, Process) for _ in range(header.process_count)]
+        processes = [process for _ in starts for process in decode_frame(reader, list[Process])]
+        return Contents(header, processes, frames.StoredFrames(stream, 2 * len(processes) + 2))
+    processes = [decode_frame(reader, Process) for _ in range(header.process_count)]
     if stream.read(1):
         raise FormatError(frames.FOLLOWED)
     return Contents(header, processes)
 
 
-def table_in(frame: memoryview, kind: type[_T], meter: limits.Meter) -> _T:
-    """Raises FormatError or LimitError. All frames of a file share one meter."""
-    return _decode(frames.Reader(BytesIO(frame), lambda _: None, meter), kind)
-
-
-def _decode(reader: frames.Reader, kind: type[_T]) -> _T:
+def decode_frame(reader: frames.Reader, kind: type[_T]) -> _T:
     try:
         return decode(reader.frame(), kind)
     except zlib.error as error:

@@ -1,6 +1,9 @@
 """The frames of the profile file: a u32 length, then that many bytes of zlib data."""
 
+import io
+import os
 import struct
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
@@ -12,7 +15,7 @@ U32 = struct.Struct("<I")
 _STRETCH_BYTES = limits.PROFILE.grace // 4
 _PART_BYTES = 16 << 10
 """Of stored data. No part can inflate to much more than the grace."""
-_CUT_OFF = "the profile is cut off. Was it copied whole?"
+CUT_OFF = "the profile is cut off. Was it copied whole?"
 FOLLOWED = "other data follows the profile. To combine profiles, use `passtime merge`"
 _EMPTY_BLOCK = b"\0\0\0\xff\xff"
 
@@ -66,17 +69,34 @@ class Reader:
             raise FormatError("the profile is damaged (a compressed part does not end)")
         return data
 
-    def stored_frames(self, count: int) -> list[memoryview]:
-        """All the rest, each with its length, for other readers."""
-        data, found, end = memoryview(self._stream.read()), list[memoryview](), 0
-        while len(found) < count and end + U32.size <= len(data):
-            found.append(data[end : (end := end + U32.size + U32.unpack_from(data, end)[0])])
-        if len(found) < count or end != len(data):
-            raise FormatError(_CUT_OFF if len(found) < count or end > len(data) else FOLLOWED)
-        return found
-
     def _exactly(self, size: int) -> bytes:
         data = self._stream.read(size)
         if len(data) < size:
-            raise FormatError(_CUT_OFF)
+            raise FormatError(CUT_OFF)
         return data
+
+
+class StoredFrames:
+    """The rest of a stream, as frames to be read later. Those of a plain file stay on the disk until then."""
+
+    def __init__(self, stream: BinaryIO, count: int) -> None:
+        self._file: BinaryIO
+        if isinstance(getattr(stream, "raw", None), io.FileIO):
+            self._file = open(os.dup(stream.fileno()), "rb", buffering=0)  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+            self._starts = [stream.tell()]
+        else:
+            self._file, self._starts = io.BytesIO(stream.read()), [0]
+        size = self._file.seek(0, os.SEEK_END)
+        while len(self._starts) <= count and self._file.seek(self._starts[-1]) + U32.size <= size:
+            self._starts.append(
+                self._starts[-1] + U32.size + int.from_bytes(self._file.read(U32.size), "little")
+            )
+        if len(self._starts) <= count or self._starts[-1] != size:
+            raise FormatError(FOLLOWED if len(self._starts) > count and self._starts[-1] < size else CUT_OFF)
+        self._meter = limits.Meter(limits.PROFILE)
+
+    def reader(self, number: int) -> Reader:
+        """Of one frame."""
+        self._file.seek(self._starts[number])
+        return Reader(self._file, lambda _: None, self._meter)

@@ -81,7 +81,7 @@ def test_the_subjects_of_a_pass_are_those_that_focusing_on_it_gives(profile, kin
     crossing = KindCrossing(Crossing(selection), kind)
     for row in budget(profile, query).passes:
         focused = budget(profile, replace(query, focus=(f"{row.tool}:{row.name}",))).subjects
-        found = crossing.subjects_of(selection.names.pass_label(row.tool, row.name), 99)
+        found, _ = crossing.subjects_of(selection.names.pass_label(row.tool, row.name), 99)
         assert dict(found) == {each.name: each.flat_ns for each in focused if each.flat_ns}
 
 

@@ -3,8 +3,8 @@
 Asking `--focus PASS --by KIND` of each pass in turn gives the same figures, but takes a sweep for each.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, count
 from operator import mul
 from typing import Any
 
@@ -60,30 +60,36 @@ class Crossing:
 class KindCrossing:
     """A subject's time is its flat time: that during which it was the innermost of its kind."""
 
-    def __init__(self, crossing: Crossing, kind: str, figures: SubjectFigures | None = None) -> None:
+    def __init__(
+        self,
+        crossing: Crossing,
+        kind: str,
+        figures: SubjectFigures | None = None,
+        asked: Iterable[str] | None = None,
+    ) -> None:
+        """`asked` are the subjects whose passes will be asked for, if that is known."""
         selection = crossing.selection
         self._passes = selection.names.passes
         figures = figures or SubjectFigures(selection, kind)
         wholes = sorted(whole_subjects(selection.profile, kind))
         self._names = list(dict.fromkeys([*figures.names, *wholes])) if wholes else figures.names
-        self._numbers = dict(zip(self._names, count()))
+        named = chain(wholes, self._names if asked is None else asked)
+        self._numbers = dict(compress(zip(self._names, count()), map(set(named).__contains__, self._names)))
         nodes, subjects, ns = map(np.concatenate, zip(*self._entries(crossing, kind, figures), strict=True))
         kept, shape = subjects != _NONE, (crossing.opened.shape[1], len(self._names))
         times = csr_array((ns[kept], (nodes[kept], subjects[kept])), shape=shape)
-        self._by_pass = (crossing.opened @ times).tocsr()
+        self._opened, self._times = crossing.opened, times
         self._by_subject = (crossing.innermost @ times).T.tocsr()
         self._by_end = times.T @ crossing.ends.T
 
-    def subjects_of(self, label: int, most: int) -> list[tuple[str, int]]:
-        """The costliest subjects while a pass was open."""
-        return _largest(self._by_pass, label, most, self._names)
+    def subjects_of(self, label: int, most: int) -> tuple[list[tuple[str, int]], int]:
+        """The costliest subjects while a pass was open, and how many there are in all."""
+        row = self._opened[[label]] @ self._times
+        return _largest(row, 0, most, self._names), _count(row, 0)
 
     def passes_of(self, name: str, most: int) -> list[tuple[Pass, int]]:
         """The passes with the most flat time on a subject."""
         return _largest(self._by_subject, self._numbers[name], most, self._passes)
-
-    def subject_count(self, label: int) -> int:
-        return _count(self._by_pass, label)
 
     def pass_count(self, name: str) -> int:
         return _count(self._by_subject, self._numbers[name])

@@ -7,7 +7,8 @@ from typing import BinaryIO, TypeVar
 
 from passtime.errors import InputError
 from passtime.model import file, limits, soundness
-from passtime.model.frames import FormatError
+from passtime.model.frames import FormatError, StoredFrames
+from passtime.model.names import Names
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.stored import stored
@@ -26,25 +27,25 @@ def recognises(head: bytes) -> bool:
 def read(stream: BinaryIO, name: str = "-", inside: BinaryIO | None = None) -> Profile:
     """`inside` is the file that the stream comes out of. If that is gzip, both layers count as one."""
     with _naming(name):
-        header, processes, frames = file.read(
+        header, processes, tables = file.read(
             stream, lambda size: count_parsed(inside or stream, max(size, _PROCESS_BYTES))
         )
-        names, meter = header.names(), limits.Meter(limits.PROFILE)
-        profile = Profile(names, processes, header.runs, set(header.versions), set(header.notices))
-        profile.stored_sums = SubjectSums(Times(), Tags()) if frames else None
+        profile = Profile(header.names(), processes, header.runs, set(header.versions), set(header.notices))
+        if tables:
+            profile.stored_sums = SubjectSums(Times(), Tags())
+            table = partial(_table, tables, profile.names, name)
+            for at, owner in enumerate[SubjectSums | Process]([profile.stored_sums, *processes]):
+                owner.subjects = stored(Times, partial(table, 2 * at, Times))
+                owner.tags = stored(Tags, partial(table, 2 * at + 1, Tags))
         soundness.check(profile)
-
-    def table(frame: memoryview, kind: type[_Table]) -> _Table:
-        with _naming(name):
-            found = file.table_in(frame, kind, meter)
-            soundness.check_subjects([found], names)
-            return found
-
-    owners: list[SubjectSums | Process] = [profile.stored_sums, *processes] if profile.stored_sums else []
-    for owner, subjects, tags in zip(owners, frames[::2], frames[1::2], strict=True):
-        owner.subjects = stored(Times, partial(table, subjects, Times))
-        owner.tags = stored(Tags, partial(table, tags, Tags))
     return profile
+
+
+def _table(tables: StoredFrames, names: Names, name: str, number: int, kind: type[_Table]) -> _Table:
+    with _naming(name):
+        found = file.decode_frame(tables.reader(number), kind)
+        soundness.check_subjects([found], names)
+        return found
 
 
 @contextmanager

@@ -35,8 +35,9 @@ class Costliest(NamedTuple):
 
 def subjects_of(label: int, kinds: Sequence[Kind]) -> Iterator[Costliest]:
     for kind in kinds:
-        if kind.crossing and (found := kind.crossing.subjects_of(label, _SUBJECTS)):
-            yield Costliest(kind, dict(found), kind.crossing.subject_count(label))
+        found, total = kind.crossing.subjects_of(label, _SUBJECTS) if kind.crossing else ([], 0)
+        if found:
+            yield Costliest(kind, dict(found), total)
 
 
 def callers_and_callees(

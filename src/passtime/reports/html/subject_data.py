@@ -85,4 +85,10 @@ def kinds_of(selection: Selection, most: int | None) -> Iterator[Kind]:
             rows.sort(key=lambda row: -getattr(row, key))
             is_crossed = name != HEADER and name not in SETS
             instances = Instances(figures[SETS[name]]) if name in SETS else None
-            yield Kind(name, rows, key, KindCrossing(crossing, name, own) if is_crossed else None, instances)
+            yield Kind(
+                name,
+                rows,
+                key,
+                KindCrossing(crossing, name, own, (row.name for row in rows)) if is_crossed else None,
+                instances,
+            )

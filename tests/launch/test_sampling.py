@@ -159,11 +159,13 @@ def test_code_without_a_symbol_is_shown_as_that_until_its_debug_file_is_there():
     shutil.copy("aside", "mycc.debug")
     subprocess.run(["objcopy", "--strip-all", "--add-gnu-debuglink=mycc.debug", program], check=True)
     assert is_three_to_one(code(sampled(program)))
+    shutil.copy("profile.passtime", "named.passtime")
     Path("mycc.debug").write_bytes(Path("aside").read_bytes() + b"of another build")
     ran = sampled(program)
     rows = code(ran)
     assert is_three_to_one(rows, "named > (no symbol)", "main > (no symbol)")
     assert rows["named"]["flat_ns"] == 0
+    assert "One side has symbols" in passtime("compare", "named.passtime", ran.path, "--by", "code").stdout
     assert "is in code with no symbol" in passtime("report", ran.path, "--by", "code").stdout
 
 

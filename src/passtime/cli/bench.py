@@ -14,6 +14,7 @@ from passtime.cli import builds, config
 from passtime.cli.comparing import Question, asks_question, conclude
 from passtime.cli.result import Writer, written
 from passtime.errors import PasstimeError
+from passtime.launch.profiling import Settings
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
 from passtime.model.measures import BY_CLOCK
 
@@ -31,11 +32,7 @@ _RUNS = 10
     help=f"Of each.  [default: {_RUNS}; for instructions, 1]",
 )
 @builds.prepare
-@builds.timers
-@builds.clock
-@builds.counted
-@builds.collect
-@builds.sample
+@builds.asks_settings
 @config.switch
 @asks_question
 @click.option(
@@ -51,11 +48,7 @@ def command(
     new: str | None,
     runs: int | None,
     prepare: str | None,
-    timers: tuple[str, ...],
-    clock: str,
-    counted: tuple[str, ...],
-    collect: tuple[str, ...],
-    takes_samples: bool,
+    settings: Settings,
     no_config: bool,
     question: Question,
     keep: str,
@@ -68,8 +61,8 @@ def command(
     if new is None and question.require_verdict:
         raise click.UsageError("--require-verdict needs two commands to compare.")
     settings, is_counted = (
-        builds.settings(timers, no_config, clock, counted, collect, takes_samples),
-        clock in BY_CLOCK,
+        builds.with_project(settings, no_config),
+        settings.clock in BY_CLOCK,
     )
     runs = runs or (1 if is_counted else _RUNS)
     commands = {"base": base} if new is None else {"base": base, "new": new}

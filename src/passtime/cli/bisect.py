@@ -20,6 +20,7 @@ from passtime.errors import PasstimeError
 from passtime.git import repository
 from passtime.git.checkout import Origin
 from passtime.git.commands import git
+from passtime.launch.profiling import Settings
 from passtime.reports.humanize import counted, harmless, shortened
 from passtime.reports.pages.bisect import Answer, page
 from passtime.reports.pages.comparison_data import csv_table, json_fields
@@ -42,11 +43,7 @@ _SHOWN_LINES = 15
     show_default=True,
     help="The most runs of a commit for one verdict on time.",
 )
-@builds.timers
-@builds.clock
-@builds.counted
-@builds.collect
-@builds.sample
+@builds.asks_settings
 @config.switch
 @click.option(
     "--keep",
@@ -63,11 +60,7 @@ def command(
     build: str | None,
     prepare: str | None,
     runs: int,
-    timers: tuple[str, ...],
-    clock: str,
-    counted: tuple[str, ...],
-    collect: tuple[str, ...],
-    takes_samples: bool,
+    settings: Settings,
     no_config: bool,
     keep: str | None,
     restart: bool,
@@ -84,7 +77,7 @@ def command(
     subfolder = git("rev-parse", "--show-prefix")
     recipe = Recipe(
         words,
-        builds.settings(timers, no_config, clock, counted, collect, takes_samples),
+        builds.with_project(settings, no_config),
         build,
         prepare,
         subfolder,

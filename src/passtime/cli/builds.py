@@ -1,9 +1,11 @@
 """What the commands that run builds have in common."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar
 
 import click
 
@@ -21,7 +23,7 @@ timers = click.option(
     multiple=True,
     help="Time a Python function as a pass. Both parts may be globs. Repeat it for more.",
 )
-clock = click.option(
+_clock = click.option(
     "--clock",
     type=click.Choice(CLOCKS),
     default=CLOCKS[0],
@@ -29,22 +31,21 @@ clock = click.option(
     help="Elapsed time less the wait for a core; CPU time, which leaves out sleep and I/O too; or "
     "instructions, which repeat on any machine but need Valgrind and are slow to count.",
 )
-counted = click.option(
+_counted = click.option(
     "--count",
     "counted",
     metavar="PROGRAM",
     multiple=True,
     help="With --clock instructions, count this program too. It may be a glob. Repeat it for more.",
 )
-collect = click.option(
+_collect = click.option(
     "--collect",
     metavar="stdout|stderr|GLOB",
     multiple=True,
     help="Also read the timing that the command itself prints or writes. Repeat it for more.",
 )
-sample = click.option(
+_sample = click.option(
     "--sample",
-    "takes_samples",
     is_flag=True,
     help="Also sample the compilers' own call stacks, for `--by code`.",
 )
@@ -55,27 +56,28 @@ words = click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True
 TAKES_A_COMMAND = {"allow_interspersed_args": False}
 
 
-def settings(
-    timers: Sequence[str],
-    no_config: bool,
-    clock: str = CLOCKS[0],
-    counted: Sequence[str] = (),
-    collect: Sequence[str] = (),
-    sample: bool = False,
-) -> Settings:
-    """The timers of the command line, and those of the project."""
+def asks_settings(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that say what to measure. The command gets them as `settings`."""
+
+    @timers
+    @_clock
+    @_counted
+    @_collect
+    @_sample
+    @wraps(function)
+    def command(**options: Any) -> None:
+        asked = {key: options.pop(key) for key in ("timers", "clock", "counted", "collect", "sample")}
+        function(settings=Settings(**asked, on_progress=say_progress), **options)
+
+    return command
+
+
+def with_project(settings: Settings, no_config: bool) -> Settings:
+    """With the project's timers too."""
     project = config.load(no_config)
     if note := project.timers_note():
         click.echo(harmless(note), err=True)
-    return Settings(
-        timers,
-        project_timers=project.timers,
-        clock=clock,
-        counted=counted,
-        collect=collect,
-        sample=sample,
-        on_progress=say_progress,
-    )
+    return replace(settings, project_timers=project.timers)
 
 
 def say_progress(sentence: str) -> None:

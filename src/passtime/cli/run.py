@@ -82,11 +82,7 @@ def _say(*lines: str | None) -> None:
     callback=_check_output,
     help="Where to save the profile.",
 )
-@builds.timers
-@builds.clock
-@builds.counted
-@builds.collect
-@builds.sample
+@builds.asks_settings
 @config.switch
 @click.option("--blocks", is_flag=True, help="Count basic blocks too: Numba's, and those of `instrument`.")
 @click.option(
@@ -112,11 +108,7 @@ def _say(*lines: str | None) -> None:
 @builds.words
 def command(
     output: str,
-    timers: tuple[str, ...],
-    clock: str,
-    counted: tuple[str, ...],
-    collect: tuple[str, ...],
-    takes_samples: bool,
+    settings: Settings,
     no_config: bool,
     blocks: bool,
     counters: str,
@@ -136,25 +128,21 @@ def command(
         project, warnings = config.load(no_config), []
     except config.NotTomlError as error:  # The build may not need the file, or may be about to fix it.
         project, warnings = config.Config(), [f"{error} The run went on without its rules."]
-    settings = Settings(
-        timers,
-        granularity,
+    settings = replace(
+        settings,
+        granularity_us=granularity,
         preload=not no_preload,
         blocks=counters if blocks else None,
         timeline=timeline,
         llvm_passes=llvm_passes,
         allocations=allocations,
         max_subjects=max_subjects,
-        clock=clock,
-        counted=counted,
-        collect=collect,
-        sample=takes_samples,
-        on_progress=builds.say_progress,
+        project_timers=project.timers,
     )
     saving = Saving(output, warnings)
     signals.hold_until_exit()
     try:
-        profile = profile_command(words, replace(settings, project_timers=project.timers), keep=saving.keep)
+        profile = profile_command(words, settings, keep=saving.keep)
     except LaunchError as error:
         if error.lacks_room:
             run_unprofiled(words, "a limit on processes, files or memory leaves no room for passtime")

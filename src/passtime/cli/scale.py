@@ -9,6 +9,7 @@ from passtime.analysis.decisions.growth import scaling
 from passtime.analysis.decisions.samples import sample
 from passtime.cli import builds, config, html
 from passtime.cli.result import Writer, written
+from passtime.launch.profiling import Settings
 from passtime.launch.repeating import in_shell, run_plainly, run_profiled
 from passtime.model.measures import BY_CLOCK
 from passtime.reports.html.scaling_document import document
@@ -34,11 +35,7 @@ def _sizes(text: str) -> list[int]:
     help=f"At each size.  [default: {_RUNS}; for instructions, 1]",
 )
 @builds.prepare
-@builds.timers
-@builds.clock
-@builds.counted
-@builds.collect
-@builds.sample
+@builds.asks_settings
 @config.switch
 @written("csv", "html")
 @builds.words
@@ -46,11 +43,7 @@ def command(
     sizes: list[int],
     runs: int | None,
     prepare: str | None,
-    timers: tuple[str, ...],
-    clock: str,
-    counted: tuple[str, ...],
-    collect: tuple[str, ...],
-    takes_samples: bool,
+    settings: Settings,
     no_config: bool,
     words: tuple[str, ...],
     writer: Writer,
@@ -63,8 +56,8 @@ def command(
         raise click.UsageError(
             f"Neither the command nor --prepare has {_SIZE}, so every size would be the same."
         )
-    settings, samples = builds.settings(timers, no_config, clock, counted, collect, takes_samples), []
-    is_counted = clock in BY_CLOCK
+    settings, samples = builds.with_project(settings, no_config), []
+    is_counted = settings.clock in BY_CLOCK
     order = [sizes[0], *sizes * (runs or (1 if is_counted else _RUNS))]  # The first is to warm up.
     for turn, size in enumerate(builds.with_progress(order)):
         if prepare:

@@ -7,6 +7,7 @@ import click
 
 from passtime.cli import builds, config
 from passtime.cli.result import Writer, written
+from passtime.launch.profiling import Settings
 from passtime.launch.verifying import verify
 from passtime.model.lineage import printable
 from passtime.reports.pages.verification import page
@@ -39,7 +40,7 @@ def command(
 
     Builds plainly and under passtime, and exits with 1 if profiling changed a file.
     """
-    result = verify(words, outputs, prepare, against, builds.settings(timers, no_config))
+    result = verify(words, outputs, prepare, against, builds.with_project(Settings(timers), no_config))
     fields = {
         key: list(map(printable, getattr(result, key))) for key in ("identical", "different", "unstable")
     }

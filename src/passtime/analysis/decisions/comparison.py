@@ -24,6 +24,7 @@ from passtime.analysis.decisions.samples import (
     with_common_phases,
 )
 from passtime.analysis.query import Query
+from passtime.model.code import CODE, NO_SYMBOL
 from passtime.model.measures import Measure
 from passtime.model.names import Pass
 
@@ -31,6 +32,7 @@ __all__ = ["Comparison", "Difference", "compare"]
 
 _WHOLE_ALPHA, _TABLE_ALPHA = 0.015, 0.025
 """They leave 1% of the 5% for choosing the sharpest way to estimate."""
+_UNLIKE_SYMBOLS = 0.25
 _ALL_PASSES = Pass("", "(all passes)")
 
 
@@ -98,6 +100,11 @@ def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = Fal
         return sorted(found, key=lambda row: (-abs(row.change_ns), -row.base_ns, row.tool, row.name))
 
     warnings = list(sample_warnings(samples))
+    if query.by == CODE and new and abs(_unnamed_share(base) - _unnamed_share(new)) > _UNLIKE_SYMBOLS:
+        warnings.append(
+            "One side has symbols that the other lacks, so the same code is in other rows. A row that is new "
+            "or gone may be no change: compare builds that are stripped alike."
+        )
     executed = compare_executed([each.executed for each in base], [each.executed for each in new])
     is_of_blocks = bool(new and executed.functions) and all(
         key.name == key.tool for each in samples for key in each.times.keys() - {WORK}
@@ -123,6 +130,11 @@ def compare(base: Sequence[Sample], new: Sequence[Sample], *, paired: bool = Fal
         aliases=tools,
         warnings=[*executed.warnings, *warnings],
     )
+
+
+def _unnamed_share(runs: Sequence[Sample]) -> float:
+    times = [(name.endswith(NO_SYMBOL), ns) for run in runs for name, ns in run.subjects.items()]
+    return sum(ns for is_unnamed, ns in times if is_unnamed) / (sum(ns for _, ns in times) or 1)
 
 
 def _rows(samples: Sequence[Sample], base_runs: int) -> Rows:

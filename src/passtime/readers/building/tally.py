@@ -8,14 +8,13 @@ from typing import TypeVar
 from passtime.model.names import Names
 from passtime.model.process import Process, Source
 from passtime.model.sums import sum_if_known
-from passtime.model.tables import UNKNOWN, IntArray, Stated, Tags, Times, amounts, indices
+from passtime.model.tables import UNKNOWN, IntArray, Stated, Tags, Times, amounts, capped, indices
 from passtime.model.tree import ROOT
 from passtime.readers.building.proportion import scaled_to_fit
 
 _NO_TIMES, _NO_TAGS, _NO_STATED = Times(), Tags(), Stated()
 """Shared, since a log can hold a hundred thousand small reports."""
 _UNKNOWN = amounts([UNKNOWN])
-_LARGEST = (1 << 63) - 1
 
 _Key = TypeVar("_Key")
 Figures = dict[int, int]
@@ -121,15 +120,15 @@ class Tally:
         process.tags = _NO_TAGS
         if tags := self._tag_ns:
             nodes, subject_nodes = map(indices, zip(*tags, strict=True))
-            counts, sizes = _column(self._tag_counts.values()), _sizes(tags, self._tag_allocated)
-            process.tags = Tags(nodes, subject_nodes, _column(tags.values()), counts, sizes)
+            counts, sizes = capped(self._tag_counts.values()), _sizes(tags, self._tag_allocated)
+            process.tags = Tags(nodes, subject_nodes, capped(tags.values()), counts, sizes)
         if self._stated_ns:
             process.stated = self._stated_table()
         return process
 
     def _stated_table(self) -> Stated:
         labels = indices(list(self._stated_ns))
-        totals, counts = _column(self._stated_ns.values()), _beside(self._stated_ns, self._stated_counts)
+        totals, counts = capped(self._stated_ns.values()), _beside(self._stated_ns, self._stated_counts)
         tree = self.names.calls
         # Most reports have no spans of stated passes, and this takes far less than a walk up from every node.
         if self._stated_ns.keys().isdisjoint([tree.labels[n] for n in tree.with_ancestors(self._flat_ns)]):
@@ -142,7 +141,7 @@ class Tally:
             max(count - spans_count[label], 0) if label in spans_count else count
             for label, count in zip(labels, counts, strict=True)
         ]
-        return Stated(labels, totals, counts, _column(excess_ns), _column(excess_counts))
+        return Stated(labels, totals, counts, capped(excess_ns), capped(excess_counts))
 
     def _spans_ns(self, by_label: Figures) -> Counter[int]:
         """The cumulative time that the tree has for each of these passes."""
@@ -157,10 +156,10 @@ def from_columns(
     program: str, source: Source, nodes: IntArray, flat_ns: list[int], labels: IntArray, stated_ns: list[int]
 ) -> Process:
     """As a tally would build it, but faster, from rows without counts. No stated pass may be in the tree."""
-    calls = Times(nodes, _column(flat_ns), _UNKNOWN * len(nodes))
+    calls = Times(nodes, capped(flat_ns), _UNKNOWN * len(nodes))
     if not labels:
         return _new_process(program, source, calls, _NO_STATED)
-    totals, counts = _column(stated_ns), _UNKNOWN * len(labels)
+    totals, counts = capped(stated_ns), _UNKNOWN * len(labels)
     return _new_process(program, source, calls, Stated(labels, totals, counts, totals, counts))
 
 
@@ -191,17 +190,8 @@ def _times(flat_ns: Figures, counts: Figures, allocated: Figures) -> Times:
     if not flat_ns:
         return _NO_TIMES
     sizes = _sizes(flat_ns, allocated)
-    return Times(indices(list(flat_ns)), _column(flat_ns.values()), _beside(flat_ns, counts), sizes)
+    return Times(indices(list(flat_ns)), capped(flat_ns.values()), _beside(flat_ns, counts), sizes)
 
 
 def _beside(keys: dict[_Key, int], figures: dict[_Key, int]) -> IntArray:
-    return _column(map(figures.get, keys, repeat(UNKNOWN))) if figures else _UNKNOWN * len(keys)
-
-
-def _column(values: Iterable[int]) -> IntArray:
-    """Only damaged input has figures too large to store. They are capped."""
-    figures = list(values)
-    try:
-        return amounts(figures)
-    except OverflowError:
-        return amounts(min(figure, _LARGEST) for figure in figures)
+    return capped(map(figures.get, keys, repeat(UNKNOWN))) if figures else _UNKNOWN * len(keys)

@@ -44,7 +44,7 @@ class StackFile:
 
     def __init__(self, data: bytes) -> None:
         header = header_of(data)
-        self.pid, self.birth, self.is_cut_off = header.pid, header.birth, bool(header.error)
+        self.pid, self.birth = header.pid, header.birth
         self._data = data
         self.frames: list[Frame] = []
         self.sample_count = 0

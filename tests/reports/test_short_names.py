@@ -29,3 +29,11 @@ def test_a_long_name_keeps_its_telling_part(name, length, short):
 def test_any_name_fits_and_a_short_one_is_untouched(name, length):
     short = short_name(name, length)
     assert short == name if len(name) <= length else len(short) <= length
+
+
+def test_a_remark_and_a_line_s_number_are_the_last_to_go():
+    assert short_name("pkg.module:Class.method > (no symbol)", 30) == "...Class.method > (no symbol)"
+    assert (
+        short_name("Cython/Compiler/Builtin.py:943 (init_builtin_exceptions)", 28)
+        == ".../Compiler/Builtin.py:943"
+    )

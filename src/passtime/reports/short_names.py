@@ -18,6 +18,7 @@ _SCOPE = re.compile(r"::|(?<!anonymous)(?<!operator) (?=.*[<(])")
 _ABI_TAG = re.compile(r"\[abi:\w+\]")
 _REMARK = re.compile(r"(?: >)? \([\w.<> ]{1,60}\)$")
 """Such as `(new)` or `(no symbol)`. A list of parameters has no space before it."""
+_LINE_IN_FUNCTION = re.compile(r"(?P<place>.*\.py:\d+) \([\w.<>]+\)")
 _MOST_LEVELS = 3
 _LEAST_REFILL = 4
 
@@ -33,6 +34,8 @@ def short_name(name: str, length: int) -> str:
         return name
     if (remark := _REMARK.search(name)) and len(remark[0]) <= length // 2:
         return short_name(name[: remark.start()], length - len(remark[0])) + remark[0]
+    if line := _LINE_IN_FUNCTION.fullmatch(name):
+        return short_name(line["place"], length)
     if _PATH.fullmatch(name):
         return _tail(name, length, _SEPARATOR) or shortened(name, length)
     if _PYTHON.fullmatch(name):

@@ -99,11 +99,7 @@ def pass_columns(whole: Whole, rows: Sequence[PassRow], order: str) -> list[Colu
 def subject_columns(whole: Whole, rows: Sequence[SubjectRow], kind: str, by_cumulative: bool) -> list[Column]:
     *costs, second = cost_columns(whole, by_cumulative)
     if kind in SAMPLED_KINDS:
-        return [
-            *costs,
-            *([] if kind == LINE else [replace(second, spare=0)]),
-            Column("count", "samples", Unit.COUNT),
-        ]
+        return [*costs, *([] if kind == LINE else [second]), replace(COUNT, title="samples")]
     front_and_back = front_and_back_columns(whole.measure)
     if any(isinstance(row, WholeRow) and row.frontend_ns is not None for row in rows):
         return [*costs, replace(second, spare=5), COUNT, *front_and_back]

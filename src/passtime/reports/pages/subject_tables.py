@@ -48,7 +48,11 @@ def _sampled_tables(budget: Budget, rows: Sequence[SubjectRow], top: int | None)
             columns = [
                 Column("kind", None, Unit.TEXT),
                 Column("name", kind, Unit.NAME, fair_width=_CODE_WIDTH),
-                *subject_columns(whole, shown, kind, by_cumulative),
+                # A figure that rests on one sample must not pass for a sure one, so none of these is spared.
+                *(
+                    c if c.key == "bar" else replace(c, spare=0)
+                    for c in subject_columns(whole, shown, kind, by_cumulative)
+                ),
             ]
             left_out = whole.cells("flat_ns", flat_sum(own[len(shown) :]), not by_cumulative)
             rest = more_rows(len(own) - len(shown), noun_of(kind), **left_out)

@@ -57,9 +57,9 @@ LINTED_CXX = $(filter %.cpp src/passtime/readers/% src/passtime/model/%,$(LINTED
 TIDY_FLAGS = -Wall -Wextra -Wno-unused-function -Wno-unused-variable -Wno-pragma-once-outside-header \
 	-isystem /usr/include/valgrind -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux \
 	-Isrc/passtime/include -isystem "$(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')"
-SIMDJSON = $(shell $(PYTHON) -c 'import simdjson; print(simdjson.__path__[0])')
+SIMDJSON = $(shell "$(BIN)/python" -c 'import simdjson; print(simdjson.__path__[0])')
 
-lint-native:
+lint-native: .venv/has-lint
 	$(CLANG_TIDY) --quiet $(filter-out $(LINTED_CXX),$(LINTED)) -- -xc $(TIDY_FLAGS)
 	$(CLANG_TIDY) --quiet $(LINTED_CXX) -- -xc++ -std=c++17 $(TIDY_FLAGS) -isystem "$(SIMDJSON)"
 

@@ -13,7 +13,15 @@ _LEAST_MEMORY_BYTES, _LEAST_STACK_BYTES, _LEAST_FILES = 96 << 20, 128 << 10, 12
 _LEAST_TASKS = 16
 """passtime takes four or more processes and threads of the user's allowance, and the build needs the rest."""
 
-RUN_SWITCHES = {"--allocations", "--blocks", "--llvm-passes", "--no-config", "--no-preload", "--timeline"}
+RUN_SWITCHES = {
+    "--allocations",
+    "--blocks",
+    "--llvm-passes",
+    "--no-config",
+    "--no-preload",
+    "--sample",
+    "--timeline",
+}
 """The options of `run` that take no value."""
 
 

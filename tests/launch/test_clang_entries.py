@@ -41,6 +41,8 @@ def has_totals(ran):
 def counts_of(ran):
     kinds = ("header", "template", "function")
     subjects = {(kind, name): row["count"] for kind in kinds for name, row in ran.subjects(kind).items()}
+    # In LLVM's whole microseconds, one short pass over a function can seem to be inside its neighbour.
+    subjects |= {key: None for key in subjects if key[0] == "function"}
     # The row of a process without passes is named after its program, as is a driver that starts another.
     passes = {name: row["count"] for name, row in rows(ran, "clang").items() if not name.startswith("clang")}
     return passes, subjects, ran.warnings

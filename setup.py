@@ -75,7 +75,7 @@ simdjson = find_spec("simdjson")
 fold = Extension(
     "passtime.readers._fold",
     sources=sorted(glob("src/passtime/readers/fold/*.cpp")),
-    depends=glob("src/passtime/readers/fold/*.h"),
+    depends=[*glob("src/passtime/readers/fold/*.h"), *glob("src/passtime/model/native/*.h")],
     include_dirs=list(simdjson.submodule_search_locations) if simdjson else [],
     define_macros=[("Py_LIMITED_API", "0x030B0000"), ("NDEBUG", None)],
     extra_compile_args=["-std=c++17", "-O3", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden"],
@@ -87,7 +87,7 @@ fold = Extension(
 columns = Extension(
     "passtime.model._columns",
     sources=["src/passtime/model/native/module.cpp"],
-    depends=[*glob("src/passtime/model/native/*.h"), *fold.depends],
+    depends=fold.depends,
     define_macros=fold.define_macros,
     extra_compile_args=fold.extra_compile_args,
     language="c++",

@@ -15,6 +15,8 @@ TIMES, COUNTS = st.integers(0, 1 << 30), st.integers(-1, 9)
 
 def agree(name, *arguments):
     def plain(result):
+        if isinstance(result, dict):
+            return {key: plain(value) for key, value in result.items()}
         return [plain(each) for each in result] if isinstance(result, list | tuple | array) else result
 
     assert plain(getattr(_columns, name)(*arguments)) == plain(getattr(columns, name).__wrapped__(*arguments))
@@ -63,7 +65,23 @@ PIECES = ["<", ">", "<", ">", "operator", "-", "=", "a", "::", " ", "(", "é"]
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=9).map("".join), max_size=20))
 def test_collapsing_template_arguments(names):
     agree("collapse", names)
-    agree("positions", names, "")
+    agree("positions", names)
+
+
+@settings(seeded, max_examples=400)
+@given(st.lists(st.sampled_from([*PIECES, "<", "a<long name of a type, ", "one of many>"]), max_size=40))
+def test_collapsing_long_arguments_in_whole_words(pieces):
+    inner = "".join(pieces)
+    unclosed = max(inner.count("<") - inner.count(">"), 0)
+    agree("collapse", [f"outer::type<<<{inner}{'>' * closing}::f" for closing in range(unclosed + 6)])
+
+
+@seeded
+@given(table(COUNTS, COUNTS), st.integers(0, 14), st.lists(KEYS, unique=True))
+def test_choosing_rows(pair, most, labels):
+    agree("leading", pair[0], most)
+    agree("rows_with_any", *pair)
+    agree("numbered", 6, array("i", labels))
 
 
 def test_a_sum_beyond_64_bits_is_exact_and_an_index_out_of_range_is_an_error():

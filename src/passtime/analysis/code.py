@@ -23,7 +23,7 @@ class CallsWithCode:
 
     def __init__(self, selection: Selection) -> None:
         self._selection, names = selection, selection.profile.names
-        shown = shown_names(selection.profile, CODE) if CODE in names.subject_kinds else {}
+        shown = shown_names(selection.profile, CODE) if CODE in names.by_kind() else {}
         self._labels = {old: selection.names.pass_label(CODE_TOOL, name) for old, name in shown.items()}
         self._is_code = names.nesting.inside(shown) if shown else []
 

@@ -1,10 +1,10 @@
 """The kinds of subject that a report can be by, and what it calls the subjects of each."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import compress, count
-from operator import is_, not_
+from operator import eq, not_
 from typing import NamedTuple
 
 from passtime.analysis.patterns import NoMatchError, match_names
@@ -12,13 +12,14 @@ from passtime.compilers import compiler_of
 from passtime.errors import PasstimeError
 from passtime.model import rust
 from passtime.model.code import CALLS_UNNAMED, CODE, SAMPLED_KINDS
-from passtime.model.columns import Column, collapse, positions, scatter
+from passtime.model.columns import Column, collapse, numbered, scatter
 from passtime.model.cxx import demangled, plain_name
 from passtime.model.includes import HEADER as HEADER
 from passtime.model.names import Names
 from passtime.model.process import WHOLE_KINDS
 from passtime.model.profile import Profile
 from passtime.model.tables import indices
+from passtime.model.texts import TextsAt, collapsed_at, texts_at
 
 FILE = "file"
 FUNCTION, TEMPLATE = "function", "template"
@@ -51,7 +52,7 @@ def shown_names(profile: Profile, kind: str) -> dict[int, str]:
 class Grouping(NamedTuple):
     """`shown_names` as columns."""
 
-    names: list[str]
+    names: Sequence[str]
     numbers: Column
     """For each subject label of the profile, the index of its name or NO_GROUP."""
 
@@ -60,20 +61,27 @@ def grouping_of(profile: Profile, kind: str) -> Grouping:
     names = profile.names
     # These two are most of a large build's subjects, and need no dictionary.
     if SETS.get(kind, kind) == TEMPLATE and (labels := labels_of(names, TEMPLATE)):
-        stored = list(map(names.subject_names.__getitem__, labels))
-        numbers, shown = collapse(stored) if kind in SETS else (indices(range(len(labels))), stored)
+        if kind == TEMPLATE:
+            return apart(names, labels)
+        numbers, shown = collapsed_at(names.subject_names, labels)
         return Grouping(shown, scatter(len(names.subject_names), labels, numbers))
-    return grouped(names, shown_names(profile, kind))
+    return grouped(len(names.subject_names), shown_names(profile, kind))
 
 
-def grouped(names: Names, shown: dict[int, str]) -> Grouping:
+def apart(names: Names, labels: Column) -> Grouping:
+    """Each under the name that it is stored with."""
+    return Grouping(TextsAt(names.subject_names, labels), numbered(len(names.subject_names), labels))
+
+
+def grouped(size: int, shown: dict[int, str]) -> Grouping:
+    """Of the labels below `size`."""
     numbers = dict(zip(dict.fromkeys(shown.values()), count()))
     column = indices(map(numbers.__getitem__, shown.values()))
-    return Grouping(list(numbers), scatter(len(names.subject_names), indices(shown), column))
+    return Grouping(list(numbers), scatter(size, indices(shown), column))
 
 
 def labels_of(names: Names, kind: str) -> Column:
-    return positions(names.subject_kinds, kind)
+    return names.by_kind().get(kind, ())
 
 
 def matching_subjects(profile: Profile, kind: str, shown: dict[int, str], pattern: str) -> set[str]:
@@ -116,7 +124,7 @@ def noun_of(kind: str) -> str:
 
 
 def kinds_in(profile: Profile) -> set[str]:
-    return {*profile.names.subject_kinds, *(kind for kind in WHOLE_KINDS if whole_subjects(profile, kind))}
+    return {*profile.names.by_kind(), *(kind for kind in WHOLE_KINDS if whole_subjects(profile, kind))}
 
 
 def whole_subjects(profile: Profile, kind: str) -> set[str]:
@@ -126,7 +134,7 @@ def whole_subjects(profile: Profile, kind: str) -> set[str]:
 
 def _stored(names: Names, kind: str) -> dict[int, str]:
     labels = labels_of(names, kind)
-    return dict(zip(labels, map(names.subject_names.__getitem__, labels), strict=True))
+    return dict(zip(labels, texts_at(names.subject_names, labels), strict=True))
 
 
 def _code_name(stored: str) -> str:
@@ -168,8 +176,8 @@ def _functions(
     The two are one subject where the plain name fits a single signature. That of an overloaded function
     stays a subject of its own, since nothing tells which overload had the time.
     """
-    texts = names.demangled(stored)
-    is_plain, texts = list(map(is_, texts, stored.values())), spell(texts)
+    texts = names.demangled(stored.values())
+    is_plain, texts = list(map(eq, texts, stored.values())), spell(texts)
     plain, signatures = set(compress(texts, is_plain)), dict[str, str | None]()
     for signature in set(compress(texts, map(not_, is_plain))) if plain else ():
         if (key := plain_name(signature)) in plain:

@@ -4,6 +4,7 @@ Each has a twin in native/ that does the work. What is written here says what th
 for sums beyond 64 bits, and where the native module did not compile.
 """
 
+import heapq
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
@@ -142,8 +143,28 @@ def cumulative(parents: Column, labels: Column, times: Column, size: int, /) -> 
 
 
 @_with_twin
-def positions(texts: list[str], wanted: str, /) -> Column:
-    return [at for at, text in enumerate(texts) if text == wanted]
+def positions(texts: list[str], /) -> dict[str, Column]:
+    """Of each text, where few are distinct."""
+    return {wanted: [at for at, text in enumerate(texts) if text == wanted] for wanted in set(texts)}
+
+
+@_with_twin
+def numbered(size: int, labels: Column, /) -> Column:
+    """`scatter`, with each label in a group of its own."""
+    return scatter(size, labels, range(len(labels)))
+
+
+@_with_twin
+def leading(column: Column, most: int, /) -> Column:
+    """The rows with the `most` largest items, and all that tie with the last of those."""
+    largest = heapq.nlargest(most, column)
+    return [row for row, item in enumerate(column) if largest and item >= largest[-1]]
+
+
+@_with_twin
+def rows_with_any(first: Column, second: Column, /) -> int:
+    """How many are not zero in both."""
+    return sum(map(any, zip(first, second, strict=True)))
 
 
 @_with_twin

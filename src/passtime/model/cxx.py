@@ -13,7 +13,7 @@ _LONGEST_SYMBOL = 10_000
 _OPERATOR = re.compile(r"\boperator(?:<=>|<<(?![\w:])|<|>>?)|->")
 _MASK = str.maketrans("<>", "\ufdd0\ufdd1")
 _BEFORE_PARAMETERS = re.compile(r"(?>(?:operator\(\)|\(anonymous namespace\)|[^(o]++|o)*)")
-_RETURN_TYPE = re.compile(r"(?:[^<]|<\$>)* (?!namespace\))")
+_RETURN_TYPE = re.compile(r"(?:[^<]*<\$>)*[^<]* (?!namespace\))")
 _NOT_IN_SOURCE = re.compile(r"\[abi:\w+\]|__(?:cxx11|1|ndk1)::")
 
 
@@ -62,8 +62,10 @@ def collapsed(name: str) -> str:
 
 def plain_name(signature: str) -> str:
     """What clang's front end calls a function: `ns::twice<int>` for `int ns::twice<int>(int) const`."""
-    head = _BEFORE_PARAMETERS.match(signature)
-    name = head[0] if head else signature
+    name, _, rest = signature.partition("(")
+    may_go_on = name.endswith("operator") or rest.startswith("anonymous")
+    if may_go_on and (head := _BEFORE_PARAMETERS.match(signature)):
+        name = head[0]
     # Only a template's symbol has its return type.
     if name.endswith(">") and (returned := _RETURN_TYPE.match(name)):
         name = name[returned.end() :]

@@ -1,10 +1,11 @@
 """The names and tree shapes that all the processes of a profile share."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, MutableSequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from passtime.model.columns import Column, positions
 from passtime.model.cxx import demangled
 from passtime.model.includes import Inclusion
 from passtime.model.tree import Tree
@@ -30,7 +31,7 @@ class Names:
     calls: Tree = field(default_factory=Tree)
 
     subject_kinds: list[str] = field(default_factory=list)
-    subject_names: list[str] = field(default_factory=list)
+    subject_names: MutableSequence[str] = field(default_factory=list)
     nesting: Tree = field(default_factory=Tree)
     """The subjects of all kinds. The nesting of one kind is this tree without the nodes of the others."""
     inclusions: list[Inclusion] = field(default_factory=list)
@@ -50,16 +51,24 @@ class Names:
         return {inclusion: number for number, inclusion in enumerate(self.inclusions)}
 
     @cached_property
-    def _signatures(self) -> list[str]:
-        return []
+    def _signatures(self) -> dict[str, str]:
+        return {}
 
-    def demangled(self, labels: Collection[int]) -> list[str]:
-        """The names of these subjects. Each is demangled once, since a large build has half a million."""
+    @cached_property
+    def _by_kind(self) -> dict[str, Column]:
+        return {}
+
+    def by_kind(self) -> dict[str, Column]:
+        """The labels of the subjects of each kind that has any."""
+        known, kinds = self._by_kind, self.subject_kinds
+        if sum(map(len, known.values())) != len(kinds):
+            known.update(positions(kinds))
+        return known
+
+    def demangled(self, names: Iterable[str]) -> list[str]:
+        """Each name is demangled once, since a large build has half a million."""
         known = self._signatures
-        known += [""] * (len(self.subject_names) - len(known))
-        for label in labels:
-            known[label] = known[label] or demangled(self.subject_names[label])
-        return list(map(known.__getitem__, labels))
+        return [known.get(name) or known.setdefault(name, demangled(name)) for name in names]
 
     def inclusion_number(self, inclusion: Inclusion) -> int:
         number = self._inclusion_numbers.setdefault(inclusion, len(self.inclusions))

@@ -25,6 +25,8 @@ _DROP = re.compile(r"(core::ptr::drop_\w+)<.*")
 
 def is_rust(name: str) -> bool:
     """A large C++ build has half a million names, so each pattern has a quicker test before it."""
+    if name.startswith("_Z") and "17h" not in name:
+        return False
     return bool(
         name.startswith("_R")
         or ("17h" in name and _MANGLED_HASH.search(name))

@@ -3,24 +3,30 @@
 Tables may be shared between threads, and a reader or a fold may not.
 """
 
-from typing import NewType, TypeAlias
+from collections.abc import Sequence
+from typing import NewType, TypeAlias, TypeVar
 
 from passtime.model.tables import IntArray
 
 Tables = NewType("Tables", object)
 Reader = NewType("Reader", object)
 Fold = NewType("Fold", object)
+Texts = NewType("Texts", object)
 
 _Columns: TypeAlias = tuple[IntArray, ...]
 _Scoped: TypeAlias = tuple[IntArray, list[str]]
 _Tree: TypeAlias = tuple[IntArray, IntArray]
-NameColumns: TypeAlias = tuple[_Scoped, _Scoped, _Scoped, IntArray, _Tree, _Tree]
+_T = TypeVar("_T")
+NameColumns: TypeAlias = tuple[_Scoped, _Scoped, tuple[IntArray, _T], IntArray, _Tree, _Tree]
 
 def new_tables() -> Tables: ...
-def chrome_reader(by_pid: bool, /) -> Reader: ...
+def chrome_reader(by_pid: bool, likely_bytes: int, /) -> Reader: ...
 def entries_reader() -> Reader: ...
 def rustc_reader() -> Reader: ...
 def feed(reader: Reader, data: bytes, /) -> None: ...
+def feed_file(reader: Reader, descriptor: int, offset: int, /) -> None:
+    """Feed it the rest of a plain file, without taking the GIL for each part."""
+
 def close(
     reader: Reader, span_limit: int, subject_limit: int, pauses: bytes, cpu_only: bool, /
 ) -> list[tuple[Fold, str, str, str, str, str, str, int | None, int, int, int, list[str]]]:
@@ -41,8 +47,14 @@ def blocked(fold: Fold, /) -> IntArray:
 def marked(fold: Fold, /) -> tuple[IntArray, IntArray]:
     """After `graft`: the marks of the samples that fell inside a pass, and the call node of each."""
 
-def names_from(tables: Tables, passes: int, subjects: int, calls: int, nesting: int, /) -> NameColumns:
+def names_from(
+    tables: Tables, passes: int, subjects: int, calls: int, nesting: int, /
+) -> NameColumns[list[str]]:
     """As `take_names`, but a copy, and without the first so many of each. The tools are all there."""
 
-def take_names(tables: Tables, /) -> NameColumns:
+def take_names(tables: Tables, /) -> NameColumns[Texts]:
     """Empty the tables: tools, passes by tool, subjects by kind, wrappers, the call tree and the nesting."""
+
+def some_texts(texts: Texts, labels: Sequence[int], /) -> list[str]: ...
+def collapse_texts(texts: Texts, labels: Sequence[int], /) -> tuple[IntArray, list[str]]: ...
+def drain_texts(texts: Texts, /) -> list[str]: ...

@@ -76,7 +76,7 @@ class File:
             status = os.stat(self.path)
             if stat.S_ISREG(status.st_mode):
                 self.size = status.st_size
-                return open(self.path, "rb")
+                return open(self.path, "rb", buffering=HEAD_BYTES)
             with open(self.path, "rb") as pipe:
                 self._copy = self._copied(pipe)
         os.lseek(self._copy.fileno(), 0, os.SEEK_SET)

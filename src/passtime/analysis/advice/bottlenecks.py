@@ -8,7 +8,6 @@ from passtime.analysis.advice.build import Build
 from passtime.analysis.advice.remedy import Project, Remedy
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.header_readers import Readers
-from passtime.analysis.decisions.replay import Scenario, Split
 from passtime.model.cxx import demangled, plain_name
 from passtime.model.process import Process
 from passtime.model.wording import counted
@@ -28,6 +27,8 @@ def _split(build: Build) -> Iterator[Remedy]:
     """Of the compiles on the critical path, the one whose split would gain most."""
     if not (replay := build.replay) or not replay.jobs:
         return
+    from passtime.analysis.decisions.replay import Scenario, Split  # the first screen does without
+
     processes, path = build.profile.processes, replay.run().path
     header_ns = {unit.index: sum(unit.header_ns.values()) for unit in build.units if unit.index in path}
     longest = sorted(

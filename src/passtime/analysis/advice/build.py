@@ -5,23 +5,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, compress, repeat
 from operator import truediv
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 from passtime.analysis.budget.include_graph import SOURCE, Edges, IncludeGraphs
-from passtime.analysis.decisions.replay import Replay, Scenario, can_replay
-from passtime.analysis.kinds import HEADER
+from passtime.analysis.kinds import FUNCTION, HEADER, labels_of
 from passtime.compilers import COMPILERS, compiler_of
-from passtime.model.columns import Column, sums_by_group, sums_by_table, where
+from passtime.model.columns import Column, looked_up, scatter, sums_by_group, sums_by_table, where
 from passtime.model.compiles import Compile
 from passtime.model.names import OWN_TOOL
 from passtime.model.process import Process
 from passtime.model.profile import Profile
-from passtime.model.tables import indices
+from passtime.model.tables import amounts, indices
+from passtime.model.texts import texts_at
 
-_Key = TypeVar("_Key")
+if TYPE_CHECKING:
+    from passtime.analysis.decisions.replay import Replay
+
 _C_COMPILERS = [name for name, compiler in COMPILERS.items() if compiler.compiles_c]
 _TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.p)/")
 """CMake and Meson keep each target's objects in a folder of its name."""
@@ -56,10 +58,8 @@ class Unit:
 
     @cached_property
     def header_ns(self) -> dict[str, int]:
-        return self.scaled(self.graphs.flat_ns(self.process))
-
-    def scaled(self, times: dict[_Key, int]) -> dict[_Key, int]:
-        return times if self.scale == 1 else {key: round(ns * self.scale) for key, ns in times.items()}
+        times = self.graphs.flat_ns(self.process)
+        return times if self.scale == 1 else {header: round(ns * self.scale) for header, ns in times.items()}
 
     @property
     def target(self) -> str:
@@ -80,11 +80,14 @@ class Build:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.work_ns = profile.work_ns or sum(process.passes_ns for process in profile.processes)
+        self.is_system = cache(self._is_system)
         self.show = profile.measure().show
-        self.units = _distinct(self._units()) if HEADER in profile.names.subject_kinds else []
+        self.units = _distinct(self._units()) if HEADER in profile.names.by_kind() else []
 
     @cached_property
-    def replay(self) -> Replay | None:
+    def replay(self) -> "Replay | None":
+        from passtime.analysis.decisions.replay import Replay, can_replay  # the first screen does without
+
         return Replay(self.profile) if can_replay(self.profile) else None
 
     def _units(self) -> Iterable[Unit]:
@@ -120,7 +123,7 @@ class Build:
             common + "/" if common.count("/") > 1 and not f"{common}/".startswith(_SYSTEM_FOLDERS) else None
         )
 
-    def is_system(self, header: str) -> bool:
+    def _is_system(self, header: str) -> bool:
         """Projects pass their own headers with -isystem too, so one beside the sources never is."""
         if not header.startswith("/") or (self._source_folder and header.startswith(self._source_folder)):
             return False
@@ -140,25 +143,28 @@ class Build:
         labels = {label for label, (tool, name) in passes if name in compiler_of(tool).generating_passes}
         return indices(self.profile.names.calls.inside(labels))
 
-    def generated_ns(self, unit: Unit) -> dict[int, int]:
-        """By the label of a template or a function, its time that is part of no header's."""
+    def generated_ns(self, unit: Unit) -> tuple[Column, Column]:
+        """The labels of its templates and functions, and the time of each that is part of no header's."""
         labels, tags = self.profile.names.nesting.labels, unit.process.tags
         subjects, flat_ns = (
             where(each, tags.node, self._is_generating) for each in (tags.subject_node, tags.flat_ns)
         )
-        return unit.scaled(dict(zip(*sums_by_group(subjects, flat_ns, labels), strict=True)))
+        found, times = sums_by_group(subjects, flat_ns, labels)
+        return found, times if unit.scale == 1 else amounts([round(ns * unit.scale) for ns in times])
 
     @cached_property
     def _symbol_ns(self) -> dict[Unit, dict[int, int]]:
         """By label, the time of each C++ function that a unit has compiled."""
-        names, found = self.profile.names, {}
-        for unit in self.units:
-            labels, times = sums_by_group(
-                unit.process.subjects.node, unit.process.subjects.flat_ns, names.nesting.labels
-            )
-            is_symbol = map(str.startswith, map(names.subject_names.__getitem__, labels), repeat("_Z"))
-            found[unit] = dict(compress(zip(labels, times, strict=True), is_symbol))
-        return found
+        names = self.profile.names
+        functions = labels_of(names, FUNCTION)
+        is_symbol = map(str.startswith, texts_at(names.subject_names, functions), repeat("_Z"))
+        symbols = indices(compress(functions, is_symbol))
+        by_node = looked_up(names.nesting.labels, scatter(len(names.subject_names), symbols, symbols))
+        tables = {unit: unit.process.subjects for unit in self.units}
+        return {
+            unit: dict(zip(*sums_by_group(own.node, own.flat_ns, by_node), strict=True))
+            for unit, own in tables.items()
+        }
 
     @cached_property
     def _compile_counts(self) -> Counter[int]:
@@ -171,7 +177,11 @@ class Build:
         return 1 - once_ns / total if (total := sum(times.values())) else 0
 
     def wall_saved_ns(self, saved_ns: dict[int, int]) -> int | None:
-        return self.replay.likely_wall_saved(Scenario(saved_ns)) if self.replay else None
+        if self.replay is None:
+            return None
+        from passtime.analysis.decisions.replay import Scenario
+
+        return self.replay.likely_wall_saved(Scenario(saved_ns))
 
 
 def _tool_ns(profile: Profile, tool: str) -> Column:

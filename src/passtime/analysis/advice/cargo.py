@@ -19,7 +19,7 @@ _MANY_INSTANCES = 10
 
 
 def remedies(build: Build, _project: Project, _sources: Sources) -> Iterator[Remedy]:
-    kinds = set(build.profile.names.subject_kinds)
+    kinds = build.profile.names.by_kind()
     if not any(process.crate for process in build.profile.processes):
         return
     yield from _critical_crate(build)

@@ -67,20 +67,18 @@ def overview(profile: Profile) -> Overview | None:
     if not is_native(profile):
         return None
     selection, kinds = Selection(profile, Query(order="cumulative")), telling_kinds(kinds_in(profile))
-    subjects: dict[str, list[SubjectRow]] = {
-        kind: costliest_functions(selection, _ROWS)
-        if kind == FUNCTION
-        else subject_rows(selection, kind, _HEADERS if kind == HEADER else _ROWS, with_readers=False)
-        for kind in kinds
-    }
-    build, system_ns, project_ns = Build(profile), 0, 0
-    if headers := [row for row in subjects.get(HEADER, ()) if isinstance(row, HeaderRow)]:
-        subjects[HEADER], own = (
-            apart(headers),
-            SubjectFigures(selection, HEADER),
-        )
-        system_ns = sum(compress(own.flat_ns, map(build.is_system, own.names)))
-        project_ns = sum(own.flat_ns) - system_ns
+    build, subjects, system_ns, project_ns = Build(profile), dict[str, list[SubjectRow]](), 0, 0
+    for kind in kinds:
+        if kind == FUNCTION:
+            subjects[kind] = costliest_functions(selection, _ROWS)
+        elif kind == HEADER:
+            own = SubjectFigures(selection, HEADER)
+            rows = subject_rows(selection, HEADER, _HEADERS, with_readers=False, figures=own)
+            subjects[kind] = apart([row for row in rows if isinstance(row, HeaderRow)])
+            system_ns = sum(compress(own.flat_ns, map(build.is_system, own.names)))
+            project_ns = sum(own.flat_ns) - system_ns
+        else:
+            subjects[kind] = subject_rows(selection, kind, _ROWS)
     return Overview(subjects, system_ns, project_ns, build, _best_remedy(build))
 
 

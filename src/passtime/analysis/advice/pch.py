@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from statistics import fmean
+from itertools import repeat
 
 from passtime.analysis.advice.build import Build, Unit, grouped
 from passtime.analysis.advice.remedy import Header, Precompile, Project, Remedy, files_of
@@ -92,7 +92,8 @@ class _Plan:
             clashing = self._clashing(group)
         self.left_out = list(clashing)
         # To a file that reads none of it, a precompiled header is only a cost.
-        kept = [unit for unit in group if unit not in clashing and self._covered_ns(unit) > self._load_ns()]
+        load_ns = self._load_ns()
+        kept = [unit for unit in group if unit not in clashing and self._covered_ns(unit) > load_ns]
         if len(kept) < len(group):
             self._choose(kept, first, among=self._chosen)
 
@@ -106,7 +107,7 @@ class _Plan:
         for unit in units:
             for header, ns in unit.header_ns.items():
                 times.setdefault(header, []).append(ns)
-        self._once_ns = {header: fmean(each) for header, each in times.items()}
+        self._once_ns = {header: sum(each) / len(each) for header, each in times.items()}
         price = self._costs.build + self._costs.load * len(units)
         gains = {
             name: self._costs.saved * sum(each) - price * self._once_ns[name] for name, each in times.items()
@@ -121,7 +122,7 @@ class _Plan:
         least_ns = _LEAST_GAIN * sum(unit.work_ns for unit in units)
         while closures:
             worth = {
-                name: sum(gains.get(h, 0) for h in each - self._covered) for name, each in closures.items()
+                name: sum(map(gains.get, each - self._covered, repeat(0))) for name, each in closures.items()
             }
             best = max(sorted(worth), key=worth.__getitem__)
             if worth[best] <= least_ns:
@@ -158,7 +159,7 @@ class _Plan:
     def _sees_new_macros(self, unit: Unit) -> bool:
         """Whether a header that it has not read would decide one of its conditions, or change a name."""
         scan, is_own = self._sources.scan, self._build.is_own
-        own = [scan(file or unit.file) for file in unit.edges if is_own(file) and file not in self._covered]
+        own = [scan(file or unit.file) for file in self._sources.own_files(unit) if file not in self._covered]
         tested, words = (
             set().union(*(each.tested for each in own)),
             set().union(*(each.words for each in own)),
@@ -174,13 +175,13 @@ class _Plan:
         )
 
     def _build_ns(self) -> float:
-        return self._costs.build * sum(self._once_ns.get(header, 0) for header in self._covered)
+        return self._costs.build * sum(map(self._once_ns.get, self._covered, repeat(0)))
 
     def _load_ns(self) -> float:
         return self._build_ns() * self._costs.load / self._costs.build
 
     def _covered_ns(self, unit: Unit) -> float:
-        return self._costs.saved * sum(ns for name, ns in unit.header_ns.items() if name in self._covered)
+        return self._costs.saved * sum(map(unit.header_ns.get, self._covered, repeat(0)))
 
     def saved_ns(self) -> dict[int, int]:
         """The header's own compile is shared out among the others."""

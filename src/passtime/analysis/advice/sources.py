@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from passtime.analysis.advice.build import Build, Unit
@@ -26,6 +27,7 @@ class Sources:
     def __init__(self, build: Build, project: Project) -> None:
         self._build, self._read = build, project.read
         self.scan = cache(self._scan)
+        self.own_files = cache(self._own_files)
         self.settings = cache(self._settings)
 
     def _scan(self, file: str) -> Scan:
@@ -36,7 +38,11 @@ class Sources:
         return bool(self.scan(unit.file).text)
 
     def own_headers(self, unit: Unit) -> list[str]:
-        return [file for file in unit.edges if file != SOURCE and self._build.is_own(file)]
+        return [file for file in self.own_files(unit) if file != SOURCE]
+
+    def _own_files(self, unit: Unit) -> list[str]:
+        """With SOURCE."""
+        return list(filterfalse(self._build.is_system, unit.edges))
 
     def includes(self, unit: Unit, file: str) -> Iterator[tuple[Directive, str | None]]:
         """The directives of a file. Each #include that this compile followed has its header."""
@@ -51,8 +57,8 @@ class Sources:
     def spelling(self, header: str, units: list[Unit]) -> str:
         """Of a system header, as `<string>`."""
         for unit in units:
-            for file in (file for file, included in unit.edges.items() if header in included):
-                if self._build.is_own(file):
+            for file in self.own_files(unit):
+                if header in unit.edges[file]:
                     for directive, found in self.includes(unit, file):
                         if found == header:
                             return f"<{directive.name}>"

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cache
 from math import ceil
 from operator import truediv
@@ -12,6 +12,8 @@ from passtime.analysis.advice.remedy import Project, Remedy, Unity, files_of
 from passtime.analysis.advice.sources import Sources
 from passtime.analysis.budget.include_graph import SOURCE
 from passtime.compilers import compiler_of
+from passtime.model.columns import Column, add_up_pairs
+from passtime.model.tables import indices
 from passtime.model.wording import counted, some
 
 BATCH_FILES = 8
@@ -81,23 +83,25 @@ def _batches(units: list[Unit], clashes: "_Clashes") -> list[list[Unit]]:
 
 def saved_ns(build: Build, batch: list[Unit]) -> dict[int, int]:
     """All that two files of the batch both do is done once. The batch takes the place of its first file."""
-    counts, parts_of, rest_ns = Counter[str | int](), list[dict[str | int, int]](), 0.0
+    header_ns, reads, generated, rest_ns = Counter[str](), Counter[str](), list[list[Column]](), 0.0
     for unit in batch:
-        parts = dict[str | int, int]()
-        parts.update(unit.header_ns.items())
-        parts.update(build.generated_ns(unit).items())
-        parts[SOURCE] = unit.process.unattributed_ns or 0  # starting the compiler
-        counts.update(parts.keys())
-        parts_of.append(parts)
+        parts = unit.header_ns | {SOURCE: unit.process.unattributed_ns or 0}  # starting the compiler
+        header_ns.update(parts)
+        reads.update(parts.keys())
+        labels, times = build.generated_ns(unit)
+        generated.append([labels, labels, times, indices([1]) * len(labels)])
         repeated = compiler_of(unit.tool).repeated_share + _WITH_COMMON_CODE * build.common_share(unit)
-        rest_ns += min(repeated, 1) * max(unit.work_ns - sum(parts.values()), 0)
-    spared = (
-        sum(own.values()) - sum(map(truediv, own.values(), map(counts.__getitem__, own))) for own in parts_of
-    )
-    ns = round(sum(spared) + rest_ns * (1 - 1 / len(batch)))
+        rest_ns += min(repeated, 1) * max(unit.work_ns - sum(parts.values()) - sum(times), 0)
+    *_, times, counts = add_up_pairs(generated)
+    spared_ns = _beyond_once(times, counts) + _beyond_once(header_ns.values(), reads.values())
+    ns = round(spared_ns + rest_ns * (1 - 1 / len(batch)))
     return {unit.index: unit.work_ns for unit in batch} | {
         batch[0].index: ns - sum(u.work_ns for u in batch[1:])
     }
+
+
+def _beyond_once(totals_ns: Collection[int], counts: Iterable[int]) -> float:
+    return sum(totals_ns) - sum(map(truediv, totals_ns, counts))
 
 
 class _Clashes:

@@ -1,6 +1,5 @@
 """The costliest few functions, without demangling the half a million others of a large build."""
 
-import heapq
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress, filterfalse, repeat
@@ -8,11 +7,11 @@ from operator import contains
 
 from passtime.analysis.budget.subject_figures import SubjectFigures
 from passtime.analysis.budget.subjects import SubjectRow, subject_rows
-from passtime.analysis.kinds import FUNCTION, Grouping, function_names, grouped, labels_of
+from passtime.analysis.kinds import FUNCTION, apart, function_names, grouped, labels_of
 from passtime.analysis.selection import Selection
-from passtime.model.columns import scatter
+from passtime.model.columns import leading
 from passtime.model.cxx import plain_name
-from passtime.model.tables import indices
+from passtime.model.texts import texts_at
 
 _CANDIDATES = 500
 _NAMESAKES = 3000
@@ -33,25 +32,27 @@ def costliest_functions(selection: Selection, most: int) -> list[SubjectRow]:
     """
     names = selection.profile.names
     labels = labels_of(names, FUNCTION)
-    stored = list(map(names.subject_names.__getitem__, labels))
+    stored, each = (
+        texts_at(names.subject_names, labels),
+        SubjectFigures(selection, FUNCTION, apart(names, labels)),
+    )
 
     def rows_among(some: Iterable[int]) -> list[SubjectRow]:
-        shown = function_names(names, {labels[at]: stored[at] for at in some})
-        return subject_rows(
-            selection, FUNCTION, most, figures=SubjectFigures(selection, FUNCTION, grouped(names, shown))
-        )[:most]
+        grouping = grouped(len(labels), function_names(names, {at: stored[at] for at in some}))
+        figures = SubjectFigures(selection, FUNCTION, grouping, within=each)
+        return subject_rows(selection, FUNCTION, most, figures=figures)[:most]
 
     if len(labels) <= _CANDIDATES:
         return rows_among(range(len(labels)))
-    apart = Grouping(stored, scatter(len(names.subject_names), labels, indices(range(len(labels)))))
-    costs = SubjectFigures(selection, FUNCTION, apart).cumulative_ns
-    least = heapq.nlargest(_CANDIDATES, costs)[-1]
-    chosen = set(compress(range(len(labels)), map(least.__le__, costs)))
+    costs = each.cumulative_ns
+    chosen = set(leading(costs, _CANDIDATES))
     for row in rows_among(chosen):
         found: Sequence[int] = range(len(labels))
+        texts = stored
         for word in _words(row.name):
-            found = list(compress(found, map(contains, map(stored.__getitem__, found), repeat(word))))
-        chosen.update(heapq.nlargest(_NAMESAKES, found, key=costs.__getitem__))
+            has_word = list(map(contains, texts, repeat(word)))
+            found, texts = list(compress(found, has_word)), list(compress(texts, has_word))
+        chosen.update(sorted(found, key=costs.__getitem__, reverse=True)[:_NAMESAKES])
     return rows_among(chosen)
 
 

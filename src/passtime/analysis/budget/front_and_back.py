@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from functools import cache
 from operator import add
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ def _ends_by_node(selection: Selection, by_label: Sequence[_End | None]) -> list
     return [end if chosen else None for end, chosen in zip(by_node, selection.in_focus, strict=True)]
 
 
+@cache
 def _end_of(key: Pass) -> _End | None:
     compiler = compiler_of(key.tool)
     for end, globs in zip(_End, (compiler.front_end, compiler.back_end, compiler.both_ends), strict=True):

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 from msgspec import Struct
@@ -57,7 +57,7 @@ class Readers:
         return len(self._includers.get(header, ()))
 
 
-def _by_name(names: list[str], columns: list[Column], amounts: Iterable[int]) -> Counter[str]:
+def _by_name(names: Sequence[str], columns: list[Column], amounts: Iterable[int]) -> Counter[str]:
     """Each column of headers adds its amount to them all."""
     values: list[Column] = [
         capped([amount]) * len(column) for column, amount in zip(columns, amounts, strict=False)

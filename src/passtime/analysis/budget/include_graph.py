@@ -5,7 +5,7 @@ includes <map> as well, and the graph is needed to tell what a change to the inc
 """
 
 from collections import deque
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from passtime.analysis.kinds import HEADER, Grouping, grouped, matching_subjects, shown_names
@@ -41,7 +41,7 @@ class IncludeGraphs:
     @cached_property
     def _headers(self) -> Grouping:
         """Its numbers are by node of the subject tree."""
-        names, numbers = grouped(self._names, self._shown)
+        names, numbers = grouped(len(self._names.subject_names), self._shown)
         return Grouping(names, looked_up(self._names.nesting.labels, numbers))
 
     @cached_property
@@ -87,7 +87,7 @@ class IncludeGraphs:
         return sums_by_group(subjects.node, subjects.flat_ns, self._headers.numbers)[0]
 
     @property
-    def header_names(self) -> list[str]:
+    def header_names(self) -> Sequence[str]:
         return self._headers.names
 
     @cached_property

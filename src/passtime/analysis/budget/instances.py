@@ -9,7 +9,7 @@ from passtime.model.columns import collapse
 
 class Instances:
     def __init__(self, members: SubjectFigures) -> None:
-        numbers, sets = collapse(members.names)
+        numbers, sets = collapse(list(members.names))
         self._members, self._numbers = members, {name: number for number, name in enumerate(sets)}
         present = np.flatnonzero(
             np.array(members.counts, dtype=bool) | np.array(members.cumulative_ns, dtype=bool)

@@ -18,7 +18,7 @@ class Sampled(Struct, frozen=True):
 
 def sampled(selection: Selection) -> Sampled | None:
     names, processes = selection.profile.names, selection.profile.processes
-    if CODE not in names.subject_kinds:
+    if CODE not in names.by_kind():
         return None
     is_sampled = [names.subject_kinds[label] in SAMPLED_KINDS for label in names.nesting.labels]
     count = cpu_ns = 0

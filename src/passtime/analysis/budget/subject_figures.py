@@ -21,11 +21,26 @@ from passtime.model.tree import Tree
 class SubjectFigures:
     """Columns by node are for `tree`, the nesting of this kind alone. The others are by subject."""
 
-    def __init__(self, selection: Selection, kind: str, grouping: Grouping | None = None) -> None:
+    node_ns: Column
+    node_counts: Column
+    tree: Tree
+
+    def __init__(
+        self,
+        selection: Selection,
+        kind: str,
+        grouping: Grouping | None = None,
+        *,
+        within: "SubjectFigures | None" = None,
+    ) -> None:
+        """`within` other figures of the kind, the grouping and `moved` are of their subjects and nodes."""
         grouping = grouping or grouping_of(selection.profile, kind)
         self.names, size = grouping.names, len(grouping.names)
-        nesting = selection.profile.names.nesting if size else Tree()
-        times, counts = selection.once(_by_node) if size else ((), ())
+        if within:
+            nesting, times, counts = within.tree, within.node_ns, within.node_counts
+        else:
+            nesting = selection.profile.names.nesting if size else Tree()
+            times, counts = selection.once(_by_node) if size else ((), ())
         # In a focus the counts are of its passes, and those are entered under subjects of any kind.
         counts_all = bool(selection.focused) or kind in SAMPLED_KINDS
         self.moved, parents, labels, self.node_ns, self.node_counts = columns.restrict(

@@ -1,9 +1,7 @@
 """The rows of a table of subjects, one kind at a time."""
 
-import heapq
 from collections.abc import Iterable, Sequence
-from itertools import compress, count
-from operator import attrgetter, or_
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -15,7 +13,7 @@ from passtime.analysis.budget.subject_figures import SubjectFigures, selected_ti
 from passtime.analysis.kinds import FILE, HEADER
 from passtime.analysis.selection import Selection
 from passtime.model.code import SAMPLED_KINDS
-from passtime.model.columns import Column
+from passtime.model.columns import Column, leading, rows_with_any
 from passtime.model.process import WHOLE_KINDS, Process
 from passtime.model.sums import plus
 from passtime.model.tables import UNKNOWN
@@ -83,12 +81,13 @@ def subject_rows(
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return Subjects(_sorted(_reader_rows(selection), selection))
     own = figures or SubjectFigures(selection, kind)
-    # A subject that has time but no entries was entered inside the focus, which no table counts.
-    is_present = list(map(or_, own.counts, own.cumulative_ns))
     orders, labels = [selection.query.order, *orders], range(len(own.names))
     is_cut = most is not None and most < len(labels) and kind not in WHOLE_KINDS and "rebuild" not in orders
     kept = set[int]().union(*(_leading(own, order, most or 0) for order in orders)) if is_cut else labels
-    found = {label: _figures(own, kind, label) for label in kept if is_present[label]}
+    # A subject that has time but no entries was entered inside the focus, which no table counts.
+    present = [label for label in kept if own.counts[label] or own.cumulative_ns[label]]
+    names = own.names if is_cut else list(own.names)
+    found = {label: _figures(own, kind, label, names[label]) for label in present}
     rows: list[SubjectRow]
     if kind == HEADER:
         chains = commonest_chains(own.tree, own.node_ns, own.node_counts, own.names, found)
@@ -97,21 +96,21 @@ def subject_rows(
         rows = _whole_rows(selection, kind, own, found.values())
     else:
         rows = [SubjectRow(*row) for row in found.values()]
-    totals = (len(is_present) - is_present.count(0), sum(own.flat_ns)) if is_cut else ()
+    totals = (rows_with_any(own.counts, own.cumulative_ns), sum(own.flat_ns)) if is_cut else ()
     return Subjects(_sorted(rows, selection), *totals)
 
 
-def _figures(own: SubjectFigures, kind: str, label: int) -> _Figures:
+def _figures(own: SubjectFigures, kind: str, label: int, name: str) -> _Figures:
     entries = own.counts[label]
     is_known = entries != UNKNOWN and (entries or kind in SAMPLED_KINDS)
-    return kind, own.names[label], own.flat_ns[label], own.cumulative_ns[label], entries if is_known else None
+    return kind, name, own.flat_ns[label], own.cumulative_ns[label], entries if is_known else None
 
 
 def _leading(own: SubjectFigures, order: str, most: int) -> Iterable[int]:
     """With all that tie with the last, since names decide among those."""
     column: Column = {"cumulative": own.cumulative_ns, "count": own.counts}.get(order, own.flat_ns)
-    least = min(heapq.nlargest(most, column), default=0)
-    return compress(count(), map(least.__le__, column)) if least > 0 else range(len(column))
+    rows = leading(column, most)
+    return rows if min(map(column.__getitem__, rows), default=0) > 0 else range(len(column))
 
 
 def _whole_rows(

@@ -116,9 +116,7 @@ def budget(profile: Profile, query: Query, most: int | None = None) -> Budget:
         processes=process_rows(selection) if query.view == "processes" else None,
         commands=command_rows(selection) if query.view == "commands" else None,
         subjects=subjects,
-        lines=subject_rows(selection, LINE)
-        if query.by == CODE and LINE in profile.names.subject_kinds
-        else None,
+        lines=subject_rows(selection, LINE) if query.by == CODE and LINE in profile.names.by_kind() else None,
         callers=None if query.callers is None else caller_rows(selection, calls, selection.called),
     )
 

@@ -17,6 +17,7 @@ class Column {
   public:
     explicit Column(PyObject *array) {
         if (PyObject_GetBuffer(array, &view_, PyBUF_FORMAT) != 0) throw python::Raised();
+        size_ = view_.itemsize == 4 ? view_.len / 4 : view_.len / 8;
         if (std::strchr("iq", *view_.format)) return;
         PyBuffer_Release(&view_);
         refuse(PyExc_TypeError, "not a column");
@@ -25,7 +26,7 @@ class Column {
     Column &operator=(const Column &) = delete;
     ~Column() { PyBuffer_Release(&view_); }
 
-    [[nodiscard]] size_t size() const { return view_.itemsize == 4 ? view_.len / 4 : view_.len / 8; }
+    [[nodiscard]] size_t size() const { return size_; }
 
     int64_t operator[](size_t row) const {
         return view_.itemsize == 4 ? static_cast<int32_t *>(view_.buf)[row] : static_cast<int64_t *>(view_.buf)[row];
@@ -44,6 +45,7 @@ class Column {
 
   private:
     Py_buffer view_{};
+    size_t size_ = 0;
 };
 
 // As `sum_if_known` in model/sums.py.
@@ -56,6 +58,13 @@ inline PyObject *item_of(PyObject *list, Py_ssize_t index) {
     PyObject *item = PyList_GetItem(list, index);
     if (!item) throw python::Raised();
     return item;
+}
+
+inline Text text_of(PyObject *string) {
+    Py_ssize_t size = 0;
+    const char *bytes = PyUnicode_AsUTF8AndSize(string, &size);
+    if (!bytes) throw python::Raised();
+    return {bytes, size_t(size)};
 }
 
 }  // namespace passtime

@@ -1,7 +1,9 @@
 // passtime.model._columns. Each function does what its namesake in model/columns.py does.
 #include "columns.h"
 // Python's header must come first.
-#include "collapsing.h"
+#include "../../readers/fold/collapsing.h"
+
+#include <queue>
 
 namespace passtime {
 namespace {
@@ -67,10 +69,10 @@ Owned sums_by_group(PyObject *arguments) {
     Pairs places;
     std::vector<int32_t> found;
     Figures sums;
-    for (size_t row = 0; row < keys.size(); row++) {
+    for (size_t row = 0, at = 0; row < keys.size(); row++) {
         auto group = int32_t(groups[keys.index(row, groups.size())]);
         if (group == NONE) continue;
-        size_t at = places.number(group, 0);
+        if (sums.empty() || found[at] != group) at = places.number(group, 0);
         if (at == sums.size()) found.push_back(group), sums.push_back(0);
         add(sums[at], values[row]);
     }
@@ -83,9 +85,13 @@ Owned where(PyObject *arguments) {
     unpack(arguments, "OOO", &given[0], &given[1], &given[2]);
     Column column(given[0]), keys(given[1]), is_chosen(given[2]);
     column.expect_size(keys.size());
-    Figures kept;
-    for (size_t row = 0; row < keys.size(); row++)
-        if (is_chosen[keys.index(row, is_chosen.size())]) kept.push_back(column[row]);
+    Figures kept(keys.size());
+    size_t count = 0;
+    for (size_t row = 0; row < keys.size(); row++) {
+        kept[count] = column[row];
+        count += is_chosen[keys.index(row, is_chosen.size())] != 0;
+    }
+    kept.resize(count);
     return Columns().narrow(kept);
 }
 
@@ -189,33 +195,66 @@ Owned cumulative(PyObject *arguments) {
 }
 
 Owned positions(PyObject *arguments) {
-    PyObject *texts, *wanted, *latest = nullptr;
-    unpack(arguments, "O!U", &PyList_Type, &texts, &wanted);
-    std::vector<int32_t> found;
-    int is_equal = 0;
-    for (Py_ssize_t at = 0, size = PyList_Size(texts); at < size; at++) {
-        if (PyObject *text = item_of(texts, at); text != std::exchange(latest, text))
-            if ((is_equal = PyObject_RichCompareBool(text, wanted, Py_EQ)) < 0) throw Raised();
-        if (is_equal) found.push_back(int32_t(at));
+    PyObject *texts, *latest = nullptr;
+    unpack(arguments, "O!", &PyList_Type, &texts);
+    Names distinct;
+    std::vector<std::vector<int32_t>> found;
+    for (Py_ssize_t at = 0, size = PyList_Size(texts), label = 0; at < size; at++) {
+        if (PyObject *text = item_of(texts, at); text != std::exchange(latest, text)) {
+            label = distinct.label(0, text_of(text));
+            found.resize(distinct.size());
+        }
+        found[label].push_back(int32_t(at));
     }
-    return Columns()(found);
+    Owned result = owned(PyDict_New());
+    for (size_t label = 0; label < found.size(); label++)
+        if (PyDict_SetItem(result.get(), text(distinct[label].text).get(), Columns()(found[label]).get()))
+            throw Raised();
+    return result;
 }
 
 Owned collapse(PyObject *arguments) {
     PyObject *names;
     unpack(arguments, "O!", &PyList_Type, &names);
-    Names sets;
-    std::string room;
-    std::vector<int32_t> numbers;
-    for (Py_ssize_t index = 0; index < PyList_Size(names); index++) {
-        Py_ssize_t size;
-        const char *name = PyUnicode_AsUTF8AndSize(item_of(names, index), &size);
-        if (!name) throw Raised();
-        numbers.push_back(sets.label(0, collapsed(Text(name, size), room)));
+    Sets sets;
+    for (Py_ssize_t index = 0; index < PyList_Size(names); index++) sets.add(text_of(item_of(names, index)));
+    return tuple(Columns()(sets.numbers), drained(sets.names));
+}
+
+Owned leading(PyObject *arguments) {
+    PyObject *given;
+    Py_ssize_t most;
+    unpack(arguments, "On", &given, &most);
+    Column column(given);
+    std::priority_queue<int64_t, Figures, std::greater<>> largest;
+    for (size_t row = 0; row < column.size() && most > 0; row++) {
+        if (largest.size() == size_t(most) && column[row] > largest.top()) largest.pop();
+        if (largest.size() < size_t(most)) largest.push(column[row]);
     }
-    Owned texts = list();
-    sets.drain([&](const Name &name) { append(texts, text(name.text)); });
-    return tuple(Columns()(numbers), std::move(texts));
+    std::vector<int32_t> rows;
+    for (size_t row = 0; row < column.size() && most > 0; row++)
+        if (column[row] >= largest.top()) rows.push_back(int32_t(row));
+    return Columns()(rows);
+}
+
+Owned rows_with_any(PyObject *arguments) {
+    PyObject *given[2];
+    unpack(arguments, "OO", &given[0], &given[1]);
+    Column first(given[0]), second(given[1]);
+    second.expect_size(first.size());
+    int64_t count = 0;
+    for (size_t row = 0; row < first.size(); row++) count += (first[row] | second[row]) != 0;
+    return integer(count);
+}
+
+Owned numbered(PyObject *arguments) {
+    PyObject *given;
+    Py_ssize_t size;
+    unpack(arguments, "nO", &size, &given);
+    Column labels(given);
+    std::vector<int32_t> found(size, NONE);
+    for (size_t row = 0; row < labels.size(); row++) found[labels.index(row, size)] = int32_t(row);
+    return Columns()(found);
 }
 
 PyMethodDef FUNCTIONS[] = {
@@ -232,6 +271,9 @@ PyMethodDef FUNCTIONS[] = {
     {"cumulative", guarded<cumulative>, METH_VARARGS, nullptr},
     {"positions", guarded<positions>, METH_VARARGS, nullptr},
     {"collapse", guarded<collapse>, METH_VARARGS, nullptr},
+    {"leading", guarded<leading>, METH_VARARGS, nullptr},
+    {"rows_with_any", guarded<rows_with_any>, METH_VARARGS, nullptr},
+    {"numbered", guarded<numbered>, METH_VARARGS, nullptr},
     {},
 };
 

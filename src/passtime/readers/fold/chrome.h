@@ -29,6 +29,13 @@ class ChromeProcess {
         }
     }
 
+    // The sizes are what is usual for clang.
+    void expect(size_t bytes) {
+        expected_spans_ = bytes / 160;
+        trace.passes.reserve(128, 4 << 10);
+        trace.subjects.reserve(std::min<size_t>(bytes / 300, 8000), std::min<size_t>(bytes / 2, 1 << 20));
+    }
+
     bool has_times() const { return !trace.threads.empty() || !trace.totals.empty(); }
 
     Trace finish() {
@@ -168,6 +175,7 @@ class ChromeProcess {
             thread_ = thread_ids_.label(0, pid_ + ' ' + tid_);
             threads_.resize(thread_ids_.size());
             trace.threads.resize(thread_ids_.size());
+            trace.threads[thread_].passes.reserve(std::exchange(expected_spans_, 0));
             if (int64_t id; std::from_chars(tid_.data(), tid_.data() + tid_.size(), id).ec == std::errc())
                 trace.threads[thread_].system_id = id;
         }
@@ -223,7 +231,7 @@ class ChromeProcess {
     std::vector<Unpaired> threads_;
     Names thread_ids_;
     std::string pid_, tid_;  // of `thread_`, which is the latest event's
-    size_t thread_ = 0;
+    size_t thread_ = 0, expected_spans_ = 0;
     int64_t unnamed_total_ns_ = 0, unnamed_spans_ns_ = 0, unnamed_missing_ = 0;  // of `RunPass`
 };
 
@@ -231,6 +239,9 @@ class ChromeReader : public Reader {
   public:
     explicit ChromeReader(bool by_pid, size_t piece_bytes = 64 << 10)
         : by_pid_(by_pid), pieces_(piece_bytes, [this](auto &piece) { take(piece); }) {}
+
+    // A file of about this size, so that the first process's tables need not grow.
+    void expect(size_t bytes) { expected_bytes_ = std::min<size_t>(bytes, 64 << 20); }
 
     void feed(Text bytes) override { pieces_.feed(bytes); }
 
@@ -262,7 +273,11 @@ class ChromeReader : public Reader {
         if (latest_ && (!by_pid_ || same(event.pid, latest_->trace.pid))) return *latest_;
         size_t index = pids_.label(0, event.pid);
         check(pids_.size(), PROCESSES);
-        if (index == processes_.size()) processes_.emplace_back().trace.pid = event.pid;
+        if (index == processes_.size()) {
+            ChromeProcess &process = processes_.emplace_back();
+            process.trace.pid = event.pid;
+            if (size_t bytes = std::exchange(expected_bytes_, 0)) process.expect(bytes);
+        }
         return *(latest_ = &processes_[index]);
     }
 
@@ -272,7 +287,7 @@ class ChromeReader : public Reader {
     std::deque<ChromeProcess> processes_;
     ChromeProcess *latest_ = nullptr;
     std::optional<int64_t> epoch_ns_;
-    size_t count_ = 0;
+    size_t count_ = 0, expected_bytes_ = 0;
 };
 
 }  // namespace passtime

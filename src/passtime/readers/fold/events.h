@@ -22,6 +22,17 @@ struct Event {
     char phase = 0;
 };
 
+// One to eight digits, padded with zeros to one word, are converted without a branch.
+inline uint64_t padded_digits(Text written) {
+    return (load<uint64_t>(written.data()) ^ 0x3030303030303030) << 8 * (8 - written.size());
+}
+
+inline uint64_t value_of_digits(uint64_t digits) {
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    return (digits * 10000 + (digits >> 32)) & 0xFFFFFFFF;
+}
+
 class EventParser {
   public:
     std::vector<Event> events;
@@ -29,11 +40,15 @@ class EventParser {
     bool has_events = false;      // whether there is a list of events, even an empty one
     bool ends_in_events = false;  // whether that list is the last thing in the document
 
-    // Returns whether the document is sound. SIMDJSON_PADDING bytes must follow it.
-    bool parse(Text json) {
+    void forget() {
         events.clear();
         epoch_ns.reset();
         has_events = ends_in_events = false;
+    }
+
+    // Returns whether the document is sound. SIMDJSON_PADDING bytes must follow it.
+    bool parse(Text json) {
+        forget();
         has_escapes_ = json.find('\\') != Text::npos;
         try {
             simdjson::ondemand::document document =
@@ -127,14 +142,10 @@ class EventParser {
     // From microseconds. Anything but a number is ABSENT.
     simdjson_really_inline static int64_t nanoseconds(Value &value) {
         Text written = token(value);
-        // Up to eight digits, padded with zeros to one word, are checked and converted without a branch.
-        if (size_t size = written.size(); !SIMDJSON_IS_BIG_ENDIAN && size - 1 < 8) {
-            uint64_t digits = (load<uint64_t>(written.data()) ^ 0x3030303030303030) << 8 * (8 - size);
-            if (!((digits | (digits + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0)) {
-                digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
-                digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
-                return ((digits * 10000 + (digits >> 32)) & 0xFFFFFFFF) * 1000;
-            }
+        if (!SIMDJSON_IS_BIG_ENDIAN && written.size() - 1 < 8) {
+            uint64_t digits = padded_digits(written);
+            if (!((digits | (digits + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0))
+                return value_of_digits(digits) * 1000;
         }
         return long_nanoseconds(written);
     }

@@ -1,11 +1,14 @@
 // passtime.readers._fold. Its stub, _fold.pyi, says what each function does.
 #include "python.h"
 // Python's header must come first.
+#include "../../model/native/columns.h"
 #include "chrome.h"
+#include "collapsing.h"
 #include "entries.h"
-#include "heap.h"
 #include "rustc.h"
 #include "tables.h"
+
+#include <unistd.h>
 
 namespace passtime {
 namespace {
@@ -16,8 +19,11 @@ Owned new_tables(PyObject *) { return capsule(std::make_unique<Tables>()); }
 
 Owned chrome_reader(PyObject *arguments) {
     int by_pid;
-    unpack(arguments, "p", &by_pid);
-    return capsule<Reader>(std::make_unique<ChromeReader>(by_pid));
+    Py_ssize_t size;
+    unpack(arguments, "pn", &by_pid, &size);
+    auto reader = std::make_unique<ChromeReader>(by_pid);
+    reader->expect(size);
+    return capsule<Reader>(std::move(reader));
 }
 
 Owned entries_reader(PyObject *) { return capsule<Reader>(std::make_unique<EntriesReader>()); }
@@ -32,6 +38,23 @@ Owned feed(PyObject *arguments) {
     Reader &reader = inside<Reader>(held);
     without_gil([&] { reader.feed(Text(bytes, size)); });
     return none();
+}
+
+Owned feed_file(PyObject *arguments) {
+    PyObject *held;
+    int file;
+    long long offset;
+    unpack(arguments, "OiL", &held, &file, &offset);
+    Reader &reader = inside<Reader>(held);
+    int error = without_gil([&] {
+        thread_local std::vector<char> part(128 << 10);  // it stays in the processor's cache
+        for (ssize_t size; (size = pread(file, part.data(), part.size(), offset)); offset += std::max<ssize_t>(size, 0)) {
+            if (size > 0) reader.feed(Text(part.data(), size));
+            else if (errno != EINTR) return errno;
+        }
+        return 0;
+    });
+    return (errno = error) ? owned(PyErr_SetFromErrno(PyExc_OSError)) : none();
 }
 
 Owned describe(std::unique_ptr<Fold> fold) {
@@ -107,14 +130,16 @@ Owned marked(PyObject *arguments) {
     return tuple(column(marks), column(nodes));
 }
 
+Owned scopes_from(const Names &names, size_t first) {
+    std::vector<int32_t> scopes;
+    for (size_t label = first; label < names.size(); label++) scopes.push_back(names[label].scope);
+    return Columns()(scopes);
+}
+
 Owned copy_from(const Names &names, size_t first) {
     Owned texts = list();
-    std::vector<int32_t> scopes;
-    for (size_t label = first; label < names.size(); label++) {
-        append(texts, text(names[label].text));
-        scopes.push_back(names[label].scope);
-    }
-    return tuple(Columns()(scopes), std::move(texts));
+    for (size_t label = first; label < names.size(); label++) append(texts, text(names[label].text));
+    return tuple(scopes_from(names, first), std::move(texts));
 }
 
 Owned copy_from(const Tree &tree, size_t first) {
@@ -137,18 +162,8 @@ Owned names_from(PyObject *arguments) {
 }
 
 Owned drain(Names &names) {
-    Owned texts = list();
-    std::vector<int32_t> scopes;
-    size_t moved_bytes = 0;
-    names.drain([&](const Name &name) {
-        if ((moved_bytes += name.text.size()) > 16 << 20) {
-            return_free_memory();
-            moved_bytes = 0;
-        }
-        append(texts, text(name.text));
-        scopes.push_back(name.scope);
-    });
-    return tuple(Columns()(scopes), std::move(texts));
+    Owned scopes = scopes_from(names, 0);
+    return tuple(std::move(scopes), drained(names));
 }
 
 Owned drain(Tree &tree) {
@@ -165,8 +180,37 @@ Owned take_names(PyObject *arguments) {
     std::vector<int32_t> wrappers(tables.wrappers.begin(), tables.wrappers.end());
     tables.wrappers.clear();
     Owned calls = drain(tables.calls), nesting = drain(tables.nesting);
-    return tuple(drain(tables.tools), drain(tables.passes), drain(tables.subjects), Columns()(wrappers),
+    Owned kinds = scopes_from(tables.subjects, 0);
+    Owned subjects = tuple(std::move(kinds), capsule(std::make_unique<Names>(std::exchange(tables.subjects, {}))));
+    return tuple(drain(tables.tools), drain(tables.passes), std::move(subjects), Columns()(wrappers),
                  std::move(calls), std::move(nesting));
+}
+
+template <typename Take>
+void for_texts(PyObject *arguments, Take take) {
+    PyObject *held, *given;
+    unpack(arguments, "OO", &held, &given);
+    const Names &names = inside<Names>(held);
+    Column labels(given);
+    for (size_t row = 0; row < labels.size(); row++) take(names[labels.index(row, names.size())].text);
+}
+
+Owned some_texts(PyObject *arguments) {
+    Owned texts = list();
+    for_texts(arguments, [&](Text name) { append(texts, text(name)); });
+    return texts;
+}
+
+Owned collapse_texts(PyObject *arguments) {
+    Sets sets;
+    for_texts(arguments, [&](Text name) { sets.add(name); });
+    return tuple(Columns()(sets.numbers), drained(sets.names));
+}
+
+Owned drain_texts(PyObject *arguments) {
+    PyObject *held;
+    unpack(arguments, "O", &held);
+    return drained(inside<Names>(held));
 }
 
 PyMethodDef FUNCTIONS[] = {
@@ -175,6 +219,7 @@ PyMethodDef FUNCTIONS[] = {
     {"entries_reader", guarded<entries_reader>, METH_NOARGS, nullptr},
     {"rustc_reader", guarded<rustc_reader>, METH_NOARGS, nullptr},
     {"feed", guarded<feed>, METH_VARARGS, nullptr},
+    {"feed_file", guarded<feed_file>, METH_VARARGS, nullptr},
     {"close", guarded<close>, METH_VARARGS, nullptr},
     {"graft", guarded<graft>, METH_VARARGS, nullptr},
     {"spans", guarded<spans>, METH_VARARGS, nullptr},
@@ -182,6 +227,9 @@ PyMethodDef FUNCTIONS[] = {
     {"marked", guarded<marked>, METH_VARARGS, nullptr},
     {"names_from", guarded<names_from>, METH_VARARGS, nullptr},
     {"take_names", guarded<take_names>, METH_VARARGS, nullptr},
+    {"some_texts", guarded<some_texts>, METH_VARARGS, nullptr},
+    {"collapse_texts", guarded<collapse_texts>, METH_VARARGS, nullptr},
+    {"drain_texts", guarded<drain_texts>, METH_VARARGS, nullptr},
     {},
 };
 

@@ -14,6 +14,7 @@ inline bool contains(const Span &outer, const Span &inner) {
 // LLVM and rustc write a span when it ends, so theirs pass this test and are never sorted.
 inline bool is_in_order(const Spans &spans) {
     std::vector<const Span *> open;
+    open.reserve(64);
     for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
         for (; !open.empty() && !contains(*open.back(), *span); open.pop_back())
             if (span->end > open.back()->start) return false;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fault.h"
+#include "large.h"
 
 namespace passtime {
 
@@ -68,7 +69,8 @@ class Slots {
     // The number for which `matches` holds. If there is none, it is the next unused one.
     template <typename Matches>
     int32_t number(uint32_t hash, Matches matches) {
-        if (size_t(count_) * 2 >= slots_.size()) grow();
+        if (size_t(count_) * 2 >= slots_.size())
+            grow(std::max<size_t>(16, slots_.size() * (slots_.size() < 65536 ? 4 : 2)));
         size_t mask = slots_.size() - 1;
         for (size_t at = hash & mask;; at = (at + 1) & mask) {
             Slot &slot = slots_[at];
@@ -77,15 +79,28 @@ class Slots {
         }
     }
 
+    // Where `number` will look first, and the number that is there.
+    void prefetch(uint32_t hash) const { __builtin_prefetch(slots_.data() + (hash & (slots_.size() - 1))); }
+    int32_t likely(uint32_t hash) const {
+        Slot slot = slots_[hash & (slots_.size() - 1)];
+        return slot.hash == hash ? slot.number : NONE;
+    }
+
+    void reserve(size_t count) {
+        size_t size = std::max<size_t>(16, slots_.size());
+        while (count * 2 >= size) size *= 2;
+        if (size > slots_.size()) grow(size);
+    }
+
   private:
     struct Slot {
         uint32_t hash = 0;
         int32_t number = NONE;
     };
 
-    __attribute__((noinline)) void grow() {
+    __attribute__((noinline)) void grow(size_t size) {
         check(count_, LABELS);
-        std::vector<Slot> larger(std::max<size_t>(16, slots_.size() * (slots_.size() < 65536 ? 4 : 2)));
+        LargeVector<Slot> larger(size);
         size_t mask = larger.size() - 1;
         for (Slot slot : slots_) {
             if (slot.number == NONE) continue;
@@ -96,7 +111,7 @@ class Slots {
         slots_.swap(larger);
     }
 
-    std::vector<Slot> slots_;
+    LargeVector<Slot> slots_;
     int32_t count_ = 0;
 };
 
@@ -129,14 +144,40 @@ class Names {
     size_t size() const { return names_.size(); }
     const Name &operator[](size_t label) const { return names_[label]; }
 
+    // Before the first name.
+    void reserve(size_t count, size_t bytes) {
+        slots_.reserve(count);
+        names_.reserve(count);
+        add_block(bytes);
+    }
+
     int32_t label(int32_t scope, Text text) { return label({text, scope, hash_of(text)}); }
 
     int32_t label(const Name &name) {
         auto matches = [&](int32_t other) {
             return names_[other].scope == name.scope && same(names_[other].text, name.text);
         };
-        int32_t found = slots_.number(name.hash + uint32_t(name.scope) * 0x9E3779B1, matches);
+        int32_t found = slots_.number(key_of(name), matches);
         if (size_t(found) == size()) keep(name);
+        return found;
+    }
+
+    // The labels of many names. Each takes three reads from far memory, so those are begun some names ahead.
+    std::vector<int32_t> labels(const std::vector<const Name *> &names) {
+        constexpr size_t AHEAD = 6;
+        slots_.reserve(size() + names.size());
+        auto likely = [&](size_t at) { return at < names.size() ? slots_.likely(key_of(*names[at])) : NONE; };
+        std::vector<int32_t> found(names.size());
+        for (size_t at = 0; at < names.size(); at++) {
+            if (at + 3 * AHEAD < names.size()) slots_.prefetch(key_of(*names[at + 3 * AHEAD]));
+            if (int32_t other = likely(at + 2 * AHEAD); other != NONE) __builtin_prefetch(&names_[other]);
+            if (int32_t other = likely(at + AHEAD); other != NONE) {
+                Text text = names_[other].text;
+                for (size_t byte = 0; byte < std::min<size_t>(text.size() + 63, 512); byte += 64)
+                    __builtin_prefetch(text.data() + byte);
+            }
+            found[at] = label(*names[at]);
+        }
         return found;
     }
 
@@ -156,16 +197,28 @@ class Names {
     }
 
   private:
+    struct Free {
+        size_t size;
+        void operator()(char *block) const { Large<char>().deallocate(block, size); }
+    };
+
+    static uint32_t key_of(const Name &name) { return name.hash + uint32_t(name.scope) * 0x9E3779B1; }
+
     __attribute__((noinline)) void keep(Name name) {
         names_.push_back({copy(name.text), name.scope, name.hash});
+    }
+
+    void add_block(size_t bytes) {
+        std::unique_ptr<char, Free> block(Large<char>().allocate(bytes), Free{bytes});
+        free_ = blocks_.emplace_back(std::move(block)).get();
+        room_ = bytes;
     }
 
     Text copy(Text text) {
         if (text.empty()) return "";
         if (text.size() > room_) {
-            room_ = std::max(text.size(), size_t{1024} << std::min<size_t>(blocks_.size(), 10));
-            blocks_.emplace_back(new char[room_]);
-            free_ = blocks_.back().get();
+            size_t usual = blocks_.size() < 16 ? size_t{4096} << std::min<size_t>(blocks_.size(), 7) : HUGE_PAGE;
+            add_block(std::max(text.size(), usual));
         }
         Text copied(static_cast<char *>(std::memcpy(free_, text.data(), text.size())), text.size());
         free_ += text.size();
@@ -174,8 +227,8 @@ class Names {
     }
 
     Slots slots_;
-    std::vector<Name> names_;
-    std::vector<std::unique_ptr<char[]>> blocks_;
+    LargeVector<Name> names_;
+    std::vector<std::unique_ptr<char, Free>> blocks_;
     char *free_ = nullptr;
     size_t room_ = 0;
 };

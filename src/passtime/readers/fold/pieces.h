@@ -11,7 +11,7 @@
 
 #include <functional>
 
-#include "events.h"
+#include "llvm_layout.h"
 
 namespace passtime {
 
@@ -21,7 +21,23 @@ class Pieces {
         : piece_bytes_(piece_bytes), take_(std::move(take)) {}
 
     void feed(Text bytes) {
-        for (size_t at = 0; at < bytes.size(); at += piece_bytes_) add(bytes.substr(at, piece_bytes_));
+        while (!bytes.empty()) {
+            // A little completes the event that was cut. Those after it are read where they lie.
+            Text little = bytes.substr(0, std::min(piece_bytes_, LITTLE_BYTES));
+            bytes.remove_prefix(little.size());
+            add(little);
+            if (pending_.size() <= 2 * LITTLE_BYTES && take_pending_llvm_events()) {
+                size_t left = pending_.size() - opened_;
+                if (left > little.size()) continue;
+                pending_.resize(opened_);
+                fed_ -= left;
+                bytes = {bytes.data() - left, bytes.size() + left};
+                while (size_t taken = take_llvm_events(bytes.substr(0, piece_bytes_), false)) {
+                    bytes.remove_prefix(taken);
+                    fed_ += taken;
+                }
+            }
+        }
     }
 
     // Returns whether the list of events was closed.
@@ -38,6 +54,8 @@ class Pieces {
 
   private:
     static constexpr const char *SPACE = " \t\r\n";
+    static constexpr size_t LITTLE_BYTES = 4 << 10;
+    static constexpr Text REOPENED = R"({"traceEvents":[{})";
 
     struct Scan {
         size_t cut = 0;  // just after the last whole event, or 0
@@ -52,6 +70,24 @@ class Pieces {
             check(pending_.size(), EVENT_BYTES);
             enough_ = std::min(2 * pending_.size(), EVENT_BYTES.most + 1);
         }
+    }
+
+    // Returns how many bytes they have.
+    size_t take_llvm_events(Text text, bool is_first) {
+        parser_.forget();
+        LlvmLayout layout(text);
+        size_t taken = layout.read(is_first, parser_.events);
+        if ((parser_.has_events = taken)) take_(parser_);
+        return taken;
+    }
+
+    // Returns whether there were any.
+    bool take_pending_llvm_events() {
+        Text opening = opened_ ? REOPENED : REOPENED.substr(0, REOPENED.find("{}"));
+        if (pending_.compare(0, opening.size(), opening)) return false;
+        size_t taken = take_llvm_events(Text(pending_).substr(opening.size()), !opened_);
+        if (taken) reopen(opening.size() + taken, REOPENED);
+        return taken;
     }
 
     bool is_bare() const {
@@ -99,11 +135,15 @@ class Pieces {
     bool cut_at(size_t cut) {
         bool bare = is_bare();
         if (!cut || !parse(cut, bare ? "]" : "]}")) return false;
-        Text opening = bare ? "[{}" : parser_.ends_in_events ? R"({"traceEvents":[{})" : R"({"other":[{})";
+        reopen(cut, bare ? "[{}" : parser_.ends_in_events ? REOPENED : R"({"other":[{})");
+        return true;
+    }
+
+    void reopen(size_t cut, Text opening) {
         pending_.replace(0, cut, opening);
         opened_ = opening.size();
         enough_ = piece_bytes_;
-        return has_cut_ = true;
+        has_cut_ = true;
     }
 
     // Parse and hand over the first `size` bytes with `closing` after them, and leave the text as it was.

@@ -7,6 +7,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "heap.h"
 #include "numbering.h"
 
 namespace passtime::python {
@@ -87,15 +88,23 @@ class Columns {
   private:
     template <typename Number>
     Owned make(const char *typecode, const std::vector<Number> &numbers) const {
-        Owned column = owned(PyObject_CallFunction(array_.get(), "s", typecode));
-        if (numbers.empty()) return column;
-        char *bytes = reinterpret_cast<char *>(const_cast<Number *>(numbers.data()));
-        Owned view = owned(PyMemoryView_FromMemory(bytes, numbers.size() * sizeof(Number), PyBUF_READ));
+        auto bytes = numbers.empty() ? "" : reinterpret_cast<const char *>(numbers.data());
+        Py_ssize_t size = numbers.size() * sizeof(Number);
+        if (size < SMALL_BYTES) return owned(PyObject_CallFunction(array(), "Cy#", *typecode, bytes, size));
+        Owned column = owned(PyObject_CallFunction(array(), "C", *typecode));
+        Owned view = owned(PyMemoryView_FromMemory(const_cast<char *>(bytes), size, PyBUF_READ));
         owned(PyObject_CallMethod(column.get(), "frombytes", "O", view.get()));
         return column;
     }
 
-    Owned array_ = owned(PyObject_GetAttrString(owned(PyImport_ImportModule("array")).get(), "array"));
+    // A small column is sooner copied twice.
+    static constexpr Py_ssize_t SMALL_BYTES = 8 << 10;
+
+    static PyObject *array() {
+        static PyObject *type;  // the GIL guards it
+        if (!type) type = owned(PyObject_GetAttrString(owned(PyImport_ImportModule("array")).get(), "array")).release();
+        return type;
+    }
 };
 
 template <typename... Items>
@@ -107,6 +116,19 @@ inline Owned list() { return owned(PyList_New(0)); }
 
 inline void append(const Owned &list, Owned item) {
     if (PyList_Append(list.get(), item.get())) throw Raised();
+}
+
+inline Owned drained(Names &names) {
+    Owned texts = list();
+    size_t moved_bytes = 0;
+    names.drain([&](const Name &name) {
+        if ((moved_bytes += name.text.size()) > 16 << 20) {
+            return_free_memory();
+            moved_bytes = 0;
+        }
+        append(texts, text(name.text));
+    });
+    return texts;
 }
 
 }  // namespace passtime::python

@@ -22,8 +22,14 @@ struct Tables {
     // Afterwards the fold's tags, marks, stated totals and spans refer to these tables.
     Placement graft(Fold &fold, Text tool) {
         const Trace &trace = fold.trace;
-        std::vector<int32_t> pass_labels(trace.passes.size(), NONE),
-            subject_labels(trace.subjects.size(), NONE);
+        std::vector<int32_t> pass_labels(trace.passes.size(), NONE), places(trace.subjects.size(), NONE);
+        std::vector<const Name *> used;
+        used.reserve(places.size());
+        for (int32_t old : fold.nesting.labels) {
+            if (places[old] != NONE) continue;
+            places[old] = used.size();
+            used.push_back(&trace.subjects[old]);
+        }
         std::unique_lock<std::mutex> held(lock);
         int32_t scope = tools.label(0, tool);
 
@@ -34,10 +40,8 @@ struct Tables {
             }
             return pass_labels[old];
         };
-        auto subject = [&](int32_t old) {
-            if (subject_labels[old] == NONE) subject_labels[old] = subjects.label(trace.subjects[old]);
-            return subject_labels[old];
-        };
+        std::vector<int32_t> subject_labels = subjects.labels(used);
+        auto subject = [&](int32_t old) { return subject_labels[places[old]]; };
         Placement placement{calls.graft(fold.calls, pass), nesting.graft(fold.nesting, subject)};
         for (int32_t &label : fold.stated.label) label = pass(label);
         held.unlock();

@@ -63,7 +63,7 @@ class Tree {
     }
 
     // Most labels have one node, which is found without hashing.
-    std::vector<Place> first_;
+    LargeVector<Place> first_;
     Pairs others_;
     std::vector<int32_t> other_nodes_;
     std::vector<char> is_repeat_;  // whether the node's label is open further out too

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 LLVM = Source("LLVM time trace", "wall", resolution_ns=1000, nested=True)
 CHROME = Source("Chrome trace", "wall", resolution_ns=1000, nested=True)
+_VERSION = re.compile(r"(-[\d.]+)?(\.exe)?$")
+_PID = re.compile("[0-9]{1,18}")
+_ENDING = re.compile(r"\.json$|\.time-trace$|-\d+\.mm_profdata$|\.mm_profdata$")
 _MANY_FILES = "tsc"
 """Its trace names the file of each span, and is itself named after none."""
 
@@ -40,7 +43,7 @@ class Folded(NamedTuple):
 def process_of(folded: Folded, name: str, tool: str | None) -> Process:
     """A process without its tables. Its program is the tool of its passes."""
     source = folded.source or (LLVM if folded.tool or folded.epoch_ns is not None else CHROME)
-    program = re.sub(r"(-[\d.]+)?(\.exe)?$", "", folded.program) if source is LLVM else folded.program
+    program = _VERSION.sub("", folded.program) if source is LLVM else folded.program
     pid = folded.pid.strip('"')
     return Process(
         program=printable(tool or folded.tool or program or "trace"),
@@ -48,7 +51,7 @@ def process_of(folded: Folded, name: str, tool: str | None) -> Process:
         crate=folded.crate or None,
         project=folded.project or None,
         source=source,
-        pid=int(pid) if re.fullmatch("[0-9]{1,18}", pid) else None,
+        pid=int(pid) if _PID.fullmatch(pid) else None,
         start_ns=(folded.epoch_ns or 0) + folded.start_ns,
         end_ns=(folded.epoch_ns or 0) + folded.end_ns,
         unattributed_ns=0,
@@ -59,5 +62,5 @@ def process_of(folded: Folded, name: str, tool: str | None) -> Process:
 
 def _file_of(name: str) -> str | None:
     """Compilers name a trace after their output: main.cpp.json, app.time-trace."""
-    stem = re.sub(r"(\.json|\.time-trace|(-\d+)?\.mm_profdata)?$", "", plain_name(name), count=1)
+    stem = _ENDING.sub("", plain_name(name), count=1)
     return None if name == "-" else printable(stem or name)

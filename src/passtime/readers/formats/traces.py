@@ -1,20 +1,23 @@
 """Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
 
+import io
 import re
 import sys
 import threading
-from collections.abc import Mapping
-from typing import BinaryIO, NamedTuple
+from collections.abc import Callable, Mapping, MutableSequence
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from passtime.errors import InputError
 from passtime.model import limits
+from passtime.model.columns import Column
 from passtime.model.names import Names, Pass
 from passtime.model.process import Process, Run
 from passtime.model.profile import Profile
 from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
+from passtime.model.texts import StoredTexts
 from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
-from passtime.readers.files import File, NoTimingError
+from passtime.readers.files import HEAD_BYTES, File, NoTimingError
 from passtime.readers.formats import exported_trace, rustc_profile
 from passtime.readers.formats.trace_process import Folded, process_of
 
@@ -28,6 +31,7 @@ else:
 SUBJECT_KINDS = ("header", "template", "function", "module", "macro", "file")
 """In the order of `Kind` in fold/trace.h."""
 
+_T = TypeVar("_T")
 _PART_BYTES = 256 << 10
 _ENTRIES_MAGIC = b"PTENTRY1"
 """Such a file is private to a spool. fold/entries.h has its layout."""
@@ -78,7 +82,8 @@ class TraceBatch:
 
     def add_compile(self, path: str, tool: str, pauses: bytes, cpu_only: bool) -> Timed:
         """Add a trace that `run` has asked for, as one process. `_fold.close` explains the last two."""
-        return self._add(File(path), tool, False, pauses, cpu_only)[1][0]
+        _, process, (fold, *_) = self._add(File(path), tool, False, pauses, cpu_only)
+        return Timed(process, _fold.blocked(fold), dict(zip(*_fold.marked(fold), strict=True)))
 
     def add(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
         """Add a file, and return the indices of its processes."""
@@ -86,7 +91,8 @@ class TraceBatch:
 
     def _add(
         self, file: File, tool: str | None, by_pid: bool, pauses: bytes, cpu_only: bool
-    ) -> tuple[range, list[Timed]]:
+    ) -> tuple[range, Process, Folded]:
+        """Returns the indices, and the first process."""
         if self._tables is None:
             raise InputError(
                 f"{file.name}: passtime was installed without its reader of traces ({_ABSENCE}). "
@@ -108,10 +114,6 @@ class TraceBatch:
             if self._timeline:
                 spans, left_out = _fold.spans(folded.fold)
                 self._timeline.add(process, Spans(*spans), left_out)
-        timed = [
-            Timed(process, _fold.blocked(folded.fold), dict(zip(*_fold.marked(folded.fold), strict=True)))
-            for folded, process in zip(folds, processes, strict=True)
-        ]
         with self._lock:
             if folds[0].epoch_ns is None:
                 for process in processes:
@@ -119,12 +121,13 @@ class TraceBatch:
                 self._profile.runs.append(Run())
             self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for p in processes)
             self._profile.processes += processes
-            return range(len(self._profile.processes) - len(processes), len(self._profile.processes)), timed
+            end = len(self._profile.processes)
+        return range(end - len(processes), end), processes[0], folds[0]
 
     def _read(self, stream: BinaryIO, size: int, by_pid: bool, pauses: bytes, cpu_only: bool) -> list[Folded]:
         spans = self._timeline.process_spans if self._timeline else 0
         subjects = sys.maxsize if self.max_subjects is None else self.max_subjects
-        part = stream.read(_PART_BYTES)
+        part = stream.read(HEAD_BYTES)
         is_self_profile = part.startswith(rustc_profile.MAGIC)
         if is_self_profile:
             # The reader holds the whole file, so it would find this out only after gigabytes.
@@ -133,35 +136,56 @@ class TraceBatch:
         elif part.startswith(_ENTRIES_MAGIC):
             reader = _fold.entries_reader()
         elif part.lstrip().startswith((b"{", b"[")):
-            reader = _fold.chrome_reader(by_pid)
+            reader = _fold.chrome_reader(by_pid, size)
         else:
             return []
-        while part:
-            _fold.feed(reader, part)
-            part = stream.read(_PART_BYTES)
+        _fold.feed(reader, part)
+        if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
+            _fold.feed_file(reader, stream.fileno(), stream.tell())
+        else:
+            while part := stream.read(_PART_BYTES):
+                _fold.feed(reader, part)
         folds = [Folded(*fields) for fields in _fold.close(reader, spans, subjects, pauses, cpu_only)]
         return [rustc_profile.with_metadata(folded) for folded in folds] if is_self_profile else folds
 
     def names_from(self, passes: int, subjects: int, calls: int, nesting: int) -> Names:
         """The names and nodes so far, without the first so many of each. Their numbers stay as they are."""
         assert self._tables is not None
-        return _names(_fold.names_from(self._tables, passes, subjects, calls, nesting))
+        return _names(
+            _fold.names_from(self._tables, passes, subjects, calls, nesting), lambda texts, _: texts
+        )
 
     def finish(self) -> Profile:
         """Hand over all that was added, and leave the batch empty. No `add` may be under way."""
         profile, self._profile = self._profile, Profile()
         if self._tables is not None:
-            profile.names = _names(_fold.take_names(self._tables))
+            profile.names = _names(
+                _fold.take_names(self._tables), lambda texts, size: StoredTexts(_Store(texts), size)
+            )
         return profile
 
 
-def _names(columns: "_fold.NameColumns") -> Names:
+class _Store:
+    def __init__(self, texts: "_fold.Texts") -> None:
+        self._texts = texts
+
+    def some(self, labels: Column) -> list[str]:
+        return _fold.some_texts(self._texts, labels)
+
+    def collapse(self, labels: Column) -> tuple[Column, list[str]]:
+        return _fold.collapse_texts(self._texts, labels)
+
+    def drain(self) -> list[str]:
+        return _fold.drain_texts(self._texts)
+
+
+def _names(columns: "_fold.NameColumns[_T]", as_list: Callable[[_T, int], MutableSequence[str]]) -> Names:
     (_, tools), (owners, passes), (kinds, subjects), wrappers, calls, nesting = columns
     return Names(
         passes=[Pass(tools[owner], name) for owner, name in zip(owners, passes, strict=True)],
         wrappers=set(wrappers),
         calls=Tree(*calls),
         subject_kinds=[SUBJECT_KINDS[kind] for kind in kinds],
-        subject_names=subjects,
+        subject_names=as_list(subjects, len(kinds)),
         nesting=Tree(*nesting),
     )

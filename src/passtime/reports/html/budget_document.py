@@ -67,7 +67,7 @@ def _sampling_notes(result: Budget) -> Iterator[str]:
 
 
 def _with_code(selection: Selection, calls: Calls) -> Calls:
-    if CODE not in selection.profile.names.subject_kinds:
+    if CODE not in selection.profile.names.by_kind():
         return calls
     return renumbered(selection, CallsWithCode(selection).of(selection.profile.processes))
 

@@ -56,6 +56,7 @@ def test_sums_over_a_tree(nodes, grouping, counts_all):
     agree("scatter", 6, *grouping)
     agree("restrict", parents, labels, columns.scatter(6, *grouping), times, counts, counts_all)
     agree("cumulative", parents, array("i", labels), times, 6)
+    agree("joined_paths", parents, labels)
 
 
 PIECES = ["<", ">", "<", ">", "operator", "-", "=", "a", "::", " ", "(", "é"]
@@ -81,6 +82,7 @@ def test_collapsing_long_arguments_in_whole_words(pieces):
 def test_choosing_rows(pair, most, labels):
     agree("leading", pair[0], most)
     agree("rows_with_any", *pair)
+    agree("leading_in_groups", array("i", [count % 3 - 1 for count in pair[1]]), *pair, most // 4 + 1)
     agree("numbered", 6, array("i", labels))
 
 

@@ -136,6 +136,15 @@ def restrict(
 
 
 @_with_twin
+def joined_paths(parents: Column, labels: Column, /) -> tuple[Column, ...]:
+    """A tree with one node for each path. Returns where each node went, and the new parents and labels."""
+    tree, moved = Tree(), list[int]()
+    for parent, label in zip(parents, labels, strict=True):
+        moved.append(tree.child(ROOT if parent == ROOT else moved[parent], label))
+    return moved, tree.parents, tree.labels
+
+
+@_with_twin
 def cumulative(parents: Column, labels: Column, times: Column, size: int, /) -> Column:
     """`Tree.cumulative`, for each label below `size`."""
     sums = Tree(parents, labels).cumulative(times)
@@ -159,6 +168,21 @@ def leading(column: Column, most: int, /) -> Column:
     """The rows with the `most` largest items, and all that tie with the last of those."""
     largest = heapq.nlargest(most, column)
     return [row for row, item in enumerate(column) if largest and item >= largest[-1]]
+
+
+@_with_twin
+def leading_in_groups(groups: Column, counts: Column, times: Column, most: int, /) -> Column:
+    """`leading` by count and then by time, in each group. UNKNOWN counts as 0, and a true 0 is left out."""
+    ranks: dict[int, list[tuple[int, int]]] = {}
+    rows = {
+        row: (max(counts[row], 0), times[row])
+        for row, at in enumerate(groups)
+        if at != NO_GROUP and counts[row]
+    }
+    for row, rank in rows.items():
+        ranks.setdefault(groups[row], []).append(rank)
+    least = {group: heapq.nlargest(most, own)[-1] for group, own in ranks.items()}
+    return [row for row, rank in rows.items() if rank >= least[groups[row]]]
 
 
 @_with_twin

@@ -73,12 +73,12 @@ def overview(profile: Profile) -> Overview | None:
             subjects[kind] = costliest_functions(selection, _ROWS)
         elif kind == HEADER:
             own = SubjectFigures(selection, HEADER)
-            rows = subject_rows(selection, HEADER, _HEADERS, with_readers=False, figures=own)
+            rows = subject_rows(selection, HEADER, _HEADERS, in_full=False, figures=own)
             subjects[kind] = apart([row for row in rows if isinstance(row, HeaderRow)])
             system_ns = sum(compress(own.flat_ns, map(build.is_system, own.names)))
             project_ns = sum(own.flat_ns) - system_ns
         else:
-            subjects[kind] = subject_rows(selection, kind, _ROWS)
+            subjects[kind] = subject_rows(selection, kind, _ROWS, in_full=False)
     return Overview(subjects, system_ns, project_ns, build, _best_remedy(build))
 
 

@@ -1,6 +1,7 @@
 """The rows of a table of subjects, one kind at a time."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from operator import attrgetter
 
 from msgspec import Struct
@@ -70,13 +71,13 @@ def subject_rows(
     kind: str,
     most: int | None = None,
     *,
-    with_readers: bool = True,
+    in_full: bool = True,
     figures: SubjectFigures | None = None,
     orders: Sequence[str] = (),
 ) -> Subjects:
     """At least the `most` that lead in the query's order, and in each of `orders`.
 
-    Without readers, headers have times and chains only.
+    Unless `in_full`, headers have times and chains only, and files have no front and back end.
     """
     if kind == FILE and selection.chosen.keys() == {HEADER} and not selection.focused:
         return Subjects(_sorted(_reader_rows(selection), selection))
@@ -91,9 +92,9 @@ def subject_rows(
     rows: list[SubjectRow]
     if kind == HEADER:
         chains = commonest_chains(own.tree, own.node_ns, own.node_counts, own.names, found)
-        rows = _header_rows(selection, {row[1]: (row, chains[n]) for n, row in found.items()}, with_readers)
+        rows = _header_rows(selection, {row[1]: (row, chains[n]) for n, row in found.items()}, in_full)
     elif kind in WHOLE_KINDS:
-        rows = _whole_rows(selection, kind, own, found.values())
+        rows = _whole_rows(selection, kind, own, found.values(), in_full)
     else:
         rows = [SubjectRow(*row) for row in found.values()]
     totals = (rows_with_any(own.counts, own.cumulative_ns), sum(own.flat_ns)) if is_cut else ()
@@ -114,20 +115,21 @@ def _leading(own: SubjectFigures, order: str, most: int) -> Iterable[int]:
 
 
 def _whole_rows(
-    selection: Selection, kind: str, own: SubjectFigures, inner: Iterable[_Figures]
+    selection: Selection, kind: str, own: SubjectFigures, inner: Iterable[_Figures], in_full: bool
 ) -> list[SubjectRow]:
     rows = {row[1]: WholeRow(*row) for row in inner}
-    for process, split in zip(selection.profile.processes, front_and_back_by_process(selection), strict=True):
+    splits = front_and_back_by_process(selection) if in_full else repeat(None)
+    for process, split in zip(selection.profile.processes, splits, strict=False):
         if (name := process.whole_subject(kind)) is not None:
             _add_process(rows.setdefault(name, WholeRow(kind, name, 0, 0, 0)), selection, process, own, split)
     return [row for row in rows.values() if row.count != 0 or row.cumulative_ns]
 
 
 def _header_rows(
-    selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]], with_readers: bool
+    selection: Selection, timed: dict[str, tuple[_Figures, list[Chain]]], in_full: bool
 ) -> list[SubjectRow]:
     """A header that the trace has left out can still be expensive to touch."""
-    readers = readers_of(selection) if with_readers else Readers(IncludeGraphs(selection.profile), [])
+    readers = readers_of(selection) if in_full else Readers(IncludeGraphs(selection.profile), [])
     graphs = readers.graphs
     if selection.query.order == "rebuild" and not selection.query.selects:
         timed = {name: ((HEADER, name, 0, 0, None), []) for name in readers.file_counts} | timed

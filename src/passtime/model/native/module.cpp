@@ -2,8 +2,10 @@
 #include "columns.h"
 // Python's header must come first.
 #include "../../readers/fold/collapsing.h"
+#include "../../readers/fold/tree.h"
 
 #include <queue>
+#include <unordered_map>
 
 namespace passtime {
 namespace {
@@ -169,6 +171,21 @@ Owned restrict(PyObject *arguments) {
     return tuple(column(moved), column(new_parents), column(new_groups), column(new_times), column(new_counts));
 }
 
+Owned joined_paths(PyObject *arguments) {
+    PyObject *given[2];
+    unpack(arguments, "OO", &given[0], &given[1]);
+    Column parents(given[0]), labels(given[1]);
+    labels.expect_size(parents.size());
+    Tree tree;
+    std::vector<int32_t> moved(parents.size());
+    for (size_t node = 0; node < parents.size(); node++) {
+        int64_t parent = parents.index(node, node, NONE);
+        moved[node] = tree.child(parent == NONE ? NONE : moved[parent], int32_t(labels.index(node, INT32_MAX)));
+    }
+    Columns column;
+    return tuple(column(moved), column(tree.parents), column(tree.labels));
+}
+
 // Depth first, so that a label counts only where it is not open already.
 Owned cumulative(PyObject *arguments) {
     PyObject *given[3];
@@ -221,19 +238,54 @@ Owned collapse(PyObject *arguments) {
     return tuple(Columns()(sets.numbers), drained(sets.names));
 }
 
+// Keeps so many of the largest items.
+template <typename Item>
+class Largest {
+  public:
+    explicit Largest(Py_ssize_t most) : most_(std::max<Py_ssize_t>(most, 0)) {}
+
+    void add(Item item) {
+        if (items_.size() == most_ && reaches(item)) items_.pop();
+        if (items_.size() < most_) items_.push(item);
+    }
+
+    [[nodiscard]] bool reaches(Item item) const { return !items_.empty() && item >= items_.top(); }
+
+  private:
+    size_t most_;
+    std::priority_queue<Item, std::vector<Item>, std::greater<>> items_;
+};
+
 Owned leading(PyObject *arguments) {
     PyObject *given;
     Py_ssize_t most;
     unpack(arguments, "On", &given, &most);
     Column column(given);
-    std::priority_queue<int64_t, Figures, std::greater<>> largest;
-    for (size_t row = 0; row < column.size() && most > 0; row++) {
-        if (largest.size() == size_t(most) && column[row] > largest.top()) largest.pop();
-        if (largest.size() < size_t(most)) largest.push(column[row]);
-    }
+    Largest<int64_t> largest(most);
+    for (size_t row = 0; row < column.size(); row++) largest.add(column[row]);
     std::vector<int32_t> rows;
-    for (size_t row = 0; row < column.size() && most > 0; row++)
-        if (column[row] >= largest.top()) rows.push_back(int32_t(row));
+    for (size_t row = 0; row < column.size(); row++)
+        if (largest.reaches(column[row])) rows.push_back(int32_t(row));
+    return Columns()(rows);
+}
+
+Owned leading_in_groups(PyObject *arguments) {
+    PyObject *given[3];
+    Py_ssize_t most;
+    unpack(arguments, "OOOn", &given[0], &given[1], &given[2], &most);
+    Column groups(given[0]), counts(given[1]), times(given[2]);
+    counts.expect_size(groups.size()), times.expect_size(groups.size());
+    using Rank = std::pair<int64_t, int64_t>;
+    auto rank = [&](size_t row) { return Rank(std::max<int64_t>(counts[row], 0), times[row]); };
+    std::unordered_map<int64_t, Largest<Rank>> largest;
+    std::vector<int32_t> rows;
+    for (size_t row = 0; row < groups.size(); row++) {
+        if (groups[row] == NONE || !counts[row]) continue;
+        largest.try_emplace(groups[row], most).first->second.add(rank(row));
+        rows.push_back(int32_t(row));
+    }
+    auto trails = [&](int32_t row) { return !largest.at(groups[row]).reaches(rank(row)); };
+    rows.erase(std::remove_if(rows.begin(), rows.end(), trails), rows.end());
     return Columns()(rows);
 }
 
@@ -272,6 +324,8 @@ PyMethodDef FUNCTIONS[] = {
     {"positions", guarded<positions>, METH_VARARGS, nullptr},
     {"collapse", guarded<collapse>, METH_VARARGS, nullptr},
     {"leading", guarded<leading>, METH_VARARGS, nullptr},
+    {"leading_in_groups", guarded<leading_in_groups>, METH_VARARGS, nullptr},
+    {"joined_paths", guarded<joined_paths>, METH_VARARGS, nullptr},
     {"rows_with_any", guarded<rows_with_any>, METH_VARARGS, nullptr},
     {"numbered", guarded<numbered>, METH_VARARGS, nullptr},
     {},

@@ -6,8 +6,8 @@ NATIVE := $(shell find src -name '*.c' -o -name '*.cpp' -o -name '*.h')
 # For `make bench`. docs/measurements.md says what each is.
 GOOGLETEST ?= /usr/src/googletest
 CRATE ?= $(firstword $(wildcard /usr/share/cargo/registry/regex-syntax-*))
-BENCHMARKS := timers header run_overhead adapters plugins native_builds busy_machine traces logs blocks false_alarms \
-	subjects sampling whatif_jobs advice instruction_clock instruction_gate html_page large_builds
+BENCHMARKS := traces blocks native_builds large_builds sampling logs html_page timers header plugins busy_machine \
+	subjects whatif_jobs advice run_overhead adapters instruction_clock instruction_gate false_alarms
 native_builds_flags = --googletest "$(GOOGLETEST)" $(if $(CRATE),--cargo "$(CRATE)")
 whatif_jobs_flags = $(native_builds_flags)
 advice_flags = "$(GOOGLETEST)" --option=-DCMAKE_BUILD_TYPE=Debug

@@ -97,7 +97,7 @@ def measure(name: str, workload: Workload, folder: Path, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=6)
     parser.add_argument("compilers", nargs="*", metavar="COMPILER", help=f"any of {', '.join(WORKLOADS)}")
     options = parser.parse_args()
     if unknown := set(options.compilers) - set(WORKLOADS):

@@ -20,6 +20,7 @@ from measuring import EXAMPLES, PASSTIME, Usage, describe_machine, interleave, r
 
 TRACE_BYTES = 10e9 / 30_000
 ON_A_PROFILE = [
+    ["report"],
     ["report", "--view", "flat"],
     ["report", "--by", "template"],
     ["report", "--by", "header"],
@@ -29,7 +30,8 @@ ON_A_PROFILE = [
 ]
 
 
-def grow(name: str, small: Callable[[], Usage], large: Callable[[], Usage], rounds: int) -> None:
+def grow(name: str, small: Callable[[], Usage], large: Callable[[], Usage], rounds: int) -> list[float]:
+    """Returns the CPU times of the large one."""
     results = interleave({"small": small, "large": large}, rounds)
     times = {size: [usage.cpu for usage in usages] for size, usages in results.items()}
     peak = max(usage.peak_bytes for usage in results["large"])
@@ -38,6 +40,7 @@ def grow(name: str, small: Callable[[], Usage], large: Callable[[], Usage], roun
         f"times {ratio(times['large'], times['small'])}; {peak / 1e6:,.0f} MB",
         flush=True,
     )
+    return times["large"]
 
 
 def on_traces(folder: Path, traces: list[bytes], processes: int, rounds: int) -> None:
@@ -49,9 +52,11 @@ def on_traces(folder: Path, traces: list[bytes], processes: int, rounds: int) ->
     def passtime(*words: str) -> Callable[[], Usage]:
         return partial(usage_of, [*PASSTIME, *words], folder)
 
-    grow("merge", passtime("merge", small, "-o", "small"), passtime("merge", large, "-o", "large"), rounds)
+    merges = passtime("merge", small, "-o", "small"), passtime("merge", large, "-o", "large")
+    merging = grow("merge", *merges, rounds)
     for words in ON_A_PROFILE:
-        grow(" ".join(words[:3]), passtime(*words, "small"), passtime(*words, "large"), rounds)
+        times = grow(" ".join(words[:3]), passtime(*words, "small"), passtime(*words, "large"), rounds)
+        print(f"  against merge: {ratio(times, merging)}")
     profile, page = ((folder / name).stat().st_size / 1e6 for name in ("large", "page.html"))
     print(f"The profile has {profile:,.0f} MB, and its page {page:.1f} MB")
 
@@ -79,18 +84,19 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=30_000)
     parser.add_argument("--googletest", type=Path, default="/usr/src/googletest", help="its sources")
     parser.add_argument("--clang", default="clang++-19")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=4, help="`run` gets half as many")
     options = parser.parse_args()
     describe_machine()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         traces = with_mean_size(real_traces(options.googletest, options.clang, folder), TRACE_BYTES)
         on_traces(folder, traces, options.processes, options.rounds)
+        rounds = max(options.rounds // 2, 2)
         include = subprocess.check_output([*PASSTIME, "--include-dir"], text=True).strip()
         usage_of([options.clang, "-O2", "-I", include, EXAMPLES / "calculator/calculator.cpp"], folder)
-        under_run(folder, "the example", "./a.out 3", options.processes, options.rounds)
+        under_run(folder, "the example", "./a.out 3", options.processes, rounds)
         compile_ = f"{options.clang} -xc -O1 -c {EXAMPLES / 'blocks/recurse.c'} -o /dev/null"
-        under_run(folder, "clang", compile_, options.processes // 10, options.rounds)
+        under_run(folder, "clang", compile_, options.processes // 10, rounds)
 
 
 if __name__ == "__main__":

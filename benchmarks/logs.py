@@ -1,6 +1,6 @@
 """What reading a large build log costs, against merely iterating over its lines in Python.
 
-    python benchmarks/logs.py [--megabytes 200] [--rounds 3] [FORMAT...]
+    python benchmarks/logs.py [--megabytes 100] [--rounds 3] [FORMAT...]
 
 Each log repeats a real report, alone or among compile commands and warnings that are 99% of its lines.
 Times are the CPU time of `passtime.load` and of the loop, each in a new process and without its start-up.
@@ -71,7 +71,7 @@ def write_log(path: Path, report: str, noise_lines: int, megabytes: float) -> Pa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("formats", nargs="*", metavar="FORMAT", default=list(REPORTS))
-    parser.add_argument("--megabytes", type=float, default=200)
+    parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     describe_machine()

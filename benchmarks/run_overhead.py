@@ -51,7 +51,7 @@ def count_both(name: str, command: list[str], folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--instructions", action="store_true")
     options = parser.parse_args()
     describe_machine()

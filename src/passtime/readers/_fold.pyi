@@ -16,6 +16,7 @@ Texts = NewType("Texts", object)
 _Columns: TypeAlias = tuple[IntArray, ...]
 _Scoped: TypeAlias = tuple[IntArray, list[str]]
 _Tree: TypeAlias = tuple[IntArray, IntArray]
+_Folds: TypeAlias = list[tuple[Fold, str, str, str, str, str, str, int | None, int, int, int, list[str]]]
 _T = TypeVar("_T")
 NameColumns: TypeAlias = tuple[_Scoped, _Scoped, tuple[IntArray, _T], IntArray, _Tree, _Tree]
 
@@ -27,16 +28,20 @@ def feed(reader: Reader, data: bytes, /) -> None: ...
 def feed_file(reader: Reader, descriptor: int, offset: int, /) -> None:
     """Feed it the rest of a plain file, without taking the GIL for each part."""
 
-def close(
-    reader: Reader, span_limit: int, subject_limit: int, pauses: bytes, cpu_only: bool, /
-) -> list[tuple[Fold, str, str, str, str, str, str, int | None, int, int, int, list[str]]]:
+def close(reader: Reader, span_limit: int, subject_limit: int, pauses: bytes, cpu_only: bool, /) -> _Folds:
     """The fields of a `Folded` for each process, or none if the file is not a trace. Call it once.
 
     Passes lose the time that `pauses` (see fold/pauses.h) has as queued, and with `cpu_only` as blocked too.
     """
 
-def graft(tables: Tables, fold: Fold, tool: str, /) -> tuple[_Columns, _Columns, _Columns, _Columns]:
-    """Add a process's names to the tables, once. Returns its calls, subjects, tags and stated totals."""
+def fold_files(files: list[tuple[bytes, int]], span_limit: int, subject_limit: int, /) -> list[_Folds]:
+    """What `close` gives for each path and size, or nothing where it is not a sound Chrome trace."""
+
+def graft(tables: Tables, folds: list[tuple[Fold, str]], /) -> list[tuple[_Columns, ...]]:
+    """Add processes' names to the tables, once, under their tools.
+
+    Returns the calls, subjects, tags and stated totals of each.
+    """
 
 def spans(fold: Fold, /) -> tuple[_Columns, int]:
     """After `graft`, the longest `span_limit` spans of a process, and how many more it had."""

@@ -1,6 +1,7 @@
 """An input file as readers see it: unzipped, and in UTF-8 without a byte-order mark if it had one."""
 
 import codecs
+import io
 import os
 import stat
 import sys
@@ -44,10 +45,14 @@ class File:
         self.path = os.path.join(base, name)
         self.size = 0
         """In bytes as stored, once it has been opened."""
+        self.is_plain = False
+        """Whether `path` is known to hold the very bytes that `open` gives."""
         self._copy: BinaryIO | None = None
 
     def head(self) -> bytes:
         with self.open() as stream:
+            is_stored = isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
+            self.is_plain = is_stored and self._copy is None and stream.tell() == 0
             return stream.read(HEAD_BYTES)
 
     @contextmanager

@@ -22,6 +22,7 @@ from passtime.readers.plugins import Plugins
 from passtime.readers.spool import manifest
 from passtime.readers.unzipping import ZIP_MAGIC, plain_name
 
+_JOB_BYTES, _JOB_FILES = 2 << 20, 16
 _LOG_SUFFIXES = {"", ".log", ".txt", ".out", ".err", ".stdout", ".stderr", ".stats"}
 _TIMING_SUFFIXES = (".json", ".time-trace", ".mm_profdata", ".log", ".txt")
 
@@ -94,6 +95,12 @@ def _merged(profiles: Iterator[Profile]) -> Profile:
     return merge(profiles, into=next(profiles, None))
 
 
+class _Trace(NamedTuple):
+    file: File
+    origin: Origin
+    is_found: bool
+
+
 class _Reader:
     """Traces are read on all cores while the search goes on."""
 
@@ -102,7 +109,8 @@ class _Reader:
         self._result = Reading()
         self._plugins = Plugins()
         self._batch = traces.TraceBatch(options.timeline, options.max_subjects)
-        self._jobs: dict[Future[range], tuple[Origin, bool, int]] = {}
+        self._jobs: dict[Future[list[range | InputError]], list[_Trace]] = {}
+        self._waiting: list[_Trace] = []
 
     def read(self, items: Iterable[Item]) -> Reading:
         others = _merged(chain.from_iterable(map(self._take, items)))
@@ -144,6 +152,7 @@ class _Reader:
         from passtime.readers import archives
 
         with archives.members(file) as members:
+            self._submit()
             begun = len(self._jobs)
             for member in members:
                 with self._attempt(origin, True):
@@ -152,30 +161,46 @@ class _Reader:
 
     def _take_file(self, file: File, head: bytes, origin: Origin, is_found: bool) -> Iterator[Profile]:
         if traces.recognises(head):
-            self._begin_trace(file, origin, is_found)
+            self._begin_trace(_Trace(file, origin, is_found), head)
         elif (profile := self._read_other(file, head, is_found)) and profile.processes:
             _check_names(profile, file, head)
             self._result.found.add(origin)
             yield profile
         elif not is_found and traces.has_late_events(file, head):
-            self._begin_trace(file, origin, is_found)
+            self._begin_trace(_Trace(file, origin, is_found), head)
         elif profile and profile.general_warnings and (not is_found or _suffix(file) in _LOG_SUFFIXES):
             causes = " ".join(sorted(profile.general_warnings))
             raise InputError(f"{file.name}: no timing in this file could be read. {causes}")
         else:
             raise NoTimingError(file.name, "".join(f" {error}" for error in self._plugins.errors.values()))
 
-    def _begin_trace(self, file: File, origin: Origin, is_found: bool) -> None:
-        self._jobs[self._pool.submit(self._batch.add, file)] = origin, is_found, file.size
+    def _begin_trace(self, trace: _Trace, head: bytes) -> None:
+        """Small files are read some at a time."""
+        is_alone = not (trace.file.is_plain and head.startswith(b"{") and trace.file.size < _JOB_BYTES)
+        if is_alone:
+            self._submit()
+        self._waiting.append(trace)
+        if is_alone or len(self._waiting) == _JOB_FILES or _size(self._waiting) >= _JOB_BYTES:
+            self._submit()
+
+    def _submit(self) -> None:
+        if waiting := self._waiting:
+            self._jobs[self._pool.submit(self._batch.add_all, [each.file for each in waiting])] = waiting
+            self._waiting = []
 
     def _finish_traces(self) -> Profile:
         """The processes are in the order of the files, whichever thread was first."""
-        progress.wait_for({job: size for job, (_, _, size) in self._jobs.items()})
+        self._submit()
+        progress.wait_for({job: _size(own) for job, own in self._jobs.items()})
         order: list[int] = []
-        for job, (origin, is_found, _) in self._jobs.items():
-            with self._attempt(origin, is_found):
-                order += job.result()
-                self._result.found.add(origin)
+        for job, own in self._jobs.items():
+            for (_, origin, is_found), result in zip(own, job.result(), strict=True):
+                if isinstance(result, InputError):
+                    with self._attempt(origin, is_found):
+                        raise result
+                else:
+                    order += result
+                    self._result.found.add(origin)
         profile = self._batch.finish()
         profile.processes = [profile.processes[index] for index in order]
         waits = wait_nodes(profile.names)
@@ -202,6 +227,10 @@ class _Reader:
             with file.open() as stream:
                 return folded_stacks.read(stream, file.name, self._options.unit_ns)
         return profile
+
+
+def _size(traces: list[_Trace]) -> int:
+    return sum(each.file.size for each in traces)
 
 
 def _head(file: File, is_found: bool) -> bytes:

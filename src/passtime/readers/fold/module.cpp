@@ -5,10 +5,9 @@
 #include "chrome.h"
 #include "collapsing.h"
 #include "entries.h"
+#include "files.h"
 #include "rustc.h"
 #include "tables.h"
-
-#include <unistd.h>
 
 namespace passtime {
 namespace {
@@ -46,14 +45,7 @@ Owned feed_file(PyObject *arguments) {
     long long offset;
     unpack(arguments, "OiL", &held, &file, &offset);
     Reader &reader = inside<Reader>(held);
-    int error = without_gil([&] {
-        thread_local std::vector<char> part(128 << 10);  // it stays in the processor's cache
-        for (ssize_t size; (size = pread(file, part.data(), part.size(), offset)); offset += std::max<ssize_t>(size, 0)) {
-            if (size > 0) reader.feed(Text(part.data(), size));
-            else if (errno != EINTR) return errno;
-        }
-        return 0;
-    });
+    int error = without_gil([&] { return feed_from(file, offset, reader); });
     return (errno = error) ? owned(PyErr_SetFromErrno(PyExc_OSError)) : none();
 }
 
@@ -68,6 +60,12 @@ Owned describe(std::unique_ptr<Fold> fold) {
                  integer(own.hidden_ns), std::move(warnings));
 }
 
+Owned describe(Folds &folds) {
+    Owned described = list();
+    for (auto &fold : folds) append(described, describe(std::move(fold)));
+    return described;
+}
+
 Owned close(PyObject *arguments) {
     PyObject *held;
     Py_ssize_t span_limit, subject_limit, size;
@@ -77,19 +75,25 @@ Owned close(PyObject *arguments) {
     Reader &reader = inside<Reader>(held);
     auto folds =
         without_gil([&] { return fold_all(reader, span_limit, subject_limit, Text(pauses, size), cpu_only); });
+    return describe(folds);
+}
+
+Owned fold_files(PyObject *arguments) {
+    PyObject *given;
+    Py_ssize_t span_limit, subject_limit;
+    unpack(arguments, "O!nn", &PyList_Type, &given, &span_limit, &subject_limit);
+    std::vector<std::pair<const char *, Py_ssize_t>> files(PyList_Size(given));
+    for (size_t at = 0; at < files.size(); at++) unpack(item_of(given, at), "yn", &files[at].first, &files[at].second);
+    std::vector<Folds> folds;
+    without_gil([&] {
+        for (auto [path, size] : files) folds.push_back(fold_file(path, size, span_limit, subject_limit));
+    });
     Owned described = list();
-    for (auto &fold : folds) append(described, describe(std::move(fold)));
+    for (Folds &each : folds) append(described, describe(each));
     return described;
 }
 
-Owned graft(PyObject *arguments) {
-    PyObject *held_tables, *held_fold;
-    const char *tool;
-    Py_ssize_t size;
-    unpack(arguments, "OOs#", &held_tables, &held_fold, &tool, &size);
-    Tables &tables = inside<Tables>(held_tables);
-    Fold &fold = inside<Fold>(held_fold);
-    Placement placed = without_gil([&] { return tables.graft(fold, Text(tool, size)); });
+Owned tables_of(const Fold &fold, const Placement &placed) {
     const Rows &subjects = fold.subject_rows;
     const Tags &tags = fold.tags;
     const Stated &stated = fold.stated;
@@ -101,6 +105,25 @@ Owned graft(PyObject *arguments) {
               column.narrow(tags.count)),
         tuple(column(stated.label), column.narrow(stated.total_ns), column.narrow(stated.count),
               column.narrow(stated.excess_ns), column.narrow(stated.excess_count)));
+}
+
+Owned graft(PyObject *arguments) {
+    PyObject *held, *given;
+    unpack(arguments, "OO!", &held, &PyList_Type, &given);
+    Tables &tables = inside<Tables>(held);
+    std::vector<std::pair<Fold *, Text>> folds;
+    for (Py_ssize_t at = 0; at < PyList_Size(given); at++) {
+        PyObject *fold, *tool;
+        unpack(item_of(given, at), "OU", &fold, &tool);
+        folds.emplace_back(&inside<Fold>(fold), text_of(tool));
+    }
+    std::vector<Placement> placed;
+    without_gil([&] {
+        for (auto [fold, tool] : folds) placed.push_back(tables.graft(*fold, tool));
+    });
+    Owned all = list();
+    for (size_t at = 0; at < folds.size(); at++) append(all, tables_of(*folds[at].first, placed[at]));
+    return all;
 }
 
 Owned spans(PyObject *arguments) {
@@ -221,6 +244,7 @@ PyMethodDef FUNCTIONS[] = {
     {"feed", guarded<feed>, METH_VARARGS, nullptr},
     {"feed_file", guarded<feed_file>, METH_VARARGS, nullptr},
     {"close", guarded<close>, METH_VARARGS, nullptr},
+    {"fold_files", guarded<fold_files>, METH_VARARGS, nullptr},
     {"graft", guarded<graft>, METH_VARARGS, nullptr},
     {"spans", guarded<spans>, METH_VARARGS, nullptr},
     {"blocked", guarded<blocked>, METH_VARARGS, nullptr},

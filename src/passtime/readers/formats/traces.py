@@ -1,10 +1,12 @@
 """Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
 
 import io
+import os
 import re
 import sys
 import threading
 from collections.abc import Callable, Mapping, MutableSequence
+from itertools import accumulate, filterfalse, pairwise, starmap
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from passtime.errors import InputError
@@ -82,17 +84,32 @@ class TraceBatch:
 
     def add_compile(self, path: str, tool: str, pauses: bytes, cpu_only: bool) -> Timed:
         """Add a trace that `run` has asked for, as one process. `_fold.close` explains the last two."""
-        _, process, (fold, *_) = self._add(File(path), tool, False, pauses, cpu_only)
-        return Timed(process, _fold.blocked(fold), dict(zip(*_fold.marked(fold), strict=True)))
+        folds = self._folded(file := File(path), False, pauses, cpu_only)
+        (indices,), fold = self._keep([(file, folds)], tool), folds[0].fold
+        marked = dict(zip(*_fold.marked(fold), strict=True))
+        return Timed(self._profile.processes[indices[0]], _fold.blocked(fold), marked)
 
     def add(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
         """Add a file, and return the indices of its processes."""
-        return self._add(file, tool, by_pid, b"", False)[0]
+        return self._keep([(file, self._folded(file, by_pid, b"", False))], tool)[0]
 
-    def _add(
-        self, file: File, tool: str | None, by_pid: bool, pauses: bytes, cpu_only: bool
-    ) -> tuple[range, Process, Folded]:
-        """Returns the indices, and the first process."""
+    def add_all(self, files: list[File]) -> list[range | InputError]:
+        """`add` for each. Several must all be plain. Threads then seldom have to hand over the GIL."""
+        results: dict[File, range | InputError] = {}
+        if len(files) > 1 and self._tables is not None:
+            found = _fold.fold_files([(os.fsencode(file.path), file.size) for file in files], *self._limits())
+            sound = {
+                file: [Folded(*each) for each in own] for file, own in zip(files, found, strict=True) if own
+            }
+            results.update(zip(sound, self._keep(list(sound.items()), None), strict=True))
+        for file in filterfalse(results.__contains__, files):
+            try:
+                results[file] = self.add(file)
+            except InputError as error:
+                results[file] = error
+        return [results[file] for file in files]
+
+    def _folded(self, file: File, by_pid: bool, pauses: bytes, cpu_only: bool) -> list[Folded]:
         if self._tables is None:
             raise InputError(
                 f"{file.name}: passtime was installed without its reader of traces ({_ABSENCE}). "
@@ -106,27 +123,38 @@ class TraceBatch:
             raise InputError(f"{file.name}: {error}") from error.with_traceback(None)
         if not folds:
             raise NoTimingError(file.name)
-        processes = [process_of(folded, file.name, tool) for folded in folds]
-        for folded, process in zip(folds, processes, strict=True):
-            calls, subjects, tags, stated = _fold.graft(self._tables, folded.fold, process.program)
+        return folds
+
+    def _keep(self, files: list[tuple[File, list[Folded]]], tool: str | None) -> list[range]:
+        """Returns the indices of each file's processes."""
+        assert self._tables is not None
+        made = [(each.fold, process_of(each, file.name, tool)) for file, folds in files for each in folds]
+        tables = _fold.graft(self._tables, [(fold, process.program) for fold, process in made])
+        for (fold, process), (calls, subjects, tags, stated) in zip(made, tables, strict=True):
             process.calls, process.subjects = Times(*calls), Times(*subjects)
             process.tags, process.stated = Tags(*tags), Stated(*stated)
             if self._timeline:
-                spans, left_out = _fold.spans(folded.fold)
+                spans, left_out = _fold.spans(fold)
                 self._timeline.add(process, Spans(*spans), left_out)
         with self._lock:
-            if folds[0].epoch_ns is None:
-                for process in processes:
-                    process.run = len(self._profile.runs)
-                self._profile.runs.append(Run())
-            self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for p in processes)
-            self._profile.processes += processes
-            end = len(self._profile.processes)
-        return range(end - len(processes), end), processes[0], folds[0]
+            processes, runs = self._profile.processes, self._profile.runs
+            ends = accumulate((len(folds) for _, folds in files), initial=len(processes))
+            ranges = list(starmap(range, pairwise(ends)))
+            processes += [process for _, process in made]
+            self.subject_rows += sum(len(p.subjects.node) + len(p.tags.node) for _, p in made)
+            for (_, folds), indices in zip(files, ranges, strict=True):
+                if folds[0].epoch_ns is None:
+                    for index in indices:
+                        processes[index].run = len(runs)
+                    runs.append(Run())
+        return ranges
+
+    def _limits(self) -> tuple[int, int]:
+        """On the spans and the subjects of a process."""
+        spans = self._timeline.process_spans if self._timeline else 0
+        return spans, sys.maxsize if self.max_subjects is None else self.max_subjects
 
     def _read(self, stream: BinaryIO, size: int, by_pid: bool, pauses: bytes, cpu_only: bool) -> list[Folded]:
-        spans = self._timeline.process_spans if self._timeline else 0
-        subjects = sys.maxsize if self.max_subjects is None else self.max_subjects
         part = stream.read(HEAD_BYTES)
         is_self_profile = part.startswith(rustc_profile.MAGIC)
         if is_self_profile:
@@ -145,7 +173,7 @@ class TraceBatch:
         else:
             while part := stream.read(_PART_BYTES):
                 _fold.feed(reader, part)
-        folds = [Folded(*fields) for fields in _fold.close(reader, spans, subjects, pauses, cpu_only)]
+        folds = [Folded(*fields) for fields in _fold.close(reader, *self._limits(), pauses, cpu_only)]
         return [rustc_profile.with_metadata(folded) for folded in folds] if is_self_profile else folds
 
     def names_from(self, passes: int, subjects: int, calls: int, nesting: int) -> Names:

@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--googletest", type=Path, default="/usr/src/googletest", help="its sources")
     parser.add_argument("--clang", default="clang++-19")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     describe_machine()
     if options.folder:

@@ -56,10 +56,11 @@ def test_a_folder_or_file_without_timing_says_how_to_get_some():
 
 
 def test_processes_are_in_the_order_of_their_files_whichever_is_read_first():
-    write("build/0.json", [span("A", index, 1) for index in range(20_000)])
+    write("build/0.json", [span("A", index, 1) for index in range(100_000)])
     for number in range(1, 9):
         write(f"build/{number}.json", [span("A", 0, 1)])
-    assert [process.file for process in load(["build"]).processes] == [f"build/{n}" for n in range(9)]
+    processes = load(["build"]).processes
+    assert [(process.file, process.run) for process in processes] == [(f"build/{n}", n) for n in range(9)]
 
 
 def test_a_file_name_that_is_not_utf8_can_be_saved():

@@ -86,7 +86,7 @@ def labels_of(names: Names, kind: str) -> Column:
 
 def matching_subjects(profile: Profile, kind: str, shown: dict[int, str], pattern: str) -> set[str]:
     """A subject answers to the name that reports show, and to those that the compiler gave it."""
-    stored = profile.names.subject_names
+    stored = dict(zip(shown, texts_at(profile.names.subject_names, list(shown)), strict=True))
     if exact := {name for label, name in shown.items() if stored[label] == pattern}:
         return exact
     names = {*shown.values(), *whole_subjects(profile, kind)}

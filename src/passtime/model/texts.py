@@ -1,7 +1,6 @@
 """The names of a large build's subjects, which take longer to turn into strings than to report on."""
 
-from collections import UserList
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableSequence, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -22,7 +21,7 @@ class Store(Protocol):
         """All of them, after which the store is empty."""
 
 
-class StoredTexts(UserList[str]):
+class StoredTexts(MutableSequence[str]):
     """A list that is made only once something changes it, or reads all of it."""
 
     def __init__(self, store: Store, size: int) -> None:
@@ -30,7 +29,7 @@ class StoredTexts(UserList[str]):
         self._size = size
 
     @cached_property
-    def data(self) -> list[str]:  # type: ignore[override]
+    def data(self) -> list[str]:
         store, self.store = self.store, None
         return store.drain() if store else []
 
@@ -42,8 +41,20 @@ class StoredTexts(UserList[str]):
             return self.store.some(indices([range(self._size)[at]]))[0]
         return self.data[at]
 
+    def __setitem__(self, at: Any, text: Any) -> None:
+        self.data[at] = text
+
+    def __delitem__(self, at: Any) -> None:
+        del self.data[at]
+
+    def insert(self, index: int, value: str) -> None:
+        self.data.insert(index, value)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.data)
+
+    def __eq__(self, other: object) -> bool:
+        return self.data == other
 
     def __reduce__(self) -> tuple[type, tuple[list[str]]]:
         return list, (self.data,)

@@ -37,6 +37,11 @@ class DecodingError(InputError):
     """The file's compression is broken."""
 
 
+def is_direct(stream: BinaryIO) -> bool:
+    """Whether its descriptor gives the same bytes, so that native code may read from that."""
+    return isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
+
+
 class File:
     """It can be opened any number of times, even if it is a pipe or `-`, though not twice at once."""
 
@@ -51,8 +56,7 @@ class File:
 
     def head(self) -> bytes:
         with self.open() as stream:
-            is_stored = isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO)
-            self.is_plain = is_stored and self._copy is None and stream.tell() == 0
+            self.is_plain = is_direct(stream) and self._copy is None and stream.tell() == 0
             return stream.read(HEAD_BYTES)
 
     @contextmanager

@@ -189,7 +189,7 @@ class _Reader:
             self._waiting = []
 
     def _finish_traces(self) -> Profile:
-        """The processes are in the order of the files, whichever thread was first."""
+        """The processes and their runs are in the order of the files, whichever thread was first."""
         self._submit()
         progress.wait_for({job: _size(own) for job, own in self._jobs.items()})
         order: list[int] = []
@@ -203,9 +203,11 @@ class _Reader:
                     self._result.found.add(origin)
         profile = self._batch.finish()
         profile.processes = [profile.processes[index] for index in order]
-        waits = wait_nodes(profile.names)
+        waits, runs = wait_nodes(profile.names), dict[int, int]()
         for process in profile.processes:
             set_waits_aside(process, waits)
+            if process.run is not None:
+                process.run = runs.setdefault(process.run, len(runs))
         return profile
 
     def _read_other(self, file: File, head: bytes, is_found: bool) -> Profile | None:

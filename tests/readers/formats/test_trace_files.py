@@ -13,7 +13,6 @@ import pytest
 
 from passtime.errors import InputError
 from passtime.model import soundness
-from passtime.readers.files import File
 from passtime.readers.formats.traces import TraceBatch
 from passtime.readers.inputs import load
 
@@ -142,11 +141,15 @@ def test_a_bad_file_gets_a_message_that_names_it(data, message):
         load_bytes(data)
 
 
+def add_compile(batch, path):
+    return batch.add_compile(str(path), "mycc", b"", False).process
+
+
 @pytest.mark.parametrize(
     "sample", [WORDS, RUST, SAMPLES / "chrome-trace/tsc7-trace.json"], ids=lambda p: p.name
 )
 def test_damage_gives_an_error_or_a_sound_process_and_never_harms_the_batch(sample):
-    rng, batch, added = random.Random(0), TraceBatch(), 0
+    rng, batch, added = random.Random(0), TraceBatch(), []
     for _ in range(150):
         data = bytearray(sample.read_bytes())
         at = rng.randrange(len(data))
@@ -155,32 +158,33 @@ def test_damage_gives_an_error_or_a_sound_process_and_never_harms_the_batch(samp
         )
         Path("input").write_bytes(data)
         try:
-            assert batch.add(File("input"), by_pid=False)[0] == added
-            added += 1
+            added.append(add_compile(batch, "input"))
         except InputError as error:
             assert str(error).startswith("input: ")
-    (last,) = batch.add(File(str(sample)), by_pid=False)
+    last = add_compile(batch, sample)
     profile = batch.finish()
     soundness.check(profile)
-    assert 0 < last < 150
-    del profile.processes[:last]
+    assert 0 < len(added) < 150
+    assert list(map(id, profile.processes)) == list(map(id, [*added, last]))
+    del profile.processes[:-1]
     alone = TraceBatch()
-    alone.add(File(str(sample)), by_pid=False)
+    add_compile(alone, sample)
     assert passes(profile) == passes(alone.finish())
 
 
 def test_threads_can_add_to_one_batch_and_delete_their_files():
     def add(number):
         path = write(f"{number}.json", [span(f"P{number % 5}", 0, number), span("Q", 0, 1, pid=2)])
-        (index,) = batch.add(File(path), tool="mycc", by_pid=False)
+        process = add_compile(batch, path)
         Path(path).unlink()
-        return index
+        return process
 
     batch = TraceBatch()
     with ThreadPoolExecutor(8) as pool:
-        places = list(pool.map(add, range(200)))
+        processes = list(pool.map(add, range(200)))
     profile = batch.finish()
-    assert [profile.processes[index].work_ns for index in places] == [(n + 1) * US for n in range(200)]
+    assert sorted(map(id, profile.processes)) == sorted(map(id, processes))
+    assert [process.work_ns for process in processes] == [(n + 1) * US for n in range(200)]
     assert sorted(profile.names.passes) == [("mycc", name) for name in ["P0", "P1", "P2", "P3", "P4", "Q"]]
     assert passes(profile)["P1"][0] == sum(range(1, 200, 5))
 

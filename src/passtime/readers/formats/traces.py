@@ -1,6 +1,5 @@
 """Chrome trace events (clang, opt, lld and others) and rustc's self-profile, folded by the code in fold/."""
 
-import io
 import os
 import re
 import sys
@@ -19,7 +18,7 @@ from passtime.model.tables import IntArray, Spans, Stated, Tags, Times
 from passtime.model.texts import StoredTexts
 from passtime.model.timeline import Timeline
 from passtime.model.tree import Tree
-from passtime.readers.files import HEAD_BYTES, File, NoTimingError
+from passtime.readers.files import HEAD_BYTES, File, NoTimingError, is_direct
 from passtime.readers.formats import exported_trace, rustc_profile
 from passtime.readers.formats.trace_process import Folded, process_of
 
@@ -89,9 +88,9 @@ class TraceBatch:
         marked = dict(zip(*_fold.marked(fold), strict=True))
         return Timed(self._profile.processes[indices[0]], _fold.blocked(fold), marked)
 
-    def add(self, file: File, tool: str | None = None, *, by_pid: bool = True) -> range:
+    def add(self, file: File) -> range:
         """Add a file, and return the indices of its processes."""
-        return self._keep([(file, self._folded(file, by_pid, b"", False))], tool)[0]
+        return self._keep([(file, self._folded(file, True, b"", False))], None)[0]
 
     def add_all(self, files: list[File]) -> list[range | InputError]:
         """`add` for each. Several must all be plain. Threads then seldom have to hand over the GIL."""
@@ -168,7 +167,7 @@ class TraceBatch:
         else:
             return []
         _fold.feed(reader, part)
-        if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
+        if is_direct(stream):
             _fold.feed_file(reader, stream.fileno(), stream.tell())
         else:
             while part := stream.read(_PART_BYTES):

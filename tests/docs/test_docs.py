@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from markdown_it import MarkdownIt
 
 from passtime.cli.main import main
 
+from support.repositories import Repository
 from support.running import EXAMPLES, need, run_script, write
 from support.tools import APT, skip
 
@@ -94,14 +96,19 @@ def test_python_examples_run(name, printed):
         assert (result.returncode, printed in result.stdout) == (0, True), result.stderr
 
 
+def shell(line, folder="."):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    result = subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+    print("$", line, result.stdout, result.stderr, sep="\n")
+    return result
+
+
 def follow(tutorial):
     """Runs the `$` lines of a page in turn. Gives what each printed, and those that failed."""
     text = "".join(token.content for token in tokens(CHECKOUT / "docs" / tutorial) if token.info == "console")
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed, failed = {}, []
     for line in re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE):
-        result = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
-        print("$", line, result.stdout, result.stderr, sep="\n")
+        result = shell(line)
         if result.returncode and "pip install" in line:
             pytest.skip("needs a package index that pip can reach")
         printed[line] = result.stdout
@@ -138,3 +145,24 @@ def test_a_slowdown_can_be_found_as_the_tutorial_says():
     assert "init_builtin_exceptions" in output(printed, "--by code")
     assert output(printed, "--fail-above").startswith("Failed")
     assert "3.3.2" in output(printed, "history check")
+
+    upgrade = clone_of_releases("clone")
+    (line,) = commands(CHECKOUT / "docs" / "keep-a-compiler-fast.md", ("code_block",))
+    result = shell(line.replace("/path/to", str(Path.cwd())), "clone")
+    assert (result.returncode, upgrade[:7] in result.stdout.splitlines()[0]) == (0, True)
+
+
+def clone_of_releases(folder):
+    """A short history of Cython from the tutorial's two releases. Gives the commit between them."""
+    clone = Repository(folder)
+
+    def commit(release):
+        clone.git("rm", "-rq", "--ignore-unmatch", ".")
+        shutil.copytree(release, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+        clone.git("add", ".")
+        return clone.commit(release)
+
+    clone.git("tag", "3.0.12", commit("old"))
+    upgrade = commit("new")
+    clone.git("tag", "3.3.0", clone.commit())
+    return upgrade

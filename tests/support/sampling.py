@@ -1,4 +1,8 @@
-"""Small programs whose split of CPU time is planted, by the kernel's own clock."""
+"""Small programs whose split of CPU time is planted, by the kernel's own clock.
+
+They read that clock seldom, and spin by the wall clock for what is left. On a busy core each reading lets
+the kernel switch threads between two ticks, and a thread that never runs at a tick is not sampled.
+"""
 
 import subprocess
 from pathlib import Path
@@ -18,12 +22,17 @@ C_START = """
     #include <sys/wait.h>
     #include <time.h>
     #include <unistd.h>
-    static inline __attribute__((always_inline)) long cpu_ms(void) {
+    static inline __attribute__((always_inline)) long clock_ms(clockid_t clock) {
         struct timespec now;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+        clock_gettime(clock, &now);
         return now.tv_sec * 1000 + now.tv_nsec / 1000000;
     }
-    #define SPIN(ms) for (long end = cpu_ms() + ms; cpu_ms() < end;) for (volatile int i = 0; i < 99999; i++)
+    #define cpu_ms() clock_ms(CLOCK_THREAD_CPUTIME_ID)
+    #define wall_ms() clock_ms(CLOCK_MONOTONIC)
+    #define SPIN(ms) \\
+        for (long end = cpu_ms() + ms, left; (left = end - cpu_ms()) > 0;) \\
+            for (long stop = wall_ms() + left; wall_ms() < stop;) \\
+                for (volatile int i = 0; i < 99999; i++)
     #define FUNCTION static __attribute__((noipa)) void
     FUNCTION three(void) { SPIN(450); }
     FUNCTION one(void) { SPIN(150); }
@@ -33,12 +42,16 @@ PYTHON_START = """
 import time
 def three():
     end = time.thread_time() + 0.45
-    while time.thread_time() < end:
-        sum(range(20000))  # the hot line
+    while (left := end - time.thread_time()) > 0:
+        stop = time.monotonic() + left
+        while time.monotonic() < stop:
+            sum(range(20000))  # the hot line
 def one():
     end = time.thread_time() + 0.15
-    while time.thread_time() < end:
-        sum(range(20000))
+    while (left := end - time.thread_time()) > 0:
+        stop = time.monotonic() + left
+        while time.monotonic() < stop:
+            sum(range(20000))
 """
 
 

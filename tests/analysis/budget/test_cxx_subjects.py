@@ -1,5 +1,8 @@
 import pytest
 
+from passtime.analysis.budget.header_readers import Readers
+from passtime.analysis.budget.include_graph import IncludeGraphs
+from passtime.analysis.budget.reading_files import reading_files
 from passtime.analysis.budget.totals import budget
 from passtime.analysis.query import Query
 from passtime.model.cxx import collapsed, demangled
@@ -126,6 +129,17 @@ def test_a_header_s_chains_are_ranked_by_how_often_they_include_it():
     row = rows(profile, "header")["v.h"]
     assert (row.count, row.flat_ns, row.cumulative_ns) == (3, 108, 124)
     assert [(c.via, c.count, c.cumulative_ns) for c in row.chains] == [(["a.h", "b.h"], 2, 24), ([], 1, 100)]
+
+
+def test_a_file_without_a_graph_reads_a_header_by_the_shortest_chain_that_it_took():
+    paths = ["a.h", "b.h", "b.h/a.h", "b.h/a.h/v.h", "c.h", "c.h/d.h", "c.h/d.h/e.h", "c.h/d.h/e.h/v.h"]
+    profile = profile_of({"Parse": 50}, headers={"w.h": 1})
+    add_process(profile, {"Parse": 50}, headers=dict.fromkeys(paths, 1))
+    profile.processes[0].file, profile.processes[1].file = "x.c", "y.c"
+    readers = rows(profile, "file", subjects=(("header", "v.h"),))
+    assert {name: row.via for name, row in readers.items()} == {"y.c": ["b.h", "a.h"]}
+    on_the_page = reading_files(Readers(IncludeGraphs(profile), profile.processes), ["v.h", "a.h"], None)
+    assert on_the_page == {"v.h": {"y.c": ("b.h", "a.h")}, "a.h": {"y.c": ()}}
 
 
 def test_the_default_view_reads_no_subject():

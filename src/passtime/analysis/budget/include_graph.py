@@ -13,18 +13,21 @@ from passtime.model.columns import NO_GROUP, Column, looked_up, sums_by_group, w
 from passtime.model.process import Process
 from passtime.model.profile import Profile
 from passtime.model.stored import glanced_at
-from passtime.model.tables import indices
+from passtime.model.tables import IntArray, indices
 from passtime.model.tree import ROOT
 
 SOURCE = ""
 Edges = Mapping[str, Collection[str]]
 """From each file that a compile has read to those that it includes."""
+Chain = tuple[str, ...]
+"""The headers between the source file and another header, outermost first."""
 
 
 class IncludeGraphs:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._names = profile, profile.names
         self._shown = shown_names(profile, HEADER)
+        self._chains: dict[int, Chain] = {}
 
     def matching(self, pattern: str, kind: str = HEADER) -> set[str]:
         """With the kind FILE, compiled files match as well as headers."""
@@ -73,6 +76,27 @@ class IncludeGraphs:
                 edges.setdefault(names[numbers[node]], set())
         return edges
 
+    def traced_chains(self, process: Process, is_chosen: Column) -> dict[str, Chain]:
+        """For a compile without a graph: the shortest chain that it took to each header of a `mask`."""
+        nodes, (names, numbers) = glanced_at(process.subjects).node, self._headers
+        chosen = where(nodes, looked_up(looked_up(nodes, numbers), is_chosen), indices([False, True]))
+        longest_first = sorted(set(chosen), key=lambda node: by_length(self._chain(node)), reverse=True)
+        return {names[numbers[node]]: self._chain(node) for node in longest_first}
+
+    def mask(self, headers: Container[str]) -> IntArray:
+        """A flag for each of `header_names`, and a last one for subjects of other kinds."""
+        return indices([*map(headers.__contains__, self.header_names), False])
+
+    def _chain(self, node: int) -> Chain:
+        if node not in self._chains:
+            parents, (names, numbers) = self._names.nesting.parents, self._headers
+            inner_first, above = [], parents[node]
+            while above != ROOT and numbers[above] != NO_GROUP:
+                inner_first.append(names[numbers[above]])
+                above = parents[above]
+            self._chains[node] = tuple(reversed(inner_first))
+        return self._chains[node]
+
     def flat_ns(self, process: Process) -> dict[str, int]:
         """For each header that has time or entries in the compile."""
         numbers, times = sums_by_group(process.subjects.node, process.subjects.flat_ns, self._headers.numbers)
@@ -113,6 +137,10 @@ def reached(
                 before[header] = includer
                 queue.append(header)
     return before
+
+
+def by_length(chain: Chain) -> tuple[int, Chain]:
+    return len(chain), chain
 
 
 def shortest_chain(edges: Edges, headers: Container[str]) -> list[str] | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from passtime.analysis.budget.front_and_back import FrontAndBack, front_and_back_by_process
 from passtime.analysis.budget.header_readers import Includer, Readers, readers_of
-from passtime.analysis.budget.include_graph import IncludeGraphs, shortest_chain
+from passtime.analysis.budget.include_graph import IncludeGraphs, by_length, shortest_chain
 from passtime.analysis.budget.includes import Chain, commonest_chains
 from passtime.analysis.budget.subject_figures import SubjectFigures, selected_times
 from passtime.analysis.kinds import FILE, HEADER
@@ -150,8 +150,13 @@ def _header_rows(
 def _reader_rows(selection: Selection) -> list[SubjectRow]:
     graphs, headers = IncludeGraphs(selection.profile), selection.chosen[HEADER]
     rows: dict[str, ReaderRow] = {}
+    is_chosen = graphs.mask(headers)
     for process in selection.profile.processes:
-        via = shortest_chain(graphs.edges(process) or graphs.first_inclusions(process), headers)
+        if edges := graphs.edges(process):
+            via = shortest_chain(edges, headers)
+        else:
+            chains = graphs.traced_chains(process, is_chosen).values()
+            via = list(min(chains, key=by_length)) if chains else None
         if process.file is not None and via is not None:
             row = rows.setdefault(process.file, ReaderRow(FILE, process.file, 0, 0, 0, via=via))
             row.flat_ns = row.cumulative_ns = row.flat_ns + sum(selected_times(selection, process).flat_ns)

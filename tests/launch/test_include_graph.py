@@ -45,6 +45,24 @@ def test_removing_a_header_saves_only_what_nothing_else_brings_in(cxx):
     assert includers == [{"name": "a.h", "count": 1}, {"name": "x.cpp", "count": 1}]
 
 
+@every_compiler
+def test_the_price_of_an_included_source_file_is_said_to_lack_its_functions(cxx):
+    sources = {
+        "big.h": BIG,
+        "part.cc": "int f() { return 1; }\n",
+        "x.cpp": '#include "big.h"\n#include "part.cc"\n',
+    }
+    ran = leaves_no_mark(f"{need(cxx)} -c x.cpp", sources)
+
+    def is_warned(*change):
+        return any(
+            "part.cc is a source file" in text for text in saved_share(ran.path, *change)[1]["warnings"]
+        )
+
+    assert is_warned("--remove-include", "x.cpp=part.cc") and is_warned("--remove-subject", "header=*.cc")
+    assert not is_warned("--remove-include", "x.cpp=big.h")
+
+
 def test_without_a_graph_the_saving_is_called_an_upper_bound():
     (
         write("big.h", BIG),

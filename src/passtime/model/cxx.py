@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+SOURCE_LANGUAGES = {".c": "c", **dict.fromkeys((".cc", ".cpp", ".cxx", ".C", ".c++", ".cp"), "c++")}
+"""By the suffix of a file."""
+
 _MANGLED = ("_Z", "?", "_R")
 """Itanium, MSVC and Rust. Without such a check, the demangler turns a function called `i` into `int`."""
 _LONGEST_SYMBOL = 10_000

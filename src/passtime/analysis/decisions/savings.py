@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, compress
 from math import inf
+from posixpath import splitext
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from passtime.analysis.patterns import match_passes
 from passtime.analysis.query import Query
 from passtime.analysis.selection import Selection
 from passtime.errors import PasstimeError
+from passtime.model.cxx import SOURCE_LANGUAGES
 from passtime.model.measures import TIME
 from passtime.model.process import Process
 from passtime.model.profile import Profile
@@ -105,6 +107,11 @@ class Pricing:
                 f"The saving is an upper bound: {where} no include graph, so what the header includes may be "
                 "needed anyway. `passtime run` records the graph."
             )
+        if self._headers and (source := min(self._headers.sources(), default=None)):
+            yield (
+                f"The saving may be far larger: {source} is a source file, and compiling the functions that "
+                "it defines is not counted as its time."
+            )
         names = self._profile.names
         tools = {names.passes[label].tool for label in self._shares}
         coarse = [
@@ -132,6 +139,11 @@ class HeaderRemoval:
         self._cuts = [
             (graphs.matching(file, FILE), graphs.matching(header)) for file, header in change.includes
         ]
+
+    def sources(self) -> set[str]:
+        """Those of the chosen headers that are source files, as in a unity build."""
+        chosen = self._removed.union(*(headers for _, headers in self._cuts))
+        return {name for name in chosen if splitext(name)[1] in SOURCE_LANGUAGES}
 
     def saving(self, process: Process) -> Saving:
         graphs = self._graphs

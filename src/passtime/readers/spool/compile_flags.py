@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from passtime.model.cxx import SOURCE_LANGUAGES
+
 PATH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 """They name a folder of headers."""
 
@@ -27,7 +29,6 @@ _UNFIT = re.compile(
 )
 """The compile makes no object, or could write where no option says."""
 _NOTABLE = re.compile(r"-O.*|-g.*|-flto.*|-std=.*|-f(?:no-)?var-tracking.*|-fsanitize=.*")
-_LANGUAGES = {".c": "c", **dict.fromkeys((".cc", ".cpp", ".cxx", ".C", ".c++", ".cp"), "c++")}
 _LINK_OUTPUTS = ("-o", "-Map", "--Map", "--dependency-file", "--out-implib", "-plugin")
 
 
@@ -57,11 +58,11 @@ def compile_parts(words: Sequence[str], source: str, folder: str) -> Parts | Non
     options = list(_options(words[1:]))
     if any(_UNFIT.fullmatch(word) for option in options for word in option):
         return None
-    language = _LANGUAGES.get(os.path.splitext(source)[1])
+    language = SOURCE_LANGUAGES.get(os.path.splitext(source)[1])
     if language == "c" and "++" in os.path.basename(words[0]):
         language = "c++"
     language = next((option[1] for option in reversed(options) if option[0] == "-x"), language)
-    if language not in _LANGUAGES.values():
+    if language not in SOURCE_LANGUAGES.values():
         return None
     arguments: list[str] = []
     for name, *value in options:

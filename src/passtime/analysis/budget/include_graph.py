@@ -19,7 +19,7 @@ from passtime.model.tree import ROOT
 SOURCE = ""
 Edges = Mapping[str, Collection[str]]
 """From each file that a compile has read to those that it includes."""
-Chain = tuple[str, ...]
+Via = tuple[str, ...]
 """The headers between the source file and another header, outermost first."""
 
 
@@ -27,7 +27,7 @@ class IncludeGraphs:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._names = profile, profile.names
         self._shown = shown_names(profile, HEADER)
-        self._chains: dict[int, Chain] = {}
+        self._chains: dict[int, Via] = {}
 
     def matching(self, pattern: str, kind: str = HEADER) -> set[str]:
         """With the kind FILE, compiled files match as well as headers."""
@@ -76,7 +76,7 @@ class IncludeGraphs:
                 edges.setdefault(names[numbers[node]], set())
         return edges
 
-    def traced_chains(self, process: Process, is_chosen: Column) -> dict[str, Chain]:
+    def traced_chains(self, process: Process, is_chosen: Column) -> dict[str, Via]:
         """For a compile without a graph: the shortest chain that it took to each header of a `mask`."""
         nodes, (names, numbers) = glanced_at(process.subjects).node, self._headers
         chosen = where(nodes, looked_up(looked_up(nodes, numbers), is_chosen), indices([False, True]))
@@ -87,7 +87,7 @@ class IncludeGraphs:
         """A flag for each of `header_names`, and a last one for subjects of other kinds."""
         return indices([*map(headers.__contains__, self.header_names), False])
 
-    def _chain(self, node: int) -> Chain:
+    def _chain(self, node: int) -> Via:
         if node not in self._chains:
             parents, (names, numbers) = self._names.nesting.parents, self._headers
             inner_first, above = [], parents[node]
@@ -139,7 +139,7 @@ def reached(
     return before
 
 
-def by_length(chain: Chain) -> tuple[int, Chain]:
+def by_length(chain: Via) -> tuple[int, Via]:
     return len(chain), chain
 
 

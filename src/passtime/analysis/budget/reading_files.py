@@ -5,14 +5,12 @@ from collections.abc import Collection
 from functools import cache
 
 from passtime.analysis.budget.header_readers import Readers
-from passtime.analysis.budget.include_graph import Chain, chain_to, reached
+from passtime.analysis.budget.include_graph import Via, chain_to, reached
 from passtime.model.columns import where
 from passtime.model.process import Process
 
 
-def reading_files(
-    readers: Readers, headers: Collection[str], most: int | None
-) -> dict[str, dict[str, Chain]]:
+def reading_files(readers: Readers, headers: Collection[str], most: int | None) -> dict[str, dict[str, Via]]:
     """By header and then by file, the shortest chain.
 
     A header gets the `most` files that are costliest to compile. A compile's graph is searched only as far as
@@ -25,13 +23,13 @@ def reading_files(
         includer, included = graphs.inclusions[number]
         return includer, sorted(included)
 
-    def chains(process: Process, headers: set[str]) -> dict[str, Chain]:
+    def chains(process: Process, headers: set[str]) -> dict[str, Via]:
         if not process.includes:
             return graphs.traced_chains(process, is_lacking)
         before = reached(dict(map(inclusion, process.includes)), until=headers)
         return {header: tuple(chain_to(header, before)) for header in headers & before.keys()}
 
-    found: dict[str, dict[str, Chain]] = {header: {} for header in headers}
+    found: dict[str, dict[str, Via]] = {header: {} for header in headers}
     lacking = +Counter(
         {name: min(readers.file_counts[name], most or len(readers.processes)) for name in found}
     )
